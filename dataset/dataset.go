@@ -1,0 +1,61 @@
+// Package dataset reads graph datasets from OGB's and TU's layouts, and splits them.
+package dataset
+
+import "github.com/graphfold/graphfold/graph"
+
+// Dataset is a set of graphs with whatever its files say about them.
+type Dataset struct {
+	Path   string // as given to Read
+	Format string // "ogb" or "tu"
+	Graphs *graph.Set
+	Labels Labels
+	Split  *Split // nil if the files hold none
+
+	// Directed reports that edges were kept as listed, with no reverses added.
+	Directed bool
+	// Metric names the metric that the dataset's publisher ranks by, where that
+	// is known and is not the usual one for its task: "ap" for molpcba and molmuv.
+	Metric string
+	// Columns identify the graphs to a person. Predictions are written beside them.
+	Columns []Column
+}
+
+// Labels holds one value for each graph and target.
+type Labels struct {
+	Path   string    // the file that they came from, for messages
+	Names  []string  // one a target, distinct; none if the data has no labels
+	Values []float64 // graphs × targets, as written; NaN where missing
+	Kind   LabelKind
+}
+
+// LabelKind is what a format says about its labels.
+type LabelKind int
+
+// The kinds of label.
+const (
+	Unstated     LabelKind = iota // only the values can tell
+	Classes                       // class numbers, such as -1 and 1
+	Measurements                  // regression targets
+)
+
+// Column is one named text cell for each graph.
+type Column struct {
+	Name  string
+	Cells []string
+}
+
+// Split holds disjoint lists of graph numbers.
+type Split struct {
+	Name               string // "scaffold", "random", ...
+	Train, Valid, Test []int32
+}
+
+// Options adjusts Read. The zero value suits published datasets.
+type Options struct {
+	// Directed keeps edges as they are listed.
+	Directed bool
+	// Split picks a folder under OGB's split/, and is needed only if there are several.
+	Split string
+	// NoSplit leaves split files unread.
+	NoSplit bool
+}

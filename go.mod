@@ -1,0 +1,3 @@
+module github.com/graphfold/graphfold
+
+go 1.26

@@ -1,0 +1,64 @@
+// Package graph stores many small graphs in a few flat arrays.
+package graph
+
+// Set is a sequence of directed graphs. An undirected edge is stored once in
+// each direction. Nodes are numbered through the whole set, graph after graph,
+// and edges are grouped by the node that receives them.
+type Set struct {
+	NodeStart []int64 // graphs+1: graph g owns nodes NodeStart[g] to NodeStart[g+1]
+	NodeKind  []int32 // each node's row of NodeFeatures
+	InStart   []int64 // nodes+1: node v receives edges InStart[v] to InStart[v+1]
+	Source    []int32 // each edge's sender, counted from its graph's first node
+	EdgeKind  []int32 // each edge's row of EdgeFeatures
+
+	NodeFeatures Features
+	EdgeFeatures Features
+}
+
+// Len returns the number of graphs.
+func (s *Set) Len() int { return len(s.NodeStart) - 1 }
+
+// Nodes returns the number of nodes in graph g.
+func (s *Set) Nodes(g int) int { return int(s.NodeStart[g+1] - s.NodeStart[g]) }
+
+// Edges returns the number of directed edges in graph g.
+func (s *Set) Edges(g int) int {
+	return int(s.InStart[s.NodeStart[g+1]] - s.InStart[s.NodeStart[g]])
+}
+
+// Edge is one directed edge, with its ends counted from its graph's first node.
+type Edge struct {
+	From, To int32
+	Kind     int32 // row of the set's EdgeFeatures
+}
+
+// NewSet returns a set with no graphs.
+func NewSet(nodeFeatures, edgeFeatures Features) *Set {
+	return &Set{NodeStart: []int64{0}, InStart: []int64{0}, NodeFeatures: nodeFeatures, EdgeFeatures: edgeFeatures}
+}
+
+// Append adds a graph with one node for each kind. The caller has checked that
+// every edge's ends are among those nodes.
+func (s *Set) Append(nodeKinds []int32, edges []Edge) {
+	firstNode, firstEdge := len(s.NodeKind), len(s.Source)
+	s.NodeKind = append(s.NodeKind, nodeKinds...)
+	s.NodeStart = append(s.NodeStart, int64(len(s.NodeKind)))
+	s.InStart = append(s.InStart, make([]int64, len(nodeKinds))...)
+	s.Source = append(s.Source, make([]int32, len(edges))...)
+	s.EdgeKind = append(s.EdgeKind, make([]int32, len(edges))...)
+
+	// A counting sort: next[v] begins as v's first slot and ends as v+1's.
+	next := s.InStart[firstNode+1:]
+	for _, e := range edges {
+		next[e.To]++
+	}
+	slot := int64(firstEdge)
+	for v, degree := range next {
+		next[v] = slot
+		slot += degree
+	}
+	for _, e := range edges {
+		s.Source[next[e.To]], s.EdgeKind[next[e.To]] = e.From, e.Kind
+		next[e.To]++
+	}
+}
