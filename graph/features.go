@@ -21,3 +21,8 @@ func (f *Features) At(kind, column int) float64 {
 	}
 	return float64(f.Floats[kind*f.FloatColumns+column-f.CodeColumns])
 }
+
+// Row returns one kind's codes and floats. They share the table's memory.
+func (f *Features) Row(kind int) (codes []int32, floats []float32) {
+	return f.Codes[kind*f.CodeColumns:][:f.CodeColumns], f.Floats[kind*f.FloatColumns:][:f.FloatColumns]
+}

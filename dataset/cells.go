@@ -1,0 +1,91 @@
+package dataset
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+)
+
+// separatorOf picks a file's separator from its first row. The comma comes
+// late so that decimal commas stay in their cells, where they are refused.
+func separatorOf(line []byte) byte {
+	switch {
+	case bytes.ContainsRune(line, ';'):
+		return ';'
+	case bytes.ContainsRune(line, '\t') && !bytes.Contains(line, []byte(",\t")):
+		return '\t'
+	case bytes.ContainsRune(line, ' ') && !bytes.ContainsRune(line, ','):
+		return ' '
+	}
+	return ','
+}
+
+// unwrap removes the spaces and quotes around a cell.
+func unwrap(cell []byte) []byte {
+	cell = bytes.TrimSpace(cell)
+	if n := len(cell); n >= 2 && cell[0] == '"' && cell[n-1] == '"' {
+		return bytes.TrimSpace(cell[1 : n-1])
+	}
+	return cell
+}
+
+// parseCell returns a number that fits a float32, or NaN for a missing value.
+func parseCell(cell []byte) (float64, error) {
+	cell = unwrap(cell)
+	if len(cell) == 0 || bytes.EqualFold(cell, []byte("na")) {
+		return math.NaN(), nil
+	}
+	x, err := strconv.ParseFloat(string(cell), 64)
+	switch {
+	case math.IsInf(float64(float32(x)), 0):
+		return 0, fmt.Errorf("%.40q is infinite or too large for a 32-bit float", cell)
+	case err == nil:
+		return x, nil
+	case startsWord(cell):
+		return 0, fmt.Errorf("%.40q %w", cell, errText)
+	case bytes.ContainsAny(cell, `,"`):
+		return 0, fmt.Errorf("%.40q is not a number; write decimals with a point and no thousands separator", cell)
+	}
+	return 0, fmt.Errorf("%.40q is not a number", cell)
+}
+
+var errText = errors.New("is text, not a number")
+
+func startsWord(cell []byte) bool {
+	r, _ := utf8.DecodeRune(cell)
+	return unicode.IsLetter(r) || r == '_'
+}
+
+// isHeader reports whether a line holds only column names. An unnamed column
+// disqualifies it: that is how pandas writes an index, which is not data.
+func isHeader(line []byte) bool {
+	for i, cell := range bytes.Split(line, []byte{separatorOf(line)}) {
+		_, err := parseCell(bytes.TrimLeft(unwrap(cell), `"`))
+		if i == 0 && !errors.Is(err, errText) || err == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// isWhole reports whether x is an integer from lo to hi, which fit an int32.
+func isWhole(x float64, lo, hi int) bool {
+	return x >= float64(lo) && x <= float64(hi) && x == float64(int32(x))
+}
+
+func isCode(x float64) bool { return isWhole(x, math.MinInt32, math.MaxInt32) }
+
+// formatNumber writes the shortest text that reads back as x, and none for NaN.
+func formatNumber(x float64) string {
+	switch {
+	case math.IsNaN(x):
+		return ""
+	case x == math.Trunc(x) && math.Abs(x) < 1e15:
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}

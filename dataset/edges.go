@@ -1,0 +1,101 @@
+package dataset
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graphfold/graphfold/graph"
+)
+
+// listing is a dataset's graphs as its files list them, grouped by graph.
+type listing struct {
+	nodeCounts, edgeCounts []int32    // one for each graph
+	ends                   [][2]int32 // each edge's sender and receiver, counted within its graph
+	nodes, edges           features
+}
+
+// edgeRule turns the edges listed for a graph into those that are stored.
+type edgeRule struct {
+	directed bool // add no reverses
+	simple   bool // drop self loops and merge repeats
+
+	mirrored []graph.Edge // scratch
+	pairs    []uint64     // scratch
+}
+
+// build makes the set, which takes over l's memory.
+func (l *listing) build(rule edgeRule) *graph.Set {
+	// Counting first costs a little time, and saves growing the largest arrays.
+	nodes, edges := 0, 0
+	l.eachGraph(&rule, func(n int, stored []graph.Edge) { nodes, edges = nodes+n, edges+len(stored) })
+
+	kinds := l.nodes.kinds
+	if kinds == nil {
+		kinds = make([]int32, nodes)
+	}
+	set := graph.NewSet(l.nodes.table, l.edges.table)
+	set.NodeStart = slices.Grow(set.NodeStart, len(l.nodeCounts))
+	set.InStart = slices.Grow(set.InStart, nodes)
+	set.NodeKind = kinds[:0] // Append copies each kind onto itself
+	set.Source, set.EdgeKind = make([]int32, 0, edges), make([]int32, 0, edges)
+	l.eachGraph(&rule, func(n int, stored []graph.Edge) { set.Append(kinds[len(set.NodeKind):][:n], stored) })
+	return set
+}
+
+func (l *listing) eachGraph(rule *edgeRule, use func(nodes int, stored []graph.Edge)) {
+	var listed []graph.Edge
+	row := 0
+	for g, n := range l.edgeCounts {
+		listed = listed[:0]
+		for range n {
+			listed = append(listed, graph.Edge{From: l.ends[row][0], To: l.ends[row][1], Kind: l.edges.kind(row)})
+			row++
+		}
+		use(int(l.nodeCounts[g]), rule.apply(listed))
+	}
+}
+
+// apply may overwrite edges. Its result lasts until the next call.
+func (r *edgeRule) apply(edges []graph.Edge) []graph.Edge {
+	if !r.directed && !r.listedBothWays(edges) {
+		mirrored := r.mirrored[:0]
+		for _, e := range edges {
+			mirrored = append(mirrored, e)
+			if !isLoop(e) {
+				mirrored = append(mirrored, graph.Edge{From: e.To, To: e.From, Kind: e.Kind})
+			}
+		}
+		edges, r.mirrored = mirrored, mirrored
+	}
+	if r.simple {
+		edges = slices.DeleteFunc(edges, isLoop)
+		slices.SortFunc(edges, func(a, b graph.Edge) int {
+			return cmp.Or(cmp.Compare(pair(a.To, a.From), pair(b.To, b.From)), cmp.Compare(a.Kind, b.Kind))
+		})
+		edges = slices.Compact(edges)
+	}
+	return edges
+}
+
+// listedBothWays reports whether every edge has a reverse, whatever their features.
+func (r *edgeRule) listedBothWays(edges []graph.Edge) bool {
+	// The first edge settles it for most graphs that list each edge once.
+	if len(edges) > 0 && !slices.ContainsFunc(edges, func(e graph.Edge) bool { return e.From == edges[0].To && e.To == edges[0].From }) {
+		return false
+	}
+	r.pairs = r.pairs[:0]
+	for _, e := range edges {
+		r.pairs = append(r.pairs, pair(e.To, e.From))
+	}
+	slices.Sort(r.pairs)
+	for _, e := range edges {
+		if _, found := slices.BinarySearch(r.pairs, pair(e.From, e.To)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+func isLoop(e graph.Edge) bool { return e.From == e.To }
+
+func pair(a, b int32) uint64 { return uint64(a)<<32 | uint64(b) }

@@ -1,0 +1,81 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// read fills l from a file, which may be absent.
+func (l *Labels) read(from file, graphs count) error {
+	if !from.exists {
+		return nil
+	}
+	l.Path = from.path()
+	return from.scan(0, func(s *rowScanner) error {
+		s.allowMissing = true
+		var rowLines []int // the line of each row that is not blank
+		for s.nextLine() {
+			if len(s.text) == 0 {
+				continue
+			}
+			row, err := s.numbers()
+			if errors.Is(err, errText) {
+				return fmt.Errorf("%w; text labels, such as ogbg-code2's sub-tokens, are not supported", err)
+			} else if err != nil {
+				return err
+			}
+			if len(rowLines) == graphs.n {
+				if s.holdsNoValue() {
+					continue
+				}
+				return s.tooManyRows(graphs)
+			}
+			if l.Values == nil {
+				l.Values = make([]float64, 0, from.capacity(graphs.n*len(row)))
+			}
+			l.Values, rowLines = append(l.Values, row...), append(rowLines, s.line)
+		}
+		l.Names = defaultNames(max(s.columns, 1))
+		if len(rowLines) == graphs.n {
+			return nil
+		}
+		return l.fillBlankLines(s, rowLines, graphs)
+	})
+}
+
+// fillBlankLines reads the blank lines of a finished one-column file as missing
+// labels, provided that there is only one way to match its lines with the graphs.
+func (l *Labels) fillBlankLines(s *rowScanner, rowLines []int, graphs count) error {
+	lines := s.line - s.header
+	if s.columns > 1 {
+		return tooFewRows(s.path, len(rowLines), graphs)
+	}
+	if lines < graphs.n {
+		return tooFewRows(s.path, lines, graphs)
+	}
+	blanksAllTrail := len(rowLines) == 0 || rowLines[len(rowLines)-1]-s.header == len(rowLines)
+	if lines > graphs.n && !blanksAllTrail {
+		return fmt.Errorf("%s: cannot tell which blank lines are missing labels: it has %d labels and %d blank lines, but %v; write nan for each missing label",
+			s.path, len(rowLines), lines-len(rowLines), graphs)
+	}
+	values := slices.Repeat([]float64{math.NaN()}, graphs.n)
+	for i, line := range rowLines {
+		values[line-s.header-1] = l.Values[i]
+	}
+	l.Values = values
+	return nil
+}
+
+func defaultNames(targets int) []string {
+	if targets == 1 {
+		return []string{"label"}
+	}
+	names := make([]string, targets)
+	for i := range names {
+		names[i] = "label_" + strconv.Itoa(i)
+	}
+	return names
+}

@@ -1,0 +1,14 @@
+package dataset
+
+import "math"
+
+// These limits are listed in docs/data.md.
+const (
+	maxLineBytes = 16 << 20
+	maxColumns   = 1 << 16
+	// maxCount bounds the graphs, the nodes and the listed edges of a dataset.
+	maxCount = math.MaxInt32 - 1
+	// maxUnlisted bounds the nodes or graphs that exist only because a number
+	// says so, with no row in any file. They cost memory that no file size limits.
+	maxUnlisted = 1 << 22
+)

@@ -1,0 +1,159 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// RandomSplit deals the graphs 80/10/10 so that each part has about the same
+// mix of labels. Valid and Test each get a graph if there are at least three.
+// A class with one graph goes to Train, and one with three or more keeps a
+// graph there, unless Valid or Test would then be short.
+func RandomSplit(labels Labels, graphs int, seed uint64) *Split {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	groups := strata(labels, graphs)
+	for _, group := range groups {
+		rng.Shuffle(len(group), func(i, j int) { group[i], group[j] = group[j], group[i] })
+	}
+	// Shuffled first, so that equal strata take turns to be rounded up.
+	rng.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
+
+	tenth := (graphs + 5) / 10
+	validSize, testSize := tenth, tenth
+	if tenth == 0 {
+		validSize, testSize = min(graphs/2, 1), graphs/3
+	}
+	split := &Split{Name: "random"}
+	held := make([]int, len(groups))
+	split.Valid = holdOut(groups, held, validSize)
+	split.Test = holdOut(groups, held, testSize)
+	for i, group := range groups {
+		split.Train = append(split.Train, group[held[i]:]...)
+	}
+	for _, part := range [][]int32{split.Train, split.Valid, split.Test} {
+		slices.Sort(part)
+	}
+	return split
+}
+
+// holdOut takes size graphs from the groups in proportion to their sizes,
+// skipping the first held[i] of group i, and adds what it takes to held.
+func holdOut(groups [][]int32, held []int, size int) []int32 {
+	// A group's k-th graph is due when the part has reached the fraction
+	// (k+½)/len of the data. The graphs that are due first are taken.
+	type candidate struct {
+		group, index int
+		due          float64
+	}
+	var candidates []candidate
+	for i, group := range groups {
+		for k := range min(len(group)-held[i], size) {
+			c := candidate{i, held[i] + k, (float64(k) + 0.5) / float64(len(group))}
+			switch {
+			case c.index == len(group)-1:
+				c.due++ // the last graph that could be trained on
+			case k == 0 && len(group) >= 3:
+				c.due-- // metrics need every class, however rare
+			}
+			candidates = append(candidates, c)
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.due, b.due) })
+	var part []int32
+	for _, c := range candidates[:size] {
+		part = append(part, groups[c.group][c.index])
+		held[c.group]++
+	}
+	return part
+}
+
+// strata groups graphs with like labels. Unlabelled graphs form their own group.
+func strata(labels Labels, graphs int) [][]int32 {
+	keys := make([]float64, graphs) // NaN if unlabelled
+	targets := len(labels.Names)
+	switch {
+	case targets == 0:
+	case targets > 1 && labels.Kind != Measurements && allValues(labels.Values, func(x float64) bool { return isWhole(x, -1, 1) }):
+		keyByRarestPositive(keys, labels)
+	default:
+		for g := range keys {
+			keys[g] = labels.Values[g*targets]
+		}
+		if !areClasses(keys, labels.Kind) {
+			keyByQuantile(keys)
+		}
+	}
+	var groups [][]int32
+	order := orderBy(keys)
+	for start, i := 0, 1; i <= graphs; i++ {
+		if i == graphs || cmp.Compare(keys[order[i]], keys[order[start]]) != 0 {
+			groups, start = append(groups, order[start:i]), i
+		}
+	}
+	return groups
+}
+
+// allValues reports whether every value that is not missing passes the test.
+func allValues(values []float64, test func(float64) bool) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) && !test(x) })
+}
+
+// areClasses takes integers for classes unless most are too rare to stratify by.
+func areClasses(values []float64, kind LabelKind) bool {
+	if kind != Unstated {
+		return kind == Classes
+	}
+	distinct, labelled := map[float64]bool{}, 0
+	whole := allValues(values, func(x float64) bool {
+		distinct[x] = true
+		labelled++
+		return isCode(x)
+	})
+	return whole && len(distinct) <= max(2, labelled/3)
+}
+
+// keyByQuantile replaces each value with the number of its quantile.
+func keyByQuantile(keys []float64) {
+	const maxQuantiles, minQuantileSize = 10, 10
+	order := slices.DeleteFunc(orderBy(keys), func(g int32) bool { return math.IsNaN(keys[g]) })
+	quantiles := min(maxQuantiles, len(order)/minQuantileSize)
+	for rank, g := range order {
+		keys[g] = float64(rank * quantiles / len(order))
+	}
+}
+
+// keyByRarestPositive sets each key to the rarest of the graph's positive
+// targets, or to -1 if it has only negative labels.
+func keyByRarestPositive(keys []float64, labels Labels) {
+	targets := len(labels.Names)
+	positives := make([]int, targets)
+	for i, x := range labels.Values {
+		if x == 1 {
+			positives[i%targets]++
+		}
+	}
+	for g := range keys {
+		keys[g] = math.NaN()
+		rarest := -1
+		for target, x := range labels.Values[g*targets:][:targets] {
+			if x == 1 && (rarest < 0 || positives[target] < positives[rarest]) {
+				rarest = target
+			}
+			if !math.IsNaN(x) {
+				keys[g] = float64(rarest)
+			}
+		}
+	}
+}
+
+// orderBy returns the graphs in order of their keys, NaN first, then by number.
+func orderBy(keys []float64) []int32 {
+	order := make([]int32, len(keys))
+	for g := range order {
+		order[g] = int32(g)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
+	return order
+}

@@ -1,0 +1,200 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+)
+
+// count is how many rows a file must have, and on whose word.
+type count struct {
+	n      int
+	of     string // "nodes", "edges" or "graphs"
+	source string // the name of the file that says so
+}
+
+func (c count) String() string { return fmt.Sprintf("%s gives %d %s", c.source, c.n, c.of) }
+
+// anyCount lets a file have as many rows as it likes.
+var anyCount = count{n: -1}
+
+// rowScanner reads a file of numbers a line at a time, without allocating.
+type rowScanner struct {
+	path         string
+	lines        *bufio.Scanner
+	columns      int  // if 0, the first row sets it
+	allowMissing bool // missing values become NaN instead of errors
+
+	text      []byte // the current line, trimmed
+	line      int    // its number, from 1
+	header    int    // the header's line, or 0
+	separator byte   // 0 until the first row
+	values    []float64
+}
+
+// scan calls use with a scanner for rows of the given width, or of any one width if 0.
+func (f file) scan(columns int, use func(*rowScanner) error) error {
+	return f.read(func(r io.Reader) error {
+		s := &rowScanner{path: f.path(), lines: bufio.NewScanner(r), columns: columns}
+		s.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+		err := use(s)
+		// A failed read comes first, as it also spoils the last row and the row count.
+		switch readErr := s.lines.Err(); {
+		case errors.Is(readErr, bufio.ErrTooLong):
+			return lineTooLong(s.path, s.line+1)
+		case readErr != nil:
+			return readError(s.path, readErr)
+		}
+		return err
+	})
+}
+
+func lineTooLong(path string, line int) error {
+	return fmt.Errorf("%s:%d: the line is longer than the limit of %d bytes", path, line, maxLineBytes)
+}
+
+// scanRows calls use with the numbers of each row.
+func (f file) scanRows(columns int, want count, use func(*rowScanner, []float64) error) error {
+	return f.scan(columns, func(s *rowScanner) error {
+		return s.each(want, func() error {
+			row, err := s.numbers()
+			if err != nil {
+				return err
+			}
+			return use(s, row)
+		})
+	})
+}
+
+// nextLine advances to the next line that is not a header. It may be blank.
+func (s *rowScanner) nextLine() bool {
+	for s.lines.Scan() {
+		s.line++
+		s.text = s.lines.Bytes()
+		if n := len(s.text); n > 0 && (s.text[0] <= ' ' || s.text[n-1] <= ' ') {
+			s.text = bytes.Trim(s.text, " \r") // a tab at either end marks an empty cell
+		}
+		if s.separator == 0 && len(s.text) > 0 {
+			if s.header == 0 && isHeader(s.text) {
+				s.header = s.line
+				continue
+			}
+			s.separator = separatorOf(s.text)
+		}
+		return true
+	}
+	return false
+}
+
+// each calls use on every line that holds a value, and checks how many there are.
+func (s *rowScanner) each(want count, use func() error) error {
+	rows, firstBlank := 0, 0
+	for s.nextLine() {
+		if s.holdsNoValue() {
+			if firstBlank == 0 {
+				firstBlank = s.line
+			}
+			continue
+		}
+		if rows == want.n {
+			return s.tooManyRows(want)
+		}
+		if rows == maxCount {
+			return s.errorf("more rows than the limit of %d", maxCount)
+		}
+		if err := use(); err != nil {
+			return err
+		}
+		rows++
+	}
+	if rows >= want.n {
+		return nil
+	}
+	err := tooFewRows(s.path, rows, want)
+	if firstBlank > 0 {
+		return fmt.Errorf("%w; line %d is blank", err, firstBlank)
+	}
+	return err
+}
+
+// holdsNoValue is true of a blank line, and of a spreadsheet's row of empty cells.
+func (s *rowScanner) holdsNoValue() bool {
+	for _, b := range s.text {
+		if b != s.separator && b > ' ' {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *rowScanner) tooManyRows(want count) error { return tooManyRows(s.path, s.line, want) }
+
+func tooManyRows(path string, line int, want count) error {
+	return fmt.Errorf("%s:%d: too many rows: %v", path, line, want)
+}
+
+func tooFewRows(path string, rows int, want count) error {
+	return fmt.Errorf("%s: too few rows: it has %d, but %v", path, rows, want)
+}
+
+// numbers parses the current line. The result lasts until the next call.
+func (s *rowScanner) numbers() ([]float64, error) {
+	const exactDigits = 15 // a float64 holds any integer this long
+	text, values := s.text, s.values[:0]
+	for i := 0; i <= len(text); i++ {
+		for i < len(text) && text[i] == ' ' {
+			i++
+		}
+		if len(values) == maxColumns {
+			return nil, s.errorf("more columns than the limit of %d", maxColumns)
+		}
+		// Nearly every cell is a plain integer, which needs no second look.
+		start, n := i, int64(0)
+		for ; i < len(text) && text[i]-'0' <= 9; i++ {
+			n = n*10 + int64(text[i]-'0')
+		}
+		if i > start && i-start <= exactDigits && (i == len(text) || text[i] == s.separator) {
+			values = append(values, float64(n))
+			continue
+		}
+		for i < len(text) && text[i] != s.separator {
+			i++
+		}
+		x, err := s.number(text[start:i])
+		if err != nil {
+			return nil, s.cellErrorf(len(values), "%w", err)
+		}
+		values = append(values, x)
+	}
+	s.values = values
+	if s.columns == 0 {
+		s.columns = len(values)
+	}
+	if len(values) != s.columns {
+		return nil, s.errorf("wrong number of columns: %d, not %d", len(values), s.columns)
+	}
+	return values, nil
+}
+
+func (s *rowScanner) number(cell []byte) (float64, error) {
+	x, err := parseCell(cell)
+	if err != nil && bytes.ContainsRune(cell, '\r') {
+		return 0, errors.New("lines end in a carriage return alone; save the file with LF or CRLF")
+	}
+	if math.IsNaN(x) && !s.allowMissing {
+		return 0, fmt.Errorf("%q is a missing value, which only labels may have", unwrap(cell))
+	}
+	return x, err
+}
+
+func (s *rowScanner) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", s.path, s.line, fmt.Errorf(format, args...))
+}
+
+// cellErrorf takes a column counted from 0, and reports it counted from 1.
+func (s *rowScanner) cellErrorf(column int, format string, args ...any) error {
+	return s.errorf("column %d: %w", column+1, fmt.Errorf(format, args...))
+}
