@@ -1,0 +1,89 @@
+package graph
+
+import "slices"
+
+// Sparse is a matrix in compressed rows, whose entries may each name a kind of
+// edge. Reset keeps its memory, so one Sparse serves batch after batch.
+type Sparse struct {
+	Cols  int
+	Start []int32 // rows+1
+	Index []int32 // each entry's column
+	Coef  []float32
+	Kind  []int32 // each entry's row of edge features; empty if entries have none
+
+	transposed, byKind derived
+}
+
+// derived is a rearrangement that is made at most once between resets.
+type derived struct {
+	*Sparse
+	current bool
+}
+
+// Rows returns the number of finished rows.
+func (s *Sparse) Rows() int { return len(s.Start) - 1 }
+
+// Reset leaves s with no rows and the given number of columns.
+func (s *Sparse) Reset(cols int) {
+	s.Cols, s.Start = cols, append(s.Start[:0], 0)
+	s.Index, s.Coef, s.Kind = s.Index[:0], s.Coef[:0], s.Kind[:0]
+	s.transposed.current, s.byKind.current = false, false
+}
+
+// Add puts an entry in the open row.
+func (s *Sparse) Add(col int32, coef float32) {
+	s.Index, s.Coef = append(s.Index, col), append(s.Coef, coef)
+}
+
+// AddEdge puts an entry with a kind in the open row.
+func (s *Sparse) AddEdge(col, kind int32, coef float32) {
+	s.Add(col, coef)
+	s.Kind = append(s.Kind, kind)
+}
+
+// EndRow finishes the open row.
+func (s *Sparse) EndRow() { s.Start = append(s.Start, int32(len(s.Index))) }
+
+// Transposed returns the transpose of s. It is valid until s is reset.
+func (s *Sparse) Transposed() *Sparse { return s.regroup(&s.transposed, s.Cols, s.Index, s.Kind) }
+
+// ByKind returns a row for each kind, holding that kind's entries. An entry's
+// Index is its row in s, and its Kind is its column in s.
+func (s *Sparse) ByKind(kinds int) *Sparse { return s.regroup(&s.byKind, kinds, s.Kind, s.Index) }
+
+// regroup sorts the entries by group, keeping their order within each.
+func (s *Sparse) regroup(out *derived, groups int, group, kind []int32) *Sparse {
+	if out.current {
+		return out.Sparse
+	}
+	if out.Sparse == nil {
+		out.Sparse = new(Sparse)
+	}
+	t := out.Sparse
+	t.Reset(s.Rows())
+	t.Index, t.Coef, t.Kind = resize(t.Index, len(group)), resize(t.Coef, len(group)), resize(t.Kind, len(kind))
+	t.Start = resize(t.Start, groups+2)
+	clear(t.Start)
+	for _, g := range group {
+		t.Start[g+2]++
+	}
+	for g := range groups {
+		t.Start[g+2] += t.Start[g+1]
+	}
+	next := t.Start[1:]
+	for row := range s.Rows() {
+		for e := s.Start[row]; e < s.Start[row+1]; e++ {
+			slot := next[group[e]]
+			next[group[e]]++
+			t.Index[slot], t.Coef[slot] = int32(row), s.Coef[e]
+			if len(kind) > 0 {
+				t.Kind[slot] = kind[e]
+			}
+		}
+	}
+	t.Start = t.Start[:groups+1]
+	out.current = true
+	return t
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -1,0 +1,100 @@
+// Package cpu is the float32 backend for ordinary processors.
+//
+// An operation cuts its rows into blocks that fit a core's cache, and takes each
+// block through its whole expression before the next. The blocks depend only on
+// the shapes, and sums over blocks are taken in their order, so results do not
+// depend on the number of threads.
+package cpu
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
+)
+
+// Backend implements backend.Backend.
+type Backend struct {
+	kernels  *kernel.Set
+	team     *team
+	scratch  *backend.Arena // reset by each operation
+	memories []*memory
+	zeros    []float32
+	ones     []float32
+}
+
+// New starts a backend on the fastest kernels that the processor runs. With
+// threads 0 it uses all the cores that Go may.
+func New(threads int) *Backend { return NewWithKernels(threads, kernel.Usable()[0]) }
+
+// NewWithKernels is New on a chosen instruction set.
+func NewWithKernels(threads int, kernels *kernel.Set) *Backend {
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	b := &Backend{kernels: kernels, team: newTeam(threads)}
+	b.scratch = backend.NewArena(b)
+	return b
+}
+
+// Name implements backend.Backend.
+func (b *Backend) Name() string { return "cpu/" + b.kernels.Name }
+
+// Close implements backend.Backend.
+func (b *Backend) Close() {
+	b.team.stop()
+	for len(b.memories) > 0 {
+		b.memories[0].Free()
+	}
+}
+
+// Upload implements backend.Backend.
+func (b *Backend) Upload(dst backend.Matrix, src []float32) {
+	to := block(dst)
+	for i := range dst.Rows {
+		row := to.Row(i, to.Stride)
+		clear(row[copy(row, src[i*dst.Cols:][:dst.Cols]):])
+	}
+}
+
+// Download implements backend.Backend.
+func (b *Backend) Download(dst []float32, src backend.Matrix) {
+	from := block(src)
+	for i := range src.Rows {
+		copy(dst[i*src.Cols:][:src.Cols], from.Row(i, src.Cols))
+	}
+}
+
+// block views a matrix; one that does not exist has nil data.
+func block(m backend.Matrix) kernel.Block {
+	if !m.Exists() {
+		return kernel.Block{}
+	}
+	return kernel.Block{Data: m.Memory.(*memory).floats[m.Offset:][:m.Floats()], Stride: backend.Pad(m.Cols)}
+}
+
+// row returns one padded row of a matrix.
+func row(m backend.Matrix, i int) []float32 { return block(m).Row(i, backend.Pad(m.Cols)) }
+
+// shape returns the rows and the padded columns of x.
+func shape(x backend.Rows) (rows, cols int) {
+	rows, cols = x.Shape()
+	return rows, backend.Pad(cols)
+}
+
+// temporary returns scratch rows. Their stride is an odd number of cache lines,
+// so that a column of them spreads over all the cache's sets.
+func (b *Backend) temporary(rows, cols int) kernel.Block {
+	return block(b.scratch.Matrix(rows, cols|kernel.Lanes))
+}
+
+func (b *Backend) zeroRow(cols int) []float32 { return filled(&b.zeros, 0, cols) }
+func (b *Backend) oneRow(cols int) []float32  { return filled(&b.ones, 1, cols) }
+
+func filled(kept *[]float32, value float32, n int) []float32 {
+	if len(*kept) < n {
+		*kept = slices.Repeat([]float32{value}, 2*n)
+	}
+	return (*kept)[:n]
+}

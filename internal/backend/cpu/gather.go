@@ -1,0 +1,108 @@
+package cpu
+
+import (
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
+)
+
+func entries(m *graph.Sparse, s span) kernel.Entries {
+	return kernel.Entries{Start: m.Start[s.first:], Index: m.Index, Kind: m.Kind, Coef: m.Coef}
+}
+
+// selfFactor returns what a gather multiplies its Self term by: 0 if it has none.
+func selfFactor(g *backend.Gather) float32 {
+	if g.Self == nil {
+		return 0
+	}
+	return 1 + row(g.Eps, 0)[0]
+}
+
+func (b *Backend) gatherSource(g *backend.Gather) source {
+	stored, act, _ := backend.Gatherable(g.X)
+	_, cols := shape(g)
+	shared, keep := kernel.Gather{Src: block(stored), Cols: cols, Act: b.activation(act)}, selfFactor(g)
+	return func(s span, space kernel.Block) kernel.Block {
+		args := shared
+		args.Dst, args.Rows = space, s.rows
+		if g.Self != nil {
+			args.Entries = entries(g.Self, s)
+			b.kernels.Gather(args)
+		}
+		args.Entries, args.Keep, args.Edge, args.EdgeSlope = entries(g.In, s), keep, block(g.Edge), g.Slope
+		b.kernels.Gather(args)
+		return space
+	}
+}
+
+// With at most fewKinds kinds of edge, each block sums their gradients in a
+// table of its own, in the pass that finds the nodes'. More need a second pass.
+const fewKinds = 32
+
+// GatherBack implements backend.Backend.
+func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, x backend.Sink) {
+	b.scratch.Reset()
+	rows, cols := shape(g.X)
+	k := blocksOf(rows)
+	input, to, keep := b.reader(g.X, k), b.sink(x, g.X, k), selfFactor(g)
+	in, upstream := g.In.Transposed(), block(grad)
+	var self *graph.Sparse
+	var epsSum, edgeSum partials
+	if g.Self != nil {
+		self, epsSum = g.Self.Transposed(), b.partialsOf(b.temporary(1, cols).Data[:cols], k)
+	}
+	if edge.Rows <= fewKinds {
+		edgeSum = b.partialsOf(block(edge).Data, k)
+	}
+	unused, zeros, ones := b.perWorker(blocking{size: 1}, cols), b.zeroRow(cols), b.oneRow(k.size)
+
+	b.eachBlock(k, func(s span) {
+		dst := s.of(to.grad)
+		var own kernel.Block
+		if self != nil || edge.Exists() {
+			own = input(s)
+		}
+		if self != nil {
+			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Entries: entries(self, s)})
+			b.kernels.Moments(kernel.Moments{
+				Sum: unused(s).Data, Cross: epsSum.start(s), Pivot: zeros, X: dst, Y: own, Weight: ones, Rows: s.rows, Cols: cols,
+			})
+		}
+		if edge.Exists() {
+			args := kernel.GatherBack{
+				Dst: dst, Grad: upstream, Own: own, Other: block(g.Edge),
+				Rows: s.rows, Cols: cols, Keep: keep, Entries: entries(in, s), Slope: g.Slope,
+			}
+			if len(edgeSum.total) > 0 {
+				args.OtherGrad = kernel.Block{Data: edgeSum.start(s), Stride: cols}
+			}
+			b.kernels.GatherBack(args)
+		} else {
+			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Keep: keep, Entries: entries(in, s)})
+		}
+		to.carry(s)
+	})
+
+	b.addUp(to.sums)
+	b.addUp(edgeSum)
+	if edge.Rows > fewKinds {
+		b.edgeGradient(block(edge), g, upstream)
+	}
+	if self != nil {
+		b.addUp(epsSum)
+		b.Upload(eps, []float32{float32(sum(epsSum.total))})
+	}
+}
+
+// edgeGradient goes through the entries kind by kind.
+func (b *Backend) edgeGradient(dst kernel.Block, g *backend.Gather, upstream kernel.Block) {
+	rows, cols := shape(g.X)
+	nodes, byKind := b.temporary(rows, cols), g.In.ByKind(g.Edge.Rows)
+	b.store(nodes, g.X)
+	b.eachBlock(blocksOf(g.Edge.Rows), func(s span) {
+		b.kernels.GatherBack(kernel.GatherBack{
+			Dst: s.of(dst), Grad: upstream, Own: s.of(block(g.Edge)), Other: nodes,
+			Rows: s.rows, Cols: cols, Entries: entries(byKind, s), Slope: g.Slope,
+		})
+	})
+}

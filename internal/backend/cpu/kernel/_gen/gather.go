@@ -1,0 +1,107 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// entry is one entry of a sparse row, seen from a run of columns.
+type entry struct {
+	number, offset Register
+	vectors        int
+}
+
+// field loads the entry's Index or Kind.
+func (e entry) field(name string) Register {
+	r := load("Entries." + name)
+	MOVLQSX(Mem{Base: r, Index: e.number, Scale: 4}, r)
+	return r
+}
+
+// row addresses the run in the row of block that the entry's field names.
+func (e entry) row(block, field string) Mem {
+	r := e.field(field)
+	IMULQ(arg(block+".Stride"), r)
+	ADDQ(arg(block+".Data"), r)
+	ADDQ(e.offset, r)
+	return Mem{Base: r}
+}
+
+func (s isa) coef(e entry) VecVirtual {
+	return s.broadcast(Mem{Base: load("Entries.Coef"), Index: e.number, Scale: 4})
+}
+
+// sumEntries sets each row of Dst to Keep·Dst plus what add adds for each of its
+// entries. The blocks move down with Dst.
+func (s isa) sumEntries(blocks []string, add func(e entry, sums []VecVirtual)) {
+	eachRow(append(blocks, "Dst"), func() {
+		s.eachChunk(s.unroll, func(offset Register, vectors int) {
+			dst, sums, keep := at(load("Dst.Data"), offset), s.zeros(vectors), GP32()
+			MOVL(arg("Keep"), keep)
+			ADDL(keep, keep) // shifts the sign out: −0 is 0 too
+			unless(JEQ, func() {
+				factor := s.broadcast(arg("Keep"))
+				for i, sum := range sums {
+					VMULPS(s.nth(dst, i), factor, sum)
+				}
+			})
+			start, number, end := load("Entries.Start"), GP64(), GP64()
+			MOVLQSX(Mem{Base: start}, number)
+			MOVLQSX(Mem{Base: start, Disp: 4}, end)
+			while(func() { CMPQ(number, end) }, JLT, func() {
+				add(entry{number, offset, vectors}, sums)
+				INCQ(number)
+			})
+			s.storeRun(sums, dst)
+		})
+		ADDQ(Imm(4), arg("Entries.Start"))
+	})
+}
+
+func (s isa) gather() {
+	s.function("Gather", func() {
+		inBytes("Src", "Edge")
+		act, edgeSlope := s.activation(), s.broadcast(arg("EdgeSlope"))
+		s.sumEntries(nil, func(e entry, sums []VecVirtual) {
+			run := s.loadRun(e.row("Src", "Index"), e.vectors)
+			ifSet("Act.Scale", func() { act.apply(run, e.offset, e.field("Index")) })
+			ifSet("Edge.Data", func() {
+				edge := e.row("Edge", "Kind")
+				for i, v := range run {
+					VADDPS(s.nth(edge, i), v, v)
+					s.leaky(v, edgeSlope)
+				}
+			})
+			coef := s.coef(e)
+			for i, v := range run {
+				VFMADD231PS(coef, v, sums[i])
+			}
+		})
+	})
+}
+
+func (s isa) gatherBack() {
+	s.function("GatherBack", func() {
+		inBytes("Grad", "Other", "OtherGrad")
+		slope, zero := s.broadcast(arg("Slope")), s.zeros(1)[0]
+		s.sumEntries([]string{"Own"}, func(e entry, sums []VecVirtual) {
+			terms, coef := s.loadRun(e.row("Grad", "Index"), e.vectors), s.coef(e)
+			own, other := at(load("Own.Data"), e.offset), e.row("Other", "Kind")
+			for i, term := range terms {
+				input := s.load(s.nth(own, i))
+				VADDPS(s.nth(other, i), input, input)
+				VMULPS(coef, term, term)
+				s.leakyBack(term, input, slope, zero)
+				VADDPS(term, sums[i], sums[i])
+			}
+			ifSet("OtherGrad.Data", func() {
+				total := e.row("OtherGrad", "Kind")
+				for i, term := range terms {
+					VADDPS(s.nth(total, i), term, term)
+				}
+				s.storeRun(terms, total)
+			})
+		})
+	})
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// isa is an instruction set.
+type isa struct {
+	name   string
+	bytes  int  // in a vector
+	masks  bool // has mask registers
+	panel  int  // vectors across a Gemm tile
+	unroll int  // vectors of a row that fit in registers twice, beside the constants
+}
+
+var (
+	avx512 = isa{name: "AVX512", bytes: 64, masks: true, panel: 4, unroll: 8}
+	avx2   = isa{name: "AVX2", bytes: 32, panel: 2, unroll: 2}
+)
+
+const greaterThan = 0x1E // VCMPPS: ordered and quiet
+
+// perLaneGroup is the number of vectors in kernel.Lanes floats.
+func (s isa) perLaneGroup() int { return int(argConstant("Lanes")) * 4 / s.bytes }
+
+func (s isa) vector() VecVirtual {
+	if s.masks {
+		return ZMM()
+	}
+	return YMM()
+}
+
+// nth addresses the i-th vector from m.
+func (s isa) nth(m Mem, i int) Mem { return m.Offset(i * s.bytes) }
+
+func (s isa) load(m Mem) VecVirtual {
+	v := s.vector()
+	VMOVUPS(m, v)
+	return v
+}
+
+func (s isa) loadRun(m Mem, vectors int) []VecVirtual {
+	run := make([]VecVirtual, vectors)
+	for i := range run {
+		run[i] = s.load(s.nth(m, i))
+	}
+	return run
+}
+
+func (s isa) storeRun(run []VecVirtual, m Mem) {
+	for i, v := range run {
+		VMOVUPS(v, s.nth(m, i))
+	}
+}
+
+func (s isa) zeros(vectors int) []VecVirtual {
+	run := make([]VecVirtual, vectors)
+	for i := range run {
+		run[i] = s.vector()
+		VXORPS(run[i], run[i], run[i])
+	}
+	return run
+}
+
+func (s isa) broadcast(m Mem) VecVirtual {
+	v := s.vector()
+	VBROADCASTSS(m, v)
+	return v
+}
+
+func (s isa) broadcastInt(r Register) VecVirtual {
+	v := s.vector()
+	if s.masks {
+		VPBROADCASTD(r, v)
+		return v
+	}
+	VMOVD(r, v.AsX())
+	VPBROADCASTD(v.AsX(), v)
+	return v
+}
+
+func (s isa) constant(name string) VecVirtual {
+	r := GP32()
+	MOVL(U32(argConstant(name)), r)
+	return s.broadcastInt(r)
+}
+
+// leaky sets v to max(v, slope·v). A NaN stays one.
+func (s isa) leaky(v, slope VecVirtual) {
+	t := s.vector()
+	VMULPS(slope, v, t)
+	VMAXPS(v, t, v)
+}
+
+// leakyBack multiplies grad by slope wherever input is not positive.
+func (s isa) leakyBack(grad, input, slope, zero VecVirtual) {
+	if s.masks {
+		const notGreaterThan = 0x1A
+		k := K()
+		VCMPPS(Imm(notGreaterThan), zero, input, k)
+		VMULPS(slope, grad, k, grad)
+		return
+	}
+	scaled := s.vector()
+	VCMPPS(Imm(greaterThan), zero, input, input)
+	VMULPS(slope, grad, scaled)
+	VBLENDVPS(input, grad, scaled, grad)
+}
+
+// scaleIfAbove multiplies v by factor where the integer hash is above threshold, and zeroes the rest.
+func (s isa) scaleIfAbove(v, factor, hash, threshold VecVirtual) {
+	if s.masks {
+		k := K()
+		VPCMPGTD(threshold, hash, k)
+		VMULPS_Z(factor, v, k, v)
+		return
+	}
+	VPCMPGTD(threshold, hash, hash)
+	VMULPS(factor, v, v)
+	VANDPS(hash, v, v)
+}

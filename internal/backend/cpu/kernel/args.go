@@ -1,0 +1,131 @@
+package kernel
+
+// The generator type-checks this file by itself to learn the layouts, so it
+// has no imports and refers to no other file.
+
+// Lanes is the multiple to which every Cols must be rounded up. With padded
+// rows no kernel needs a masked or scalar tail.
+const Lanes = 16
+
+// Constants of the dropout hash; see Activation.
+const (
+	rowSalt = 0x9E3779B1
+	mixOne  = 0x7FEB352D
+	mixTwo  = 0x846CA68B
+)
+
+// Block is a window on a row-major matrix. Stride 0 repeats one row.
+type Block struct {
+	Data   []float32
+	Stride int
+}
+
+// Entries is a run of rows of a sparse matrix. Start may begin past zero.
+type Entries struct {
+	Start []int32
+	Index []int32
+	Kind  []int32
+	Coef  []float32
+}
+
+// Activation is the elementwise function drop(leaky(Scale·x + Shift)), where
+// leaky(v) = max(v, Slope·v). A cell survives dropout, multiplied by Boost, if
+// a hash of its row number and its column's key is above Threshold, so a mask
+// is never stored and never depends on how rows are shared among threads.
+type Activation struct {
+	Scale, Shift []float32
+	Slope        float32
+	ColumnKeys   []uint32 // nil for no dropout
+	Threshold    int32
+	Boost        float32
+}
+
+// Gemm sets Dst to Init + A·B for one panel of columns. A's cell (i, k) is
+// A[i*ARow + k*AStep], which covers a transposed A too.
+type Gemm struct {
+	Dst, Init, B Block
+	A            []float32
+	ARow, AStep  int
+	Rows         int
+	Cols         int // at most Set.Panel
+	Depth        int // at least 1
+}
+
+// Transpose sets Dst to the transpose of Src, which is Rows × Cols.
+type Transpose struct {
+	Dst, Src   Block
+	Rows, Cols int // multiples of 8
+}
+
+// Activate sets Dst to Act(Src). They may be the same block.
+type Activate struct {
+	Dst, Src   Block
+	Rows, Cols int
+	FirstRow   int
+	Act        Activation
+}
+
+// ActivateBack carries Grad, in place, from Act's output back to Scale·Src + Shift.
+// It adds each column's Σ grad to Sum and Σ grad·(Src − Mean) to Cross.
+type ActivateBack struct {
+	Grad, Src        Block
+	Rows, Cols       int
+	FirstRow         int
+	Act              Activation
+	Mean, Sum, Cross []float32
+}
+
+// NormBack sets Dst to Scale·Grad + Count[row]·(Offset + Tilt·(Src − Mean)).
+type NormBack struct {
+	Dst, Grad, Src            Block
+	Rows, Cols                int
+	Count                     []float32
+	Scale, Mean, Offset, Tilt []float32
+}
+
+// Moments sets, for each column, Sum to Σ w·(X − Pivot) and Cross to
+// Σ w·(X − Pivot)·(Y − Pivot), where w is the row's Weight.
+type Moments struct {
+	Sum, Cross, Pivot []float32
+	X, Y              Block
+	Weight            []float32
+	Rows, Cols        int
+}
+
+// Gather sets each row of Dst to Keep·Dst + Σ Coef·message over its entries.
+// The message is Act(Src[Index]), or with Edge, leaky(Act(Src[Index]) + Edge[Kind]).
+type Gather struct {
+	Dst, Src   Block
+	Rows, Cols int
+	Keep       float32 // if 0, Dst is not read
+	Entries    Entries
+	Act        Activation // a nil Scale skips it
+	Edge       Block      // optional
+	EdgeSlope  float32
+}
+
+// GatherBack sets each row r of Dst to Keep·Dst plus, over its entries, the terms
+// Coef·Grad[Index]·leaky′(Own[r] + Other[Kind]). A message is symmetric in its
+// node and its edge, so either may be Own.
+type GatherBack struct {
+	Dst, Grad, Own, Other Block
+	Rows, Cols            int
+	Keep                  float32 // if 0, Dst is not read
+	Entries               Entries
+	Slope                 float32
+	OtherGrad             Block // optional: each term is added to row Kind
+}
+
+// Adam updates both moments from Grad, and then subtracts
+// Rate·First / (√Second·RootScale + Epsilon) from Weight.
+type Adam struct {
+	Weight, Grad, First, Second []float32
+	Cols                        int
+	FirstGain, SecondGain       float32 // 1−β₁ and 1−β₂
+	Rate, RootScale, Epsilon    float32
+}
+
+// Burn runs Rounds × Set.BurnFlops operations on registers alone, to measure the processor's peak.
+type Burn struct {
+	Rounds int
+}

@@ -1,0 +1,36 @@
+// Package kernel holds the CPU backend's inner loops: a plain Go reference, and
+// AVX2 and AVX-512 versions that one generator writes. Kernels run on one thread
+// and never allocate. The assembly checks no bounds.
+package kernel
+
+//go:generate go run -C _gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+
+// Set is the kernels of one instruction set. Each is documented on its argument.
+type Set struct {
+	Name      string
+	Panel     int // the most columns that Gemm takes
+	BurnFlops int
+
+	Gemm         func(Gemm)
+	Transpose    func(Transpose)
+	Activate     func(Activate)
+	ActivateBack func(ActivateBack)
+	NormBack     func(NormBack)
+	Moments      func(Moments)
+	Gather       func(Gather)
+	GatherBack   func(GatherBack)
+	Adam         func(Adam)
+	Burn         func(Burn)
+}
+
+// TileRows is the number of rows that Gemm works on at once.
+const TileRows = 6
+
+// Usable returns the sets that this processor runs, the fastest first.
+func Usable() []*Set { return append(vectorSets(), &Reference) }
+
+// At returns the block that starts at a cell of b.
+func (b Block) At(row, col int) Block { return Block{b.Data[row*b.Stride+col:], b.Stride} }
+
+// Row returns the first cols cells of a row.
+func (b Block) Row(row, cols int) []float32 { return b.Data[row*b.Stride:][:cols] }

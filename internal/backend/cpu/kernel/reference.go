@@ -1,0 +1,177 @@
+package kernel
+
+import "math"
+
+// Reference is the plain Go set: the definition that the others are tested
+// against, and the fallback on other processors.
+var Reference = Set{
+	Name: "go", Panel: 256, BurnFlops: 8 * 2,
+	Gemm: gemmGo, Transpose: transposeGo,
+	Activate: activateGo, ActivateBack: activateBackGo,
+	NormBack: normBackGo, Moments: momentsGo,
+	Gather: gatherGo, GatherBack: gatherBackGo,
+	Adam: adamGo, Burn: burnGo,
+}
+
+func gemmGo(a Gemm) {
+	for i := range a.Rows {
+		dst := a.Dst.Row(i, a.Cols)
+		copy(dst, a.Init.Row(i, a.Cols))
+		for k := range a.Depth {
+			factor := a.A[i*a.ARow+k*a.AStep]
+			for j, b := range a.B.Row(k, len(dst)) {
+				dst[j] += factor * b
+			}
+		}
+	}
+}
+
+func transposeGo(a Transpose) {
+	for i := range a.Rows {
+		for j, x := range a.Src.Row(i, a.Cols) {
+			a.Dst.Data[j*a.Dst.Stride+i] = x
+		}
+	}
+}
+
+func leaky(v, slope float32) float32 { return max(v, slope*v) }
+
+func leakyDerivative(v, slope float32) float32 {
+	if v > 0 {
+		return 1
+	}
+	return slope
+}
+
+// affine rounds once, as the vector kernels do, so all agree on a cell's sign.
+func (a *Activation) affine(x float32, col int) float32 {
+	return float32(float64(a.Scale[col])*float64(x) + float64(a.Shift[col]))
+}
+
+func (a *Activation) drop(x float32, row, col int) float32 {
+	if a.ColumnKeys == nil {
+		return x
+	}
+	h := uint32(row)*rowSalt + a.ColumnKeys[col]
+	h = (h ^ h>>16) * mixOne
+	h = (h ^ h>>15) * mixTwo
+	if int32(h) > a.Threshold {
+		return x * a.Boost
+	}
+	return 0
+}
+
+func (a *Activation) apply(x float32, row, col int) float32 {
+	return a.drop(leaky(a.affine(x, col), a.Slope), row, col)
+}
+
+func activateGo(a Activate) {
+	for i := range a.Rows {
+		dst := a.Dst.Row(i, a.Cols)
+		for j, x := range a.Src.Row(i, a.Cols) {
+			dst[j] = a.Act.apply(x, a.FirstRow+i, j)
+		}
+	}
+}
+
+func activateBackGo(a ActivateBack) {
+	for i := range a.Rows {
+		grad := a.Grad.Row(i, a.Cols)
+		for j, x := range a.Src.Row(i, a.Cols) {
+			g := a.Act.drop(grad[j]*leakyDerivative(a.Act.affine(x, j), a.Act.Slope), a.FirstRow+i, j)
+			grad[j] = g
+			a.Sum[j] += g
+			a.Cross[j] += g * (x - a.Mean[j])
+		}
+	}
+}
+
+func normBackGo(a NormBack) {
+	for i := range a.Rows {
+		dst, grad := a.Dst.Row(i, a.Cols), a.Grad.Row(i, a.Cols)
+		for j, x := range a.Src.Row(i, a.Cols) {
+			dst[j] = a.Scale[j]*grad[j] + a.Count[i]*(a.Offset[j]+a.Tilt[j]*(x-a.Mean[j]))
+		}
+	}
+}
+
+func momentsGo(a Moments) {
+	clear(a.Sum[:a.Cols])
+	clear(a.Cross[:a.Cols])
+	for i := range a.Rows {
+		y := a.Y.Row(i, a.Cols)
+		for j, x := range a.X.Row(i, a.Cols) {
+			weighted := a.Weight[i] * (x - a.Pivot[j])
+			a.Sum[j] += weighted
+			a.Cross[j] += weighted * (y[j] - a.Pivot[j])
+		}
+	}
+}
+
+func scaleOrClear(row []float32, keep float32) []float32 {
+	if keep == 0 {
+		clear(row)
+		return row
+	}
+	for j := range row {
+		row[j] *= keep
+	}
+	return row
+}
+
+func gatherGo(a Gather) {
+	for i := range a.Rows {
+		dst := scaleOrClear(a.Dst.Row(i, a.Cols), a.Keep)
+		for e := a.Entries.Start[i]; e < a.Entries.Start[i+1]; e++ {
+			from := int(a.Entries.Index[e])
+			for j, x := range a.Src.Row(from, a.Cols) {
+				if a.Act.Scale != nil {
+					x = a.Act.apply(x, from, j)
+				}
+				if a.Edge.Data != nil {
+					x = leaky(x+a.Edge.Data[int(a.Entries.Kind[e])*a.Edge.Stride+j], a.EdgeSlope)
+				}
+				dst[j] += a.Entries.Coef[e] * x
+			}
+		}
+	}
+}
+
+func gatherBackGo(a GatherBack) {
+	for i := range a.Rows {
+		dst, own := scaleOrClear(a.Dst.Row(i, a.Cols), a.Keep), a.Own.Row(i, a.Cols)
+		for e := a.Entries.Start[i]; e < a.Entries.Start[i+1]; e++ {
+			kind := int(a.Entries.Kind[e])
+			other := a.Other.Row(kind, a.Cols)
+			for j, g := range a.Grad.Row(int(a.Entries.Index[e]), a.Cols) {
+				term := a.Entries.Coef[e] * g * leakyDerivative(own[j]+other[j], a.Slope)
+				dst[j] += term
+				if a.OtherGrad.Data != nil {
+					a.OtherGrad.Data[kind*a.OtherGrad.Stride+j] += term
+				}
+			}
+		}
+	}
+}
+
+func adamGo(a Adam) {
+	for j, g := range a.Grad[:a.Cols] {
+		a.First[j] += a.FirstGain * (g - a.First[j])
+		a.Second[j] += a.SecondGain * (g*g - a.Second[j])
+		root := float32(math.Sqrt(float64(a.Second[j])))
+		a.Weight[j] -= a.Rate * (a.First[j] / (root*a.RootScale + a.Epsilon))
+	}
+}
+
+func burnGo(a Burn) { burnChains(a.Rounds, 0.5) }
+
+// burnChains stays a call so that the compiler cannot drop its arithmetic.
+//
+//go:noinline
+func burnChains(rounds int, x float32) float32 {
+	var a, b, c, d, e, f, g, h float32 = 1, 2, 3, 4, 5, 6, 7, 8
+	for range rounds {
+		a, b, c, d, e, f, g, h = a*x+x, b*x+x, c*x+x, d*x+x, e*x+x, f*x+x, g*x+x, h*x+x
+	}
+	return a + b + c + d + e + f + g + h
+}

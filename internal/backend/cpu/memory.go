@@ -1,0 +1,37 @@
+package cpu
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/graphfold/graphfold/internal/backend"
+)
+
+// memory lies outside Go's heap. Inside it, the collector would let as much
+// garbage pile up as the arena is large, and could not give it back at once.
+type memory struct {
+	owner  *Backend
+	region mmap.MMap
+	floats []float32
+}
+
+// Alloc implements backend.Backend.
+func (b *Backend) Alloc(floats int) backend.Memory {
+	bytes := 4 * max(floats, 1)
+	region, err := mmap.MapRegion(nil, bytes, mmap.COPY, mmap.ANON, 0)
+	if err != nil {
+		panic(backend.OutOfMemory{Bytes: bytes, Cause: err})
+	}
+	preferHugePages(region)
+	m := &memory{b, region, unsafe.Slice((*float32)(unsafe.Pointer(&region[0])), floats)}
+	b.memories = append(b.memories, m)
+	return m
+}
+
+func (m *memory) Free() {
+	m.owner.memories = slices.DeleteFunc(m.owner.memories, func(other *memory) bool { return other == m })
+	m.floats = nil
+	_ = m.region.Unmap() // fails only for a region that is not mapped
+}

@@ -1,0 +1,103 @@
+package backend
+
+import "github.com/graphfold/graphfold/graph"
+
+// Rows is a matrix, either stored or described by how to compute it. Any of its
+// rows can be computed without the others, which is what lets a device fuse a
+// whole expression into one pass.
+type Rows interface {
+	Shape() (rows, cols int)
+}
+
+// Align is the multiple of floats to which rows are padded.
+const Align = 16
+
+// Pad rounds a length up to a multiple of Align.
+func Pad(cols int) int { return (cols + Align - 1) / Align * Align }
+
+// Matrix is stored rows, Pad(Cols) floats apart. Operations read and write whole
+// padded rows, and keep the padding zero.
+type Matrix struct {
+	Memory     Memory
+	Offset     int
+	Rows, Cols int
+}
+
+// Shape implements Rows.
+func (m Matrix) Shape() (rows, cols int) { return m.Rows, m.Cols }
+
+// Exists reports whether m is not the zero value.
+func (m Matrix) Exists() bool { return m.Memory != nil }
+
+// Floats returns the memory that m takes.
+func (m Matrix) Floats() int { return m.Rows * Pad(m.Cols) }
+
+// Product is X·Weight + Bias.
+type Product struct {
+	X      Rows
+	Weight Matrix // inputs × outputs
+	Bias   Matrix // optional
+}
+
+// Shape implements Rows.
+func (p *Product) Shape() (rows, cols int) {
+	rows, _ = p.X.Shape()
+	return rows, p.Weight.Cols
+}
+
+// Activation is dropout(max(v, Slope·v)), where v is X after an affine map.
+type Activation struct {
+	X       Rows
+	Affine  Matrix  // optional; see AffineRows
+	Slope   float32 // 0 is ReLU, 1 is no function
+	Dropout Dropout
+}
+
+// Shape implements Rows.
+func (a *Activation) Shape() (rows, cols int) { return a.X.Shape() }
+
+// Dropout zeroes a share of the cells and scales up the rest. Which cells is a
+// function of Key and of their places.
+type Dropout struct {
+	Rate float32
+	Key  uint64
+}
+
+// Gather is (1+Eps)·Self·X plus, for each entry of In, Coef times a message. The
+// message is X[Index], or with Edge, max(v, Slope·v) for v = X[Index] + Edge[Kind].
+type Gather struct {
+	X     Rows // see Gatherable
+	In    *graph.Sparse
+	Self  *graph.Sparse // optional, together with Eps
+	Eps   Matrix        // one cell
+	Edge  Matrix        // optional
+	Slope float32
+}
+
+// Shape implements Rows.
+func (g *Gather) Shape() (rows, cols int) {
+	_, cols = g.X.Shape()
+	return g.In.Rows(), cols
+}
+
+// Gatherable takes apart an x whose rows are cheap to reach in any order: a
+// Matrix, or an Activation of one.
+func Gatherable(x Rows) (stored Matrix, act *Activation, ok bool) {
+	if act, _ = x.(*Activation); act != nil {
+		x = act.X
+	}
+	stored, ok = x.(Matrix)
+	return stored, act, ok
+}
+
+// NormGradient is the gradient of X, the input of a batch normalisation, given
+// Grad, that of its output.
+type NormGradient struct {
+	Grad, X    Matrix
+	Count      []float32
+	Affine     Matrix
+	Correction Matrix // see Backend.NormBack
+}
+
+// Shape implements Rows.
+func (n *NormGradient) Shape() (rows, cols int) { return n.X.Shape() }
