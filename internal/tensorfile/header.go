@@ -1,0 +1,120 @@
+package tensorfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+)
+
+// header is what a file claims to hold.
+type header struct {
+	metadata map[string]string
+	entries  map[string]entry
+	end      int64 // where in the file the tensors' bytes start
+}
+
+func readHeader(r io.Reader, size int64) (header, error) {
+	opening := make([]byte, lengthBytes+1)
+	if size == 0 {
+		return header{}, fmt.Errorf("%w: it is empty", ErrNotSafetensors)
+	} else if size < int64(len(opening)) {
+		return header{}, fmt.Errorf("%w: it ends at byte %d, before any header", ErrNotSafetensors, size)
+	}
+	if _, err := io.ReadFull(r, opening); err != nil {
+		return header{}, fmt.Errorf("reading the header's length: %w", err)
+	}
+
+	length := binary.LittleEndian.Uint64(opening)
+	switch {
+	case opening[lengthBytes] != '{' || length == 0:
+		return header{}, wrongFormat(opening, fmt.Sprintf("no JSON header starts at byte %d", lengthBytes))
+	case length > maxHeaderBytes:
+		return header{}, wrongFormat(opening,
+			fmt.Sprintf("it opens with a header length of %d bytes, and the limit is %d", length, maxHeaderBytes))
+	case int64(length) > size-lengthBytes:
+		return header{}, damaged("it is cut off at byte %d, in a header that ends at byte %d", size, lengthBytes+length)
+	}
+	text := make([]byte, length)
+	text[0] = opening[lengthBytes]
+	if _, err := io.ReadFull(r, text[1:]); err != nil {
+		return header{}, fmt.Errorf("reading the header: %w", err)
+	}
+	return parseHeader(text)
+}
+
+// wrongFormat names the formats that get mistaken for safetensors, or else gives the fallback cause.
+func wrongFormat(opening []byte, cause string) error {
+	const advice = ", as torch.save writes; save the tensors with safetensors.torch.save_file instead"
+	switch {
+	case bytes.HasPrefix(opening, []byte("PK\x03\x04")):
+		cause = "it is a zip archive" + advice
+	case opening[0] == 0x80 && 2 <= opening[1] && opening[1] <= 5:
+		cause = "it is a Python pickle" + advice
+	case bytes.HasPrefix(opening, []byte("\x1f\x8b")):
+		cause = "it is compressed with gzip; unpack it first"
+	}
+	return fmt.Errorf("%w: %s", ErrNotSafetensors, cause)
+}
+
+func parseHeader(text []byte) (header, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(text, &fields); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return header{}, damaged("header, at byte %d: %v", lengthBytes+syntax.Offset-1, err)
+		}
+		return header{}, damaged("header: %v", err)
+	}
+
+	h := header{entries: map[string]entry{}, end: lengthBytes + int64(len(text))}
+	for name, field := range inOrder(fields) {
+		if name == metadataKey {
+			if json.Unmarshal(field, &h.metadata) != nil {
+				return header{}, damaged("the header's %s is not a map of strings", metadataKey)
+			}
+			continue
+		}
+		var e entry
+		if json.Unmarshal(field, &e) != nil || e.DType == "" || e.Shape == nil || len(e.Offsets) != 2 {
+			return header{}, damaged("the header's entry %.200q lacks a valid dtype, shape or data_offsets", name)
+		}
+		h.entries[name] = e
+	}
+	return h, nil
+}
+
+// layout returns the tensors' names in file order, after checking that they
+// fill the rest of the file exactly. That bounds what a reader allocates.
+func (h header) layout(fileSize int64) ([]string, error) {
+	names := slices.Sorted(maps.Keys(h.entries))
+	slices.SortStableFunc(names, func(a, b string) int {
+		return slices.Compare(h.entries[a].Offsets, h.entries[b].Offsets)
+	})
+
+	available := fileSize - h.end
+	var used int64
+	for _, name := range names {
+		e := h.entries[name]
+		start, end := e.Offsets[0], e.Offsets[1]
+		count, ok := countValues(e.Shape)
+		switch {
+		case e.DType != float32Type:
+			return nil, fmt.Errorf("tensor %.200q: %w %.20q; only %s is read", name, ErrDType, e.DType, float32Type)
+		case start != used:
+			return nil, damaged("tensor %.200q starts at data offset %d instead of %d, leaving a gap or an overlap", name, start, used)
+		case !ok || end < start || end-start != valueBytes*int64(count):
+			return nil, damaged("tensor %.200q has shape %v, which does not match its data offsets %v", name, e.Shape, e.Offsets)
+		case end > available:
+			return nil, damaged("it is cut off at byte %d, %d bytes before the end of tensor %.200q", fileSize, end-available, name)
+		}
+		used = end
+	}
+	if used != available {
+		return nil, damaged("the %d bytes from byte %d belong to no tensor", available-used, h.end+used)
+	}
+	return names, nil
+}

@@ -1,0 +1,80 @@
+package tensorfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// Read loads a file that [Write] saved, and verifies its checksum.
+func Read(path string) (File, error) { return readPath(path, true) }
+
+// ReadForeign loads any safetensors file of F32 tensors. It ignores a checksum,
+// since a file that was edited in Python may carry a stale one.
+func ReadForeign(path string) (File, error) { return readPath(path, false) }
+
+func readPath(path string, verify bool) (File, error) {
+	// Look before opening, because opening a pipe waits for a writer.
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return File{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	case info.IsDir():
+		return File{}, fmt.Errorf("%s: %w: it is a folder", path, ErrNotSafetensors)
+	case !info.Mode().IsRegular():
+		return File{}, fmt.Errorf("%s: it is a pipe or a device; save its content to a file first", path)
+	}
+
+	source, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer func() { _ = source.Close() }()
+	// The path may have been replaced since, and the size must be that of what we opened.
+	if info, err = source.Stat(); err != nil {
+		return File{}, err
+	}
+	f, err := decode(source, info.Size(), verify)
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+// decode reads a file of size bytes from r.
+func decode(r io.Reader, size int64, verify bool) (File, error) {
+	h, err := readHeader(r, size)
+	if err != nil {
+		return File{}, err
+	}
+	recorded, hasChecksum := h.metadata[checksumKey]
+	delete(h.metadata, checksumKey)
+	if verify && !hasChecksum {
+		return File{}, ErrNoChecksum
+	}
+	names, err := h.layout(size)
+	if err != nil {
+		return File{}, err
+	}
+
+	f := File{Metadata: h.metadata, Tensors: make(map[string]Tensor, len(names))}
+	for _, name := range names {
+		e := h.entries[name]
+		values := make([]float32, (e.Offsets[1]-e.Offsets[0])/valueBytes)
+		if err := readValues(values, r); err != nil {
+			return File{}, fmt.Errorf("tensor %q at byte %d: %w", name, h.end+e.Offsets[0], err)
+		}
+		f.Tensors[name] = Tensor{Shape: e.Shape, Data: values}
+	}
+	if verify {
+		if actual := checksum(f); actual != recorded {
+			return File{}, damaged("its content has the checksum %q, but its header records %.60q", actual, recorded)
+		}
+	}
+	return f, nil
+}
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
