@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
@@ -36,7 +37,7 @@ func unwrap(cell []byte) []byte {
 // parseCell returns a number that fits a float32, or NaN for a missing value.
 func parseCell(cell []byte) (float64, error) {
 	cell = unwrap(cell)
-	if len(cell) == 0 || bytes.EqualFold(cell, []byte("na")) {
+	if len(cell) == 0 {
 		return math.NaN(), nil
 	}
 	x, err := strconv.ParseFloat(string(cell), 64)
@@ -45,6 +46,10 @@ func parseCell(cell []byte) (float64, error) {
 		return 0, fmt.Errorf("%.40q is infinite or too large for a 32-bit float", cell)
 	case err == nil:
 		return x, nil
+	case slices.Contains(missingSpellings, string(bytes.ToLower(cell))):
+		return math.NaN(), nil
+	case bytes.ContainsRune(cell, '\r'):
+		return 0, errLoneCR
 	case startsWord(cell):
 		return 0, fmt.Errorf("%.40q %w", cell, errText)
 	case bytes.ContainsAny(cell, `,"`):
@@ -53,7 +58,13 @@ func parseCell(cell []byte) (float64, error) {
 	return 0, fmt.Errorf("%.40q is not a number", cell)
 }
 
-var errText = errors.New("is text, not a number")
+// missingSpellings are those besides the empty cell and nan, which parses.
+var missingSpellings = []string{"na", "n/a", "#n/a"}
+
+var (
+	errText   = errors.New("is text, not a number")
+	errLoneCR = errors.New("lines end in a carriage return alone; save the file with LF or CRLF")
+)
 
 func startsWord(cell []byte) bool {
 	r, _ := utf8.DecodeRune(cell)
@@ -63,11 +74,13 @@ func startsWord(cell []byte) bool {
 // isHeader reports whether a line holds only column names. An unnamed column
 // disqualifies it: that is how pandas writes an index, which is not data.
 func isHeader(line []byte) bool {
-	for i, cell := range bytes.Split(line, []byte{separatorOf(line)}) {
+	first := true
+	for cell := range bytes.SplitSeq(line, []byte{separatorOf(line)}) {
 		_, err := parseCell(bytes.TrimLeft(unwrap(cell), `"`))
-		if i == 0 && !errors.Is(err, errText) || err == nil {
+		if err == nil || first && !errors.Is(err, errText) {
 			return false
 		}
+		first = false
 	}
 	return true
 }
@@ -75,6 +88,11 @@ func isHeader(line []byte) bool {
 // isWhole reports whether x is an integer from lo to hi, which fit an int32.
 func isWhole(x float64, lo, hi int) bool {
 	return x >= float64(lo) && x <= float64(hi) && x == float64(int32(x))
+}
+
+// allValues reports whether every value that is not missing passes the test.
+func allValues(values []float64, test func(float64) bool) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) && !test(x) })
 }
 
 func isCode(x float64) bool { return isWhole(x, math.MinInt32, math.MaxInt32) }

@@ -121,15 +121,5 @@ func (f file) capacity(claimed int) int {
 	return int(max(0, min(int64(claimed), credible)))
 }
 
-func readError(path string, err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: the file is cut off: %w", path, err)
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: cannot read: %w", path, err)
-}
-
 // closeInput ignores the error, since nothing is lost if an input fails to close.
 func closeInput(c io.Closer) { _ = c.Close() }

@@ -16,7 +16,8 @@ func (l *Labels) read(from file, graphs count) error {
 	l.Path = from.path()
 	return from.scan(0, func(s *rowScanner) error {
 		s.allowMissing = true
-		var rowLines []int // the line of each row that is not blank
+		var rowLines []int      // the line of each row that is not blank
+		straySeparators := true // in every row, only an empty last cell is missing
 		for s.nextLine() {
 			if len(s.text) == 0 {
 				continue
@@ -31,12 +32,17 @@ func (l *Labels) read(from file, graphs count) error {
 				if s.holdsNoValue() {
 					continue
 				}
-				return s.tooManyRows(graphs)
+				return tooManyRows(s.path, s.line, graphs)
 			}
+			straySeparators = straySeparators && s.text[len(s.text)-1] == s.separator &&
+				slices.IndexFunc(row, math.IsNaN) == len(row)-1
 			if l.Values == nil {
 				l.Values = make([]float64, 0, from.capacity(graphs.n*len(row)))
 			}
 			l.Values, rowLines = append(l.Values, row...), append(rowLines, s.line)
+		}
+		if straySeparators && len(rowLines) > 0 {
+			return fmt.Errorf("%s: every row ends in a separator; remove it, or write nan if the last column is a target with no labels", s.path)
 		}
 		l.Names = defaultNames(max(s.columns, 1))
 		if len(rowLines) == graphs.n {

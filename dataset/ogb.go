@@ -48,7 +48,7 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 		func() error { return d.Labels.read(raw.file("graph-label.csv"), graphs) },
 		func() (err error) {
 			if mapping.exists {
-				described, err = readColumns(mapping, graphs)
+				described, err = readMapping(mapping, graphs)
 			}
 			return err
 		},
@@ -82,8 +82,6 @@ func checkOGBForm(raw folder) error {
 	}
 	return nil
 }
-
-func noGraphs(f file) error { return fmt.Errorf("%s: the file lists no graphs", f.path()) }
 
 // readCounts reads each graph's number of nodes or edges, and returns their sum.
 func readCounts(counts *[]int32, from file, of string, want count) (count, error) {

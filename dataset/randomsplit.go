@@ -8,9 +8,9 @@ import (
 )
 
 // RandomSplit deals the graphs 80/10/10 so that each part has about the same
-// mix of labels. Valid and Test each get a graph if there are at least three.
-// A class with one graph goes to Train, and one with three or more keeps a
-// graph there, unless Valid or Test would then be short.
+// mix of labels. With three graphs or more, no part is empty. Train gets one
+// graph of every class before the others get any. A rare class with three
+// graphs or more is in all three parts, unless such classes would crowd them.
 func RandomSplit(labels Labels, graphs int, seed uint64) *Split {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	groups := strata(labels, graphs)
@@ -27,8 +27,8 @@ func RandomSplit(labels Labels, graphs int, seed uint64) *Split {
 	}
 	split := &Split{Name: "random"}
 	held := make([]int, len(groups))
-	split.Valid = holdOut(groups, held, validSize)
-	split.Test = holdOut(groups, held, testSize)
+	split.Valid = holdOut(groups, held, validSize, graphs)
+	split.Test = holdOut(groups, held, testSize, graphs)
 	for i, group := range groups {
 		split.Train = append(split.Train, group[held[i]:]...)
 	}
@@ -40,7 +40,18 @@ func RandomSplit(labels Labels, graphs int, seed uint64) *Split {
 
 // holdOut takes size graphs from the groups in proportion to their sizes,
 // skipping the first held[i] of group i, and adds what it takes to held.
-func holdOut(groups [][]int32, held []int, size int) []int32 {
+func holdOut(groups [][]int32, held []int, size, graphs int) []int32 {
+	// Metrics need every class, so a group too small for a fair share of half a
+	// graph gets one all the same, if such groups fill at most half of the part.
+	const parts = 3
+	rare := 0
+	for _, group := range groups {
+		if len(group) >= parts && 2*len(group)*size < graphs {
+			rare++
+		}
+	}
+	oneOfEach := rare <= size/2
+
 	// A group's k-th graph is due when the part has reached the fraction
 	// (k+½)/len of the data. The graphs that are due first are taken.
 	type candidate struct {
@@ -54,8 +65,8 @@ func holdOut(groups [][]int32, held []int, size int) []int32 {
 			switch {
 			case c.index == len(group)-1:
 				c.due++ // the last graph that could be trained on
-			case k == 0 && len(group) >= 3:
-				c.due-- // metrics need every class, however rare
+			case k == 0 && len(group) >= parts && oneOfEach:
+				c.due--
 			}
 			candidates = append(candidates, c)
 		}
@@ -93,11 +104,6 @@ func strata(labels Labels, graphs int) [][]int32 {
 		}
 	}
 	return groups
-}
-
-// allValues reports whether every value that is not missing passes the test.
-func allValues(values []float64, test func(float64) bool) bool {
-	return !slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) && !test(x) })
 }
 
 // areClasses takes integers for classes unless most are too rare to stratify by.

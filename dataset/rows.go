@@ -52,10 +52,6 @@ func (f file) scan(columns int, use func(*rowScanner) error) error {
 	})
 }
 
-func lineTooLong(path string, line int) error {
-	return fmt.Errorf("%s:%d: the line is longer than the limit of %d bytes", path, line, maxLineBytes)
-}
-
 // scanRows calls use with the numbers of each row.
 func (f file) scanRows(columns int, want count, use func(*rowScanner, []float64) error) error {
 	return f.scan(columns, func(s *rowScanner) error {
@@ -100,7 +96,7 @@ func (s *rowScanner) each(want count, use func() error) error {
 			continue
 		}
 		if rows == want.n {
-			return s.tooManyRows(want)
+			return tooManyRows(s.path, s.line, want)
 		}
 		if rows == maxCount {
 			return s.errorf("more rows than the limit of %d", maxCount)
@@ -130,16 +126,6 @@ func (s *rowScanner) holdsNoValue() bool {
 	return true
 }
 
-func (s *rowScanner) tooManyRows(want count) error { return tooManyRows(s.path, s.line, want) }
-
-func tooManyRows(path string, line int, want count) error {
-	return fmt.Errorf("%s:%d: too many rows: %v", path, line, want)
-}
-
-func tooFewRows(path string, rows int, want count) error {
-	return fmt.Errorf("%s: too few rows: it has %d, but %v", path, rows, want)
-}
-
 // numbers parses the current line. The result lasts until the next call.
 func (s *rowScanner) numbers() ([]float64, error) {
 	const exactDigits = 15 // a float64 holds any integer this long
@@ -149,7 +135,7 @@ func (s *rowScanner) numbers() ([]float64, error) {
 			i++
 		}
 		if len(values) == maxColumns {
-			return nil, s.errorf("more columns than the limit of %d", maxColumns)
+			return nil, tooManyColumns(s.path, s.line)
 		}
 		// Nearly every cell is a plain integer, which needs no second look.
 		start, n := i, int64(0)
@@ -174,16 +160,13 @@ func (s *rowScanner) numbers() ([]float64, error) {
 		s.columns = len(values)
 	}
 	if len(values) != s.columns {
-		return nil, s.errorf("wrong number of columns: %d, not %d", len(values), s.columns)
+		return nil, raggedRow(s.path, s.line, len(values), s.columns)
 	}
 	return values, nil
 }
 
 func (s *rowScanner) number(cell []byte) (float64, error) {
 	x, err := parseCell(cell)
-	if err != nil && bytes.ContainsRune(cell, '\r') {
-		return 0, errors.New("lines end in a carriage return alone; save the file with LF or CRLF")
-	}
 	if math.IsNaN(x) && !s.allowMissing {
 		return 0, fmt.Errorf("%q is a missing value, which only labels may have", unwrap(cell))
 	}

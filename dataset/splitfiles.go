@@ -40,6 +40,9 @@ func readSplit(root folder, opts Options, graphs count) (*Split, error) {
 			return nil, err
 		}
 	}
+	if len(split.Train) == 0 {
+		return nil, noGraphs(files[0])
+	}
 	return split, nil
 }
 

@@ -1,0 +1,42 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+)
+
+// These are the messages that more than one reader gives.
+
+func readError(path string, err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: the file is cut off: %w", path, err)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: cannot read: %w", path, err)
+}
+
+func noGraphs(f file) error { return fmt.Errorf("%s: the file lists no graphs", f.path()) }
+
+func lineTooLong(path string, line int) error {
+	return fmt.Errorf("%s:%d: the line is longer than the limit of %d bytes", path, line, maxLineBytes)
+}
+
+func tooManyColumns(path string, line int) error {
+	return fmt.Errorf("%s:%d: more columns than the limit of %d", path, line, maxColumns)
+}
+
+func raggedRow(path string, line, columns, want int) error {
+	return fmt.Errorf("%s:%d: wrong number of columns: %d, not %d", path, line, columns, want)
+}
+
+func tooManyRows(path string, line int, want count) error {
+	return fmt.Errorf("%s:%d: too many rows: %v", path, line, want)
+}
+
+func tooFewRows(path string, rows int, want count) error {
+	return fmt.Errorf("%s: too few rows: it has %d, but %v", path, rows, want)
+}

@@ -1,0 +1,102 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// readMapping reads a table of text that has a header and a row for each graph.
+func readMapping(from file, graphs count) (columns []Column, err error) {
+	err = from.read(func(r io.Reader) error {
+		table, err := newTextTable(r, from.path())
+		if err != nil {
+			return err
+		}
+		rows := 0
+		for table.next() {
+			record := table.record
+			fits := len(record) == len(columns) && rows < graphs.n
+			switch {
+			case fits:
+				for i, cell := range record {
+					columns[i].Cells = append(columns[i].Cells, cell)
+				}
+				rows++
+			case !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
+				// A blank row that cannot be a graph's.
+			case len(record) > maxColumns:
+				return tooManyColumns(table.path, table.line)
+			case columns == nil:
+				capacity := from.capacity(graphs.n*len(record)) / len(record)
+				for _, name := range record {
+					columns = append(columns, Column{Name: name, Cells: make([]string, 0, capacity)})
+				}
+			case rows == graphs.n:
+				return tooManyRows(table.path, table.line, graphs)
+			default:
+				return raggedRow(table.path, table.line, len(record), len(columns))
+			}
+		}
+		if table.err == nil && rows < graphs.n {
+			return tooFewRows(table.path, rows, graphs)
+		}
+		return table.err
+	})
+	return columns, err
+}
+
+// textTable reads CSV records of bounded length, with their cells trimmed.
+type textTable struct {
+	path    string
+	limited *io.LimitedReader
+	reader  *csv.Reader
+
+	record []string
+	line   int
+	err    error
+}
+
+func newTextTable(r io.Reader, path string) (*textTable, error) {
+	limited := &io.LimitedReader{R: r, N: maxLineBytes}
+	buffered := bufio.NewReader(limited)
+	start, err := buffered.Peek(buffered.Size())
+	if err != nil && err != io.EOF {
+		return nil, readError(path, err)
+	}
+	header, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
+	if bytes.ContainsRune(bytes.TrimSpace(header), '\r') {
+		return nil, fmt.Errorf("%s:1: %w", path, errLoneCR)
+	}
+	reader := csv.NewReader(buffered)
+	// Unlike numbers, names may hold spaces and semicolons.
+	if separator := separatorOf(header); separator != ' ' && !bytes.ContainsRune(header, ',') {
+		reader.Comma = rune(separator)
+	}
+	reader.TrimLeadingSpace = reader.Comma != '\t'
+	reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = -1, true, true
+	return &textTable{path: path, limited: limited, reader: reader}, nil
+}
+
+// next advances to the next record, or returns false and leaves any failure in err.
+func (t *textTable) next() bool {
+	record, err := t.reader.Read()
+	switch {
+	case t.limited.N == 0:
+		t.err = lineTooLong(t.path, t.line+1)
+	case err == nil:
+		for i, cell := range record {
+			record[i] = strings.TrimSpace(cell)
+		}
+		t.record, t.limited.N = record, maxLineBytes
+		t.line, _ = t.reader.FieldPos(0)
+		return true
+	case err != io.EOF:
+		t.err = readError(t.path, err)
+	}
+	return false
+}
