@@ -62,3 +62,11 @@ func (s *Set) Append(nodeKinds []int32, edges []Edge) {
 		next[e.To]++
 	}
 }
+
+// NodeKinds returns the kinds of graph g's nodes.
+func (s *Set) NodeKinds(g int) []int32 { return s.NodeKind[s.NodeStart[g]:s.NodeStart[g+1]] }
+
+// EdgeKinds returns the kinds of graph g's edges.
+func (s *Set) EdgeKinds(g int) []int32 {
+	return s.EdgeKind[s.InStart[s.NodeStart[g]]:s.InStart[s.NodeStart[g+1]]]
+}

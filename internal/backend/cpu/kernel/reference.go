@@ -163,7 +163,7 @@ func adamGo(a Adam) {
 	}
 }
 
-func burnGo(a Burn) { burnChains(a.Rounds, 0.5) }
+func burnGo(a Burn) { _ = burnChains(a.Rounds, 0.5) }
 
 // burnChains stays a call so that the compiler cannot drop its arithmetic.
 //

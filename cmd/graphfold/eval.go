@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+
+	"github.com/graphfold/graphfold"
+)
+
+type evalCommand struct {
+	modelOnData
+	Split string `placeholder:"NAME" help:"A folder under OGB's split/ (default: the split that the model was trained with)."`
+}
+
+func (c *evalCommand) Run(ctx context.Context) error {
+	m, err := graphfold.Load(c.Model)
+	if err != nil {
+		return err
+	}
+	progress := newProgress()
+	e, err := graphfold.Evaluate(ctx, m, c.Data, c.Split, c.options(progress))
+	progress.finish()
+	if err != nil {
+		return err
+	}
+
+	object := map[string]any{
+		"metric": e.Metric, "split": e.Split, "targets": e.Targets, "parts": e.Parts,
+		"valid": e.Score("valid"), "test": e.Score("test"),
+	}
+	var lines summary
+	for _, part := range e.Parts {
+		object[part.Name] = part.Score
+		lines.add(part.Name+" "+string(e.Metric), "%v on %d graphs", part.Score, part.Graphs)
+	}
+	if last := e.Parts[len(e.Parts)-1]; len(e.Targets) > 1 {
+		for i, target := range e.Targets {
+			lines.add("  "+target, "%v", last.PerTarget[i])
+		}
+	}
+	return c.print(object, lines)
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+)
+
+type inspectCommand struct {
+	File     string `arg:"" help:"A model, a checkpoint, or a dataset's folder or zip file."`
+	Split    string `placeholder:"NAME" help:"For a dataset: a folder under OGB's split/."`
+	Directed bool   `help:"For a dataset: take edges as listed, and add no reverses."`
+	jsonFlag
+}
+
+func (c *inspectCommand) Run() error {
+	d, err := graphfold.Inspect(c.File, dataset.Options{Split: c.Split, Directed: c.Directed})
+	if err != nil {
+		return err
+	}
+	var lines summary
+	lines.add("kind", "%s", d.Kind)
+	if d.DataDescription != nil {
+		lines.addData(d.DataDescription)
+	} else {
+		lines.addModel(d.Model)
+	}
+	return c.print(d, lines)
+}
+
+const featureColumns = "%d integer and %d float columns"
+
+func (s *summary) addData(d *graphfold.DataDescription) {
+	s.add("layout", "%s", d.Format)
+	s.add("graphs", "%d, with %d nodes and %d directed edges", d.Graphs, d.Nodes, d.Edges)
+	s.add("node features", featureColumns+", %d distinct rows", d.NodeFeatures.Integers, d.NodeFeatures.Floats, d.NodeFeatures.Distinct)
+	s.add("edge features", featureColumns+", %d distinct rows", d.EdgeFeatures.Integers, d.EdgeFeatures.Floats, d.EdgeFeatures.Distinct)
+	if len(d.Targets) > 0 {
+		s.add("targets", "%s", listed(d.Targets))
+	}
+	if d.Split != nil {
+		s.add("split", "%s: %d train, %d valid, %d test", d.Split.Name, d.Split.Train, d.Split.Valid, d.Split.Test)
+	}
+}
+
+func (s *summary) addModel(m *graphfold.Model) {
+	record, settings := m.Training, m.Training.Settings
+	s.add("network", "%s", describeNetwork(m.Network))
+	s.add("node features", featureColumns, len(m.Network.Nodes.Categories), len(m.Network.Nodes.Mean))
+	s.add("edge features", featureColumns, len(m.Network.Edges.Categories), len(m.Network.Edges.Mean))
+	s.add("task", "%s", describeTask(m.Task))
+	s.add("trained on", "%s, %d graphs, %s split", record.Data.Name, record.Data.Graphs, record.Data.Split)
+	s.add("settings", "fold %v, batch %d, lr %g, dropout %g, seed %d", settings.Fold, settings.Batch, settings.Rate, settings.Dropout, settings.Seed)
+	if record.BestEpoch > 0 {
+		s.add("best epoch", "%d of %d", record.BestEpoch, len(record.History))
+		s.add("valid "+string(m.Task.Metric), "%v", record.History[record.BestEpoch-1].Valid)
+	}
+}
+
+func describeNetwork(c nn.Config) string {
+	return fmt.Sprintf("%s, %d layers of width %d, %d parameters", c.Model, c.Layers, c.Width, c.Weights())
+}
+
+func describeTask(t model.Task) string {
+	detail := ""
+	switch t.Kind {
+	case model.MultiClass:
+		detail = fmt.Sprintf(" with %d classes", len(t.Classes))
+	case model.Binary, model.MultiLabel:
+		detail = fmt.Sprintf(" (%g against %g)", t.Classes[1], t.Classes[0])
+	}
+	return fmt.Sprintf("%s%s on %s, scored by %s", t.Kind, detail, listed(t.Targets), t.Metric)
+}

@@ -1,0 +1,75 @@
+// Command graphfold trains graph neural networks and predicts with them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Train   trainCommand   `cmd:"" help:"Train a model on a dataset of graphs."`
+	Predict predictCommand `cmd:"" help:"Write a model's predictions for each graph, as CSV."`
+	Eval    evalCommand    `cmd:"" help:"Score a model on labelled data."`
+	Inspect inspectCommand `cmd:"" help:"Describe a model, a checkpoint or a dataset."`
+}
+
+// wrongCall marks an error in the command line, as against a failure of the work.
+type wrongCall struct{ error }
+
+func main() {
+	// The heap is a few large arrays with no pointers, so collecting often costs
+	// next to nothing, and keeps the process near the size of its data.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	err := run(ctx, os.Args[1:])
+	if err == nil {
+		return
+	}
+	if err == context.Canceled { //nolint:errorlint // a wrapped one has more to say
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "graphfold:", printable(err.Error()))
+	if errors.As(err, new(wrongCall)) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func run(ctx context.Context, args []string) error {
+	parser := kong.Must(new(commands), kong.Name("graphfold"),
+		kong.Description("Train graph neural networks, and predict with them, in a fraction of the usual time and memory."),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return wrongCall{fmt.Errorf("%w (see graphfold --help)", err)}
+	}
+	return parsed.Run()
+}
+
+// threadsFlag is shared by the commands that compute.
+type threadsFlag struct {
+	Threads int `help:"Threads to use (default: all cores). Results do not depend on it." placeholder:"N"`
+}
+
+const maxThreads = 1024
+
+// AfterApply holds the whole process, readers and plan builder too, to the threads asked for.
+func (f threadsFlag) AfterApply() error {
+	if f.Threads < 0 || f.Threads > maxThreads {
+		return fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, f.Threads)
+	}
+	runtime.GOMAXPROCS(f.Threads) // 0 changes nothing
+	return nil
+}

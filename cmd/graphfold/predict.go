@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/atomicfile"
+	"github.com/graphfold/graphfold/model"
+)
+
+// modelOnData is what predict and eval share.
+type modelOnData struct {
+	Model string `arg:"" help:"A model file or a checkpoint."`
+	Data  string `arg:"" help:"A folder or zip file in OGB's or TU's layout."`
+	Fold  string `enum:"exact,off" default:"exact" help:"exact, or off to give each node its own row. Both give the same answers."`
+	threadsFlag
+	jsonFlag
+}
+
+func (c *modelOnData) options(p *progress) graphfold.RunOptions {
+	mode, _ := fold.ParseMode(c.Fold) // the flag admits nothing else
+	return graphfold.RunOptions{Fold: mode, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
+}
+
+type predictCommand struct {
+	modelOnData
+	Output string `short:"o" placeholder:"OUT" help:"The CSV file to write (default: standard output)."`
+}
+
+func (c *predictCommand) Run(ctx context.Context) error {
+	toFile := c.Output != "" && c.Output != "-"
+	if toFile {
+		if err := graphfold.ProtectInputs(c.Output, c.Model, c.Data); err != nil {
+			return err
+		}
+		if err := atomicfile.CheckWritable(c.Output); err != nil {
+			return err
+		}
+	}
+	m, err := graphfold.Load(c.Model)
+	if err != nil {
+		return err
+	}
+	progress := newProgress()
+	p, err := graphfold.Predict(ctx, m, c.Data, c.options(progress))
+	progress.finish()
+	if err != nil {
+		return err
+	}
+	if p.Failed > 0 {
+		first := slices.IndexFunc(p.Errors, func(err error) bool { return err != nil })
+		progress.note("%d of %d graphs have no prediction; the error column says why (the first: %v)", p.Failed, len(p.Errors), p.Errors[first])
+	}
+
+	speed := float64(len(p.Errors)-p.Failed) / p.Elapsed.Seconds()
+	object := map[string]any{
+		"graphs": len(p.Errors), "failed": p.Failed, "graphs_per_second": model.Number(speed), "rows_ratio": p.RowsRatio,
+	}
+	switch {
+	case toFile:
+		if err := atomicfile.Write(c.Output, p.WriteCSV); err != nil {
+			return err
+		}
+		object["output"] = c.Output
+	case c.JSON:
+		object["columns"], object["rows"] = p.Header(), jsonRows(p)
+	default:
+		return p.WriteCSV(os.Stdout)
+	}
+	var lines summary
+	lines.add("predictions", "%s", c.Output)
+	lines.add("graphs", "%d", len(p.Errors))
+	lines.add("speed", "%.0f graphs/s", speed)
+	return c.print(object, lines)
+}
+
+func jsonRows(p *graphfold.Predictions) [][]any {
+	rows := make([][]any, len(p.Errors))
+	for g, problem := range p.Errors {
+		for _, column := range p.Columns {
+			rows[g] = append(rows[g], column.Cells[g])
+		}
+		for _, value := range p.Row(g) {
+			rows[g] = append(rows[g], model.Number(value))
+		}
+		var reason any
+		if problem != nil {
+			reason = problem.Error()
+		}
+		rows[g] = append(rows[g], reason)
+	}
+	return rows
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+)
+
+// progress writes to standard error: notes, and a bar on a terminal or a line
+// now and then elsewhere.
+type progress struct {
+	notes    io.Writer
+	bars     *mpb.Progress // nil if not on a terminal
+	bar      *mpb.Bar
+	label    string
+	lastLine time.Time
+}
+
+const lineInterval = 30 * time.Second
+
+func newProgress() *progress {
+	p := &progress{notes: os.Stderr, lastLine: time.Now()}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		p.bars = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
+		p.notes = p.bars
+	}
+	return p
+}
+
+func (p *progress) note(format string, args ...any) {
+	_, _ = fmt.Fprintln(p.notes, printable(fmt.Sprintf(format, args...))) // the work goes on without its notes
+	p.lastLine = time.Now()
+}
+
+// show moves the bar, starting a new one when the label changes.
+func (p *progress) show(label string, done, total int) {
+	if p.bars == nil {
+		if time.Since(p.lastLine) > lineInterval {
+			p.note("%s: %d of %d graphs", label, done, total)
+		}
+		return
+	}
+	if label != p.label {
+		p.dropBar()
+		p.label, p.bar = label, p.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
+			mpb.PrependDecorators(decor.Name(label)),
+			mpb.AppendDecorators(decor.CountersNoUnit("%d/%d graphs  "), decor.AverageETA(decor.ET_STYLE_GO)))
+	}
+	p.bar.SetCurrent(int64(done))
+}
+
+func (p *progress) dropBar() {
+	if p.bar != nil {
+		p.bar.Abort(true)
+	}
+}
+
+// finish clears the bar. Later notes go straight to standard error.
+func (p *progress) finish() {
+	if p.bars != nil {
+		p.dropBar()
+		p.bars.Wait()
+		p.bars, p.notes = nil, os.Stderr
+	}
+}

@@ -1,0 +1,61 @@
+package fold
+
+import "github.com/graphfold/graphfold/graph"
+
+// groups lists nodes group by group.
+type groups struct{ start, nodes []int32 }
+
+func (g groups) count() int       { return len(g.start) - 1 }
+func (g groups) of(i int) []int32 { return g.nodes[g.start[i]:g.start[i+1]] }
+
+// rowMembers returns the nodes of each row of the latest level.
+func (b *Builder) rowMembers() groups {
+	b.membership.Reset(b.rows)
+	for _, row := range b.rowOf {
+		b.membership.Add(row, 1)
+		b.membership.EndRow()
+	}
+	byRow := b.membership.Transposed()
+	return groups{byRow.Start, byRow.Index}
+}
+
+// means gives m a row for each group, which averages the columns of its members.
+func (b *Builder) means(m *graph.Sparse, cols int, g groups, columnOf []int32) {
+	m.Reset(cols)
+	for i := range g.count() {
+		first, members := len(m.Index), g.of(i)
+		b.distinct.start(cols, b.list)
+		for _, v := range members {
+			entry := first + int(b.distinct.number(columnOf[v]))
+			if entry == len(m.Index) {
+				m.Add(columnOf[v], 0)
+			}
+			m.Coef[entry]++
+		}
+		b.list = b.distinct.finish()
+		for entry := first; entry < len(m.Coef); entry++ {
+			m.Coef[entry] /= float32(len(members))
+		}
+		m.EndRow()
+	}
+}
+
+// meanLevel keeps the latest level's rows, and gives each the mean of what its members receive.
+func (b *Builder) meanLevel(plan *Plan) *Level {
+	level, rows := plan.newLevel(b.rows), b.rowMembers()
+	for row := range rows.count() {
+		members := rows.of(row)
+		b.keys = b.keys[:0]
+		for _, v := range members {
+			b.keys = b.batch.appendEdges(b.keys, v, b.rowOf)
+		}
+		if b.rows < plan.Nodes { // or else there is next to nothing to merge
+			sortKeys(b.keys)
+		}
+		addMerged(&level.In, b.keys, 1/float32(len(members)))
+		level.Self.Add(int32(row), 1)
+		level.Self.EndRow()
+		level.Count = append(level.Count, float32(len(members)))
+	}
+	return level
+}

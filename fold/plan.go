@@ -1,0 +1,66 @@
+// Package fold turns a batch of graphs into a plan, in which nodes with the same
+// surroundings share one row.
+//
+// Merging by colour is from Yao and Li's context sketching (ICDM 2023). That it
+// leaves the learning problem unchanged is also in Bollen et al., arXiv 2304.14793.
+package fold
+
+import "github.com/graphfold/graphfold/graph"
+
+// Plan is all that a model sees of a batch: for each layer, which rows of the
+// layer before feed each of its rows.
+type Plan struct {
+	Nodes int
+	// NodeKinds and EdgeKinds list the set's feature rows that the batch uses.
+	NodeKinds, EdgeKinds []int32
+	// Input is input rows × NodeKinds. It is nil if the kinds are the input rows.
+	Input *graph.Sparse
+	// Levels has one entry for each layer. Layers with the same wiring share one.
+	Levels []*Level
+	// Pool is graphs × last rows, and takes each graph's mean.
+	Pool graph.Sparse
+
+	input graph.Sparse
+	spare []*Level
+	used  int
+}
+
+// Level is the wiring of one layer. Both matrices are rows × previous rows.
+type Level struct {
+	Self  graph.Sparse // each row's own state
+	In    graph.Sparse // its incoming edges; a Kind is an index of Plan.EdgeKinds
+	Count []float32    // how many nodes each row stands for
+}
+
+// Rows returns the number of rows in all levels together.
+func (p *Plan) Rows() (rows int) {
+	for _, level := range p.Levels {
+		rows += len(level.Count)
+	}
+	return rows
+}
+
+// Transpose does ahead of time what a backward pass would otherwise wait for.
+func (p *Plan) Transpose() {
+	for _, level := range p.Levels {
+		level.Self.Transposed()
+		level.In.Transposed()
+	}
+	p.Pool.Transposed()
+	if p.Input != nil {
+		p.Input.Transposed()
+	}
+}
+
+// newLevel returns an empty level, in the memory of an earlier batch's if it can.
+func (p *Plan) newLevel(previousRows int) *Level {
+	if p.used == len(p.spare) {
+		p.spare = append(p.spare, new(Level))
+	}
+	level := p.spare[p.used]
+	p.used++
+	level.Self.Reset(previousRows)
+	level.In.Reset(previousRows)
+	level.Count = level.Count[:0]
+	return level
+}

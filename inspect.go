@@ -1,0 +1,84 @@
+package graphfold
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/model"
+)
+
+// Description says what a file holds. One of its two pointers is set.
+type Description struct {
+	Kind string `json:"kind"` // "model", "checkpoint" or "dataset"
+	*ModelDescription
+	*DataDescription
+}
+
+// ModelDescription is a model's metadata.
+type ModelDescription struct {
+	*Model
+	Parameters int `json:"parameters"`
+}
+
+// DataDescription is a dataset's sizes.
+type DataDescription struct {
+	Format       string      `json:"format"`
+	Graphs       int         `json:"graphs"`
+	Nodes        int         `json:"nodes"`
+	Edges        int         `json:"edges"` // each direction counts
+	NodeFeatures FeatureSize `json:"node_features"`
+	EdgeFeatures FeatureSize `json:"edge_features"`
+	Targets      []string    `json:"targets"`
+	Split        *SplitSize  `json:"split"`
+}
+
+// FeatureSize counts a feature table's columns and distinct rows.
+type FeatureSize struct {
+	Integers int `json:"integer_columns"`
+	Floats   int `json:"float_columns"`
+	Distinct int `json:"distinct_rows"`
+}
+
+// SplitSize counts the graphs in a split.
+type SplitSize struct {
+	Name  string `json:"name"`
+	Train int    `json:"train"`
+	Valid int    `json:"valid"`
+	Test  int    `json:"test"`
+}
+
+// Inspect reads and checks a model, a checkpoint, or a dataset's folder or zip file.
+func Inspect(path string, opts dataset.Options) (*Description, error) {
+	if info, err := os.Stat(path); err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".zip")) {
+		return inspectData(path, opts)
+	}
+	c, err := model.LoadCheckpoint(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &Description{Kind: "model", ModelDescription: &ModelDescription{c.Model, c.Network.Weights()}}
+	if c.Progress != nil {
+		d.Kind = "checkpoint"
+	}
+	return d, nil
+}
+
+func inspectData(path string, opts dataset.Options) (*Description, error) {
+	data, err := dataset.Read(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	size := func(f graph.Features) FeatureSize { return FeatureSize{f.CodeColumns, f.FloatColumns, f.Kinds} }
+	set := data.Graphs
+	d := &DataDescription{
+		Format: data.Format, Graphs: set.Len(), Nodes: len(set.NodeKind), Edges: len(set.Source),
+		NodeFeatures: size(set.NodeFeatures), EdgeFeatures: size(set.EdgeFeatures), Targets: data.Labels.Names,
+	}
+	if s := data.Split; s != nil {
+		d.Split = &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}
+	}
+	return &Description{Kind: "dataset", DataDescription: d}, nil
+}

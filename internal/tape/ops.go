@@ -1,0 +1,130 @@
+package tape
+
+import (
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
+)
+
+// Linear returns x·weight + bias. The bias may be nil.
+func (t *Tape) Linear(x *Value, weight, bias *Param) *Value {
+	if bias == nil {
+		bias = new(Param)
+	}
+	product := &backend.Product{X: x.rows, Weight: weight.Value, Bias: bias.Value}
+	return t.derive(product, func(out *Value) {
+		biasGrad := bias.Grad
+		if out.centred {
+			biasGrad = backend.Matrix{} // it stays at its true value of zero
+		}
+		t.device.ProductBack(product, out.grad, weight.Grad, biasGrad, t.sinkFor(x))
+	}, x)
+}
+
+// Norm is the parameters of a batch normalisation.
+type Norm struct{ Weight, Bias, Mean, Variance *Param }
+
+// The slopes of Normalize's activation on negative inputs.
+const (
+	ReLU     = 0
+	Identity = 1
+)
+
+// Normalize returns dropout(activation(batch norm(x))). Row i of x stands for count[i] rows.
+func (t *Tape) Normalize(x *Value, count []float32, p Norm, slope, dropout float32) *Value {
+	_, cols := x.rows.Shape()
+	norm := backend.Norm{
+		Weight: p.Weight.Value, Bias: p.Bias.Value, Mean: p.Mean.Value, Variance: p.Variance.Value,
+		Affine: t.arena.Matrix(backend.AffineRows, cols), // small, and kept to the end, since Mean may move its use
+	}
+	var stored backend.Matrix
+	if t.training {
+		stored = t.holdLike(x, x.rows)
+		t.device.StoreAndFit(stored, x.rows, count, norm)
+		x.rows, x.centred = stored, true
+	} else {
+		t.device.Freeze(norm)
+	}
+	return t.derive(&backend.Activation{X: x.rows, Affine: norm.Affine, Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
+		t.device.NormBack(norm, count, out.sink.Sums, p.Weight.Grad, p.Bias.Grad)
+		passBack(x, out, &backend.NormGradient{Grad: out.sink.Grad, X: stored, Count: count, Affine: norm.Affine, Correction: out.sink.Sums})
+	}, x)
+}
+
+// Dropout returns x with a share of its cells dropped, when training.
+func (t *Tape) Dropout(x *Value, rate float32) *Value {
+	if !t.training || rate == 0 {
+		return x
+	}
+	return t.derive(&backend.Activation{X: t.store(x), Slope: Identity, Dropout: t.mask(rate)}, func(out *Value) {
+		passBack(x, out, out.grad)
+	}, x)
+}
+
+func (t *Tape) mask(rate float32) backend.Dropout {
+	if !t.training {
+		return backend.Dropout{}
+	}
+	return backend.Dropout{Rate: rate, Key: t.masks.Uint64()}
+}
+
+// Messages describes an aggregation; see backend.Gather.
+type Messages struct {
+	In    *graph.Sparse
+	Self  *graph.Sparse // optional, together with Eps
+	Eps   *Param
+	Edge  *Value // optional
+	Slope float32
+}
+
+// Aggregate returns, for each row of m.In, the sum of its messages from x.
+func (t *Tape) Aggregate(x *Value, m Messages) *Value {
+	if _, _, ok := backend.Gatherable(x.rows); !ok {
+		t.store(x)
+	}
+	if m.Eps == nil {
+		m.Eps = new(Param)
+	}
+	gather := &backend.Gather{X: x.rows, In: m.In, Self: m.Self, Eps: m.Eps.Value, Slope: m.Slope}
+	if m.Edge != nil {
+		gather.Edge = t.store(m.Edge)
+	}
+	return t.derive(gather, func(out *Value) {
+		grad, ok := out.grad.(backend.Matrix)
+		if !ok {
+			grad = t.holdLike(out, out.grad)
+			t.device.Store(grad, out.grad)
+		}
+		t.device.GatherBack(gather, grad, t.sinkFor(m.Edge).Grad, m.Eps.Grad, t.sinkFor(x))
+	}, x, m.Edge)
+}
+
+// Mean returns means·x, where each row of means sums to 1. An affine map
+// commutes with a mean, so in inference those at the end of x move behind it,
+// where there are fewer rows.
+func (t *Tape) Mean(x *Value, means *graph.Sparse) *Value {
+	var input *backend.Rows
+	switch last := x.rows.(type) {
+	case *backend.Product:
+		input = &last.X
+	case *backend.Activation:
+		if last.Slope == Identity {
+			input = &last.X
+		}
+	}
+	if t.training || input == nil {
+		return t.Aggregate(x, Messages{In: means})
+	}
+	last := x.rows
+	x.rows = *input
+	out := t.Mean(x, means)
+	*input, out.rows = out.rows, last
+	return out
+}
+
+// Loss returns scale times the summed loss of outputs against the labels that are not NaN.
+func (t *Tape) Loss(kind backend.Loss, outputs, labels *Value, scale float32) *Value {
+	stored, total := t.store(outputs), t.arena.Matrix(1, 1)
+	outputs.constant = false // the device always writes a gradient
+	t.device.Loss(kind, total, t.sinkFor(outputs).Grad, stored, t.store(labels), scale)
+	return &Value{rows: total}
+}

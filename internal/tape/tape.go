@@ -1,0 +1,155 @@
+// Package tape finds gradients by recording a model's operations and playing them backward.
+//
+// A Value is an expression until something needs it stored: a normalisation's
+// statistics, a gather, or the loss. Only what was stored is kept for the backward
+// pass, which computes the rest again, a block at a time. Each Value feeds one operation.
+package tape
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/backend"
+)
+
+// Tape runs passes on one device, out of one arena.
+type Tape struct {
+	device   backend.Backend
+	arena    *backend.Arena
+	training bool
+	masks    rand.PCG
+	steps    []func()
+}
+
+// New returns a tape for the device.
+func New(device backend.Backend) *Tape { return &Tape{device: device, arena: backend.NewArena(device)} }
+
+// BeginTraining starts a recorded pass, with batch statistics and with dropout
+// masks that follow from the seed. It ends the lives of all earlier values.
+func (t *Tape) BeginTraining(seed uint64) {
+	t.BeginInference()
+	t.training = true
+	t.masks.Seed(seed, 0)
+}
+
+// BeginInference starts a pass that records nothing, and frees each matrix as
+// soon as it has been read. It ends the lives of all earlier values.
+func (t *Tape) BeginInference() {
+	t.arena.Reset()
+	clear(t.steps)
+	t.training, t.steps = false, t.steps[:0]
+}
+
+// Backward sets the gradient of every Param that the loss depends on.
+func (t *Tape) Backward() {
+	for _, step := range slices.Backward(t.steps) {
+		step()
+	}
+}
+
+// LiveBytes returns the memory that the pass holds now.
+func (t *Tape) LiveBytes() int { return t.arena.LiveBytes() }
+
+// Param is a trained matrix. Grad exists only where it is being trained.
+type Param struct{ Value, Grad backend.Matrix }
+
+// Value is the result of an operation.
+type Value struct {
+	rows     backend.Rows
+	held     []backend.Matrix // arena memory that is freed when the value is done with
+	read     bool
+	constant bool
+	centred  bool         // a normalisation takes its mean away, so a bias in it has no gradient
+	sink     backend.Sink // where its reader puts its gradient
+	grad     backend.Rows
+}
+
+// Constant uploads rows that need no gradient.
+func (t *Tape) Constant(rows, cols int, cells []float32) *Value {
+	v := &Value{constant: true}
+	m := t.hold(v, rows, cols)
+	t.device.Upload(m, cells)
+	v.rows = m
+	return v
+}
+
+// Table presents a parameter as a value, to be gathered from.
+func (t *Tape) Table(p *Param) *Value { return &Value{rows: p.Value, sink: backend.Sink{Grad: p.Grad}} }
+
+// Download computes v and copies it to the host.
+func (t *Tape) Download(dst []float32, v *Value) { t.device.Download(dst, t.store(v)) }
+
+func (t *Tape) hold(v *Value, rows, cols int) backend.Matrix {
+	m := t.arena.Matrix(rows, cols)
+	v.held = append(v.held, m)
+	return m
+}
+
+func (t *Tape) holdLike(v *Value, like backend.Rows) backend.Matrix {
+	rows, cols := like.Shape()
+	return t.hold(v, rows, cols)
+}
+
+// store makes v a matrix.
+func (t *Tape) store(v *Value) backend.Matrix {
+	if m, ok := v.rows.(backend.Matrix); ok {
+		return m
+	}
+	if _, ok := v.rows.(*backend.Activation); ok && t.training {
+		panic("tape: a stored activation would hide its derivative from its reader")
+	}
+	inputs := len(v.held)
+	m := t.holdLike(v, v.rows)
+	t.device.Store(m, v.rows)
+	v.rows = m
+	if !t.training {
+		t.arena.Free(v.held[:inputs]...)
+		v.held = v.held[inputs:]
+	}
+	return m
+}
+
+// derive returns the value that an operation makes from its inputs, and records
+// its backward step, after which the value's memory is freed.
+func (t *Tape) derive(rows backend.Rows, backward func(out *Value), inputs ...*Value) *Value {
+	out := &Value{rows: rows}
+	for _, in := range inputs {
+		if in == nil {
+			continue
+		}
+		if in.read {
+			panic("tape: a value feeds two operations")
+		}
+		in.read = true
+		if !t.training {
+			out.held = append(out.held, in.held...)
+		}
+	}
+	if t.training {
+		t.steps = append(t.steps, func() {
+			backward(out)
+			t.arena.Free(out.held...)
+		})
+	}
+	return out
+}
+
+// sinkFor finds room for v's gradient.
+func (t *Tape) sinkFor(v *Value) backend.Sink {
+	if v == nil || v.constant {
+		return backend.Sink{}
+	}
+	if !v.sink.Grad.Exists() {
+		v.sink.Grad = t.holdLike(v, v.rows)
+		if act, ok := v.rows.(*backend.Activation); ok && act.Affine.Exists() {
+			v.sink.Sums = t.hold(v, 2, act.Affine.Cols)
+		}
+	}
+	v.grad = v.sink.Grad
+	return v.sink
+}
+
+// passBack makes grad, which lives in out's memory, the gradient of in.
+func passBack(in, out *Value, grad backend.Rows) {
+	in.grad, in.held, out.held = grad, append(in.held, out.held...), nil
+}

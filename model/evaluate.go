@@ -1,0 +1,105 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/metric"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// Evaluation is a model's scores on a dataset. Data with a split has the parts
+// train, valid and test, and data with none has the one part all.
+type Evaluation struct {
+	Metric  metric.Name `json:"metric"`
+	Targets []string    `json:"targets"`
+	Split   string      `json:"split,omitempty"`
+	Parts   []Part      `json:"parts"`
+}
+
+// Part is the score on some of a dataset's graphs, counting those with a node and a label.
+type Part struct {
+	Name      string   `json:"name"`
+	Graphs    int      `json:"graphs"`
+	Score     Number   `json:"score"`
+	PerTarget []Number `json:"per_target"`
+}
+
+// Score returns the named part's score.
+func (e *Evaluation) Score(part string) Number {
+	if i := slices.IndexFunc(e.Parts, func(p Part) bool { return p.Name == part }); i >= 0 {
+		return e.Parts[i].Score
+	}
+	return Undefined()
+}
+
+// Evaluate scores the model. On the data that it was trained on with a random
+// split, it draws that split again, so that no training graph counts as a test.
+func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, opts RunOptions) (*Evaluation, error) {
+	problems, err := m.screen(data)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := m.labelsIn(data)
+	if err != nil {
+		return nil, err
+	}
+	truth, err := m.Task.Truth(labels)
+	if err != nil {
+		return nil, err
+	}
+
+	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets}
+	names, lists := []string{"all"}, [][]int32{allGraphs(data)}
+	if split := m.splitOf(data, labels); split != nil {
+		e.Split, names, lists = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
+	}
+	for i := range lists {
+		lists[i] = Scorable(data, labels, lists[i])
+	}
+	graphs := slices.Concat(lists...)
+	if i := slices.IndexFunc(graphs, func(g int32) bool { return problems[g] != nil }); i >= 0 {
+		return nil, graphError(data, int(graphs[i]), problems[graphs[i]])
+	}
+	outputs, _, err := m.outputs(ctx, data, graphs, opts)
+	if err != nil {
+		return nil, err
+	}
+	for i, g := range graphs {
+		if !nn.AllFinite(outputs[i*m.Network.Outputs:][:m.Network.Outputs]) {
+			return nil, graphError(data, int(g), errOverflow)
+		}
+	}
+
+	for i, list := range lists {
+		result := truth.Score(outputs[:len(list)*m.Network.Outputs], list)
+		outputs = outputs[len(list)*m.Network.Outputs:]
+		part := Part{Name: names[i], Graphs: len(list), Score: Number(result.Mean)}
+		for _, score := range result.PerTarget {
+			part.PerTarget = append(part.PerTarget, Number(score))
+		}
+		e.Parts = append(e.Parts, part)
+	}
+	return e, nil
+}
+
+// labelsIn finds the model's targets by name, or else takes a lone target as the lone target.
+func (m *Model) labelsIn(data *dataset.Dataset) (dataset.Labels, error) {
+	if len(m.Task.Targets) == 1 && len(data.Labels.Names) == 1 {
+		return data.Labels, nil
+	}
+	labels, err := SelectLabels(data, m.Task.Targets)
+	if err != nil {
+		return labels, fmt.Errorf("the model cannot be scored: %w", err)
+	}
+	return labels, nil
+}
+
+func (m *Model) splitOf(data *dataset.Dataset, labels dataset.Labels) *dataset.Split {
+	if trained := m.Training.Data; trained.Drawn && trained.Fingerprint == SourceOf(data, labels).Fingerprint {
+		return dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
+	}
+	return data.Split
+}

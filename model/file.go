@@ -1,0 +1,123 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/graphfold/graphfold/internal/tensorfile"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// FormatVersion is the version of the files that this build writes, and the newest that it reads.
+const FormatVersion = 1
+
+const (
+	modelFormat      = "graphfold-model"
+	checkpointFormat = "graphfold-checkpoint"
+)
+
+// Checkpoint is the best model so far, with what it takes to go on training.
+type Checkpoint struct {
+	*Model
+	Progress *Progress // nil in a finished model
+}
+
+// Progress is the state of training after the last epoch of the history.
+type Progress struct {
+	Weights nn.Weights
+	Adam    nn.AdamState
+}
+
+// groups gives each set of tensors its prefix in the file.
+func (p *Progress) groups() map[string]nn.Weights {
+	return map[string]nn.Weights{"resume.weights.": p.Weights, "resume.first.": p.Adam.First, "resume.second.": p.Adam.Second}
+}
+
+// Save replaces the file at path, whole or not at all.
+func (m *Model) Save(path string) error { return Checkpoint{Model: m}.Save(path) }
+
+// Save replaces the file at path, whole or not at all.
+func (c Checkpoint) Save(path string) error {
+	if err := c.Validate(); err != nil {
+		return fmt.Errorf("%s: not written: %w", path, err)
+	}
+	description, err := json.Marshal(c.Model)
+	if err != nil {
+		return fmt.Errorf("%s: not written: %w", path, err)
+	}
+	file := tensorfile.File{
+		Metadata: map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)},
+		Tensors:  maps.Clone(c.Weights),
+	}
+	if c.Progress != nil {
+		file.Metadata["format"], file.Metadata["steps"] = checkpointFormat, strconv.Itoa(c.Progress.Adam.Steps)
+		for prefix, weights := range c.Progress.groups() {
+			for name, tensor := range weights {
+				file.Tensors[prefix+name] = tensor
+			}
+		}
+	}
+	return tensorfile.Write(path, file)
+}
+
+// Load reads a model, or the best model in a checkpoint.
+func Load(path string) (*Model, error) {
+	c, err := LoadCheckpoint(path)
+	return c.Model, err
+}
+
+// LoadCheckpoint reads a checkpoint, or a model as one with no Progress.
+func LoadCheckpoint(path string) (Checkpoint, error) {
+	file, err := tensorfile.Read(path)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	c, err := decodeFile(file)
+	if err != nil {
+		return Checkpoint{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
+	format, version := file.Metadata["format"], file.Metadata["version"]
+	if n, err := strconv.Atoi(version); err != nil || n < 1 || n > FormatVersion {
+		return c, fmt.Errorf("its format version is %q, and this graphfold reads up to %d; a newer graphfold can open it", version, FormatVersion)
+	}
+	if format != modelFormat && format != checkpointFormat {
+		return c, fmt.Errorf("it holds a %q, not a model", format)
+	}
+	c.Model = &Model{Weights: file.Tensors}
+	if err := json.Unmarshal([]byte(file.Metadata["model"]), c.Model); err != nil {
+		return c, fmt.Errorf("metadata \"model\": %w", err)
+	}
+	if format == modelFormat {
+		return c, c.Validate()
+	}
+
+	c.Progress = &Progress{Weights: nn.Weights{}, Adam: nn.AdamState{First: nn.Weights{}, Second: nn.Weights{}}}
+	if c.Progress.Adam.Steps, err = strconv.Atoi(file.Metadata["steps"]); err != nil {
+		return c, fmt.Errorf("metadata \"steps\": %w", err)
+	}
+	groups := c.Progress.groups()
+	for prefix, weights := range groups {
+		for name, tensor := range c.Weights {
+			if rest, ok := strings.CutPrefix(name, prefix); ok {
+				weights[rest] = tensor
+				delete(c.Weights, name)
+			}
+		}
+	}
+	if err := c.Validate(); err != nil {
+		return c, err
+	}
+	for prefix, weights := range groups {
+		if err := c.Network.Check(weights); err != nil {
+			return c, fmt.Errorf("among %s*: %w", prefix, err)
+		}
+	}
+	return c, nil
+}

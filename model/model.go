@@ -1,0 +1,94 @@
+// Package model holds a trained model: what it predicts, its file, and its use on data.
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"github.com/graphfold/graphfold/nn"
+)
+
+// Model is a network with all that is needed to use it. Nothing here changes
+// it, so any number of goroutines may predict with one Model.
+type Model struct {
+	Network nn.Config `json:"network"`
+	Task    Task      `json:"task"`
+	// Directed says that edges are to be read as listed, with no reverses added.
+	Directed bool       `json:"directed"`
+	Training Training   `json:"training"`
+	Weights  nn.Weights `json:"-"`
+}
+
+// Training records how a model was made. It holds no times, so that one seed gives one file.
+type Training struct {
+	Settings  Settings `json:"settings"`
+	Data      Source   `json:"data"`
+	History   []Epoch  `json:"history"`
+	BestEpoch int      `json:"best_epoch"` // from 1: the epoch whose weights the model has
+}
+
+// Source identifies the data that a model was trained on.
+type Source struct {
+	Name             string `json:"name"`
+	Graphs           int    `json:"graphs"`
+	Fingerprint      string `json:"fingerprint"`
+	Split            string `json:"split"`
+	SplitFingerprint string `json:"split_fingerprint"`
+	Drawn            bool   `json:"drawn"` // the split was drawn from the seed, not read from files
+}
+
+// Epoch is one pass over the training graphs.
+type Epoch struct {
+	Number          int     `json:"epoch"`
+	Loss            float64 `json:"loss"`
+	ValidLoss       Number  `json:"valid_loss"`
+	Valid           Number  `json:"valid"`
+	RowsRatio       float64 `json:"rows_ratio"`       // folded rows over unfolded, in all layers
+	ActivationBytes int     `json:"activation_bytes"` // the most kept for a backward pass
+}
+
+// Number is a figure that may be undefined: NaN in Go, and null in JSON.
+type Number float64
+
+// Undefined returns the Number that is none.
+func Undefined() Number { return Number(math.NaN()) }
+
+// Defined reports whether n is finite.
+func (n Number) Defined() bool { return n-n == 0 }
+
+func (n Number) String() string {
+	if !n.Defined() {
+		return "undefined"
+	}
+	return fmt.Sprintf("%#.4g", float64(n))
+}
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.Defined() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Number) UnmarshalJSON(text []byte) error {
+	*n = Undefined()
+	return json.Unmarshal(text, (*float64)(n))
+}
+
+// Validate reports why m cannot be used.
+func (m *Model) Validate() error {
+	if err := cmp.Or(m.Network.Validate(), m.Task.validate()); err != nil {
+		return err
+	}
+	if m.Network.Outputs != m.Task.Outputs() {
+		return fmt.Errorf("the network has %d outputs, but its task needs %d", m.Network.Outputs, m.Task.Outputs())
+	}
+	if t := m.Training; t.BestEpoch < 0 || t.BestEpoch > len(t.History) {
+		return fmt.Errorf("its best epoch is %d, but its history has %d", t.BestEpoch, len(t.History))
+	}
+	return m.Network.Check(m.Weights)
+}

@@ -1,0 +1,96 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// RunOptions adjusts Predict and Evaluate. The zero value folds exactly, on all cores.
+type RunOptions struct {
+	Fold       fold.Mode // fold.Exact or fold.Off: answers are never approximate
+	Threads    int
+	OnProgress func(done, total int) // optional; counts graphs
+}
+
+// Predictions holds a row for each graph of the data, in its order.
+type Predictions struct {
+	Columns []dataset.Column // the data's own
+	Targets []string
+	// Values is graphs × targets: the positive class's probability, the likeliest
+	// class's label, or a value in the data's units. It is NaN where Errors is not nil.
+	Values []float64
+	Errors []error
+	Failed int
+
+	RowsRatio float64
+	Elapsed   time.Duration // folding and computing
+}
+
+var errOverflow = errors.New("the prediction overflowed; the graph's features are far from any that the model was trained on")
+
+// Predict answers for every graph that the model can read, and says why not for
+// the rest. It fails if it can read none.
+func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOptions) (*Predictions, error) {
+	start := time.Now()
+	problems, err := m.screen(data)
+	if err != nil {
+		return nil, err
+	}
+	graphs := slices.DeleteFunc(allGraphs(data), func(g int32) bool { return problems[g] != nil })
+	if len(graphs) == 0 && len(problems) > 0 {
+		return nil, fmt.Errorf("the model can read none of the graphs: %w", graphError(data, 0, problems[0]))
+	}
+	outputs, rowsRatio, err := m.outputs(ctx, data, graphs, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	targets := len(m.Task.Targets)
+	p := &Predictions{
+		Columns: data.Columns, Targets: m.Task.Targets, Errors: problems, Failed: len(problems) - len(graphs),
+		Values: slices.Repeat([]float64{math.NaN()}, len(problems)*targets), RowsRatio: rowsRatio,
+	}
+	values := m.Task.decode(outputs)
+	for i, g := range graphs {
+		row := values[i*targets:][:targets]
+		if math.IsNaN(row[0]) {
+			p.Errors[g] = errOverflow
+			p.Failed++
+		} else if m.Task.Kind == MultiClass {
+			row[0] = m.Task.Classes[int(row[0])]
+		}
+		copy(p.Values[int(g)*targets:], row)
+	}
+	p.Elapsed = time.Since(start)
+	return p, nil
+}
+
+func (m *Model) outputs(ctx context.Context, data *dataset.Dataset, graphs []int32, opts RunOptions) (_ []float32, rowsRatio float64, err error) {
+	if !opts.Fold.Lossless() {
+		return nil, 0, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
+	}
+	device := cpu.New(opts.Threads)
+	defer device.Close()
+	defer backend.Recover(&err)
+	runner := NewRunner(nn.New(device, m.Network, m.Weights), m.Network, data.Graphs, opts.Fold)
+	runner.OnChunk = opts.OnProgress
+	return runner.Outputs(ctx, graphs)
+}
+
+func allGraphs(data *dataset.Dataset) []int32 {
+	graphs := make([]int32, data.Graphs.Len())
+	for g := range graphs {
+		graphs[g] = int32(g)
+	}
+	return graphs
+}

@@ -1,0 +1,36 @@
+package model
+
+import (
+	"fmt"
+	"path/filepath"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/graphfold/graphfold/dataset"
+)
+
+// SourceOf identifies graphs and their labels, wherever and however they are stored.
+func SourceOf(data *dataset.Dataset, labels dataset.Labels) Source {
+	set, h := data.Graphs, xxh3.New()
+	hashAll(h, set.NodeStart, set.InStart)
+	hashAll(h, set.NodeKind, set.Source, set.EdgeKind, set.NodeFeatures.Codes, set.EdgeFeatures.Codes)
+	hashAll(h, set.NodeFeatures.Floats, set.EdgeFeatures.Floats)
+	hashAll(h, labels.Values)
+	path, _ := filepath.Abs(data.Path) // only for the last name, in case the path is "."
+	return Source{Name: filepath.Base(path), Graphs: set.Len(), Fingerprint: fmt.Sprintf("%016x", h.Sum64())}
+}
+
+// SplitFingerprint identifies the members of a split's parts.
+func SplitFingerprint(s *dataset.Split) string {
+	h := xxh3.New()
+	hashAll(h, s.Train, s.Valid, s.Test)
+	return fmt.Sprintf("%016x", h.Sum64())
+}
+
+func hashAll[T int32 | int64 | float32 | float64](h *xxh3.Hasher, arrays ...[]T) {
+	for _, values := range arrays {
+		_, _ = fmt.Fprint(h, len(values), ":") // a hash cannot fail
+		_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0]))))
+	}
+}

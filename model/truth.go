@@ -1,0 +1,77 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/metric"
+)
+
+// Truth is a dataset's labels in the terms of a task: classes go by their numbers.
+type Truth struct {
+	task   Task
+	values []float64
+}
+
+// Truth reads labels that have one column for each of the task's targets.
+func (t Task) Truth(labels dataset.Labels) (Truth, error) {
+	if t.Kind == Regression {
+		return Truth{t, labels.Values}, nil
+	}
+	values := slices.Clone(labels.Values)
+	for i, label := range values {
+		if math.IsNaN(label) {
+			continue
+		}
+		class, ok := slices.BinarySearch(t.Classes, label)
+		if !ok {
+			return Truth{}, fmt.Errorf("%s: row %d: the label %g is not one of the model's %d classes, which run from %g to %g",
+				labels.Path, i/len(t.Targets)+1, label, len(t.Classes), t.Classes[0], t.Classes[len(t.Classes)-1])
+		}
+		values[i] = float64(class)
+	}
+	return Truth{t, values}, nil
+}
+
+func (t Truth) row(g int32) []float64 {
+	return t.values[int(g)*len(t.task.Targets):][:len(t.task.Targets)]
+}
+
+// AppendLabels appends the graphs' labels as a network's loss takes them.
+func (t Truth) AppendLabels(labels []float32, graphs []int32) []float32 {
+	for _, g := range graphs {
+		for target, v := range t.row(g) {
+			if t.task.Kind == Regression {
+				v = (v - t.task.Mean[target]) / t.task.Deviation[target]
+			}
+			labels = append(labels, float32(v))
+		}
+	}
+	return labels
+}
+
+// Score compares a network's outputs for the graphs with their labels.
+func (t Truth) Score(outputs []float32, graphs []int32) metric.Result {
+	predicted := t.task.decode(outputs)
+	if t.task.Metric == metric.Accuracy {
+		for i, value := range predicted {
+			predicted[i] = math.Round(value) // a probability becomes a class
+		}
+	}
+	actual := make([]float64, 0, len(predicted))
+	for _, g := range graphs {
+		actual = append(actual, t.row(g)...)
+	}
+	return metric.Score(t.task.Metric, predicted, actual, len(t.task.Targets))
+}
+
+// Scorable returns the graphs that have a node and a label.
+func Scorable(data *dataset.Dataset, labels dataset.Labels, graphs []int32) []int32 {
+	targets := len(labels.Names)
+	return slices.DeleteFunc(slices.Clone(graphs), func(g int32) bool {
+		row := labels.Values[int(g)*targets:][:targets]
+		return data.Graphs.Nodes(int(g)) == 0 || !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) })
+	})
+}

@@ -1,0 +1,83 @@
+package nn
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// embedding maps feature rows to [kinds, width]: the sum of one table row for
+// each category, plus a linear function of the measurements. The table holds
+// each column's categories in turn, then a row for each measurement, then the bias.
+type embedding struct{ table *tape.Param }
+
+func newEmbedding(ps *params, name string, e Encoding, width int) *embedding {
+	return &embedding{ps.add(name+".table", e.tableRows(), width, func(table []float32, rng *rand.Rand) {
+		for _, values := range e.Categories {
+			xavier := uniform(math.Sqrt(6 / float64(len(values)+width)))
+			xavier(table[:len(values)*width], rng)
+			table = table[len(values)*width:]
+		}
+		linearStart(max(len(e.Mean), 1))(table, rng)
+	})}
+}
+
+func (e *embedding) forward(t *tape.Tape, x *encoded) *tape.Value {
+	if x.dense {
+		return t.Linear(t.Constant(x.sparse.Rows(), x.sparse.Cols, x.cells), e.table, nil)
+	}
+	return t.Aggregate(t.Table(e.table), tape.Messages{In: &x.sparse})
+}
+
+// encoded is a kinds × table rows matrix.
+type encoded struct {
+	sparse graph.Sparse
+	dense  bool // there are many kinds and few table rows, so a product beats a gather
+	cells  []float32
+}
+
+func (e Encoding) hasBias() bool { return len(e.Mean) > 0 || len(e.Categories) == 0 }
+
+func (e Encoding) tableRows() int {
+	rows := len(e.Mean)
+	for _, values := range e.Categories {
+		rows += len(values)
+	}
+	if e.hasBias() {
+		rows++
+	}
+	return rows
+}
+
+// encode writes the listed kinds of f, which must all be known to e.
+func (e Encoding) encode(dst *encoded, f *graph.Features, kinds []int32) {
+	m := &dst.sparse
+	m.Reset(e.tableRows())
+	for _, kind := range kinds {
+		first := 0
+		for column, values := range e.Categories {
+			place, _ := findCategory(values, f.At(int(kind), column))
+			m.Add(int32(first+place), 1)
+			first += len(values)
+		}
+		for i, mean := range e.Mean {
+			m.Add(int32(first+i), float32((f.At(int(kind), len(e.Categories)+i)-mean)/e.Deviation[i]))
+		}
+		if e.hasBias() {
+			m.Add(int32(m.Cols-1), 1)
+		}
+		m.EndRow()
+	}
+	if dst.dense = len(e.Mean) > 0 && m.Cols <= 8*(e.Columns()+1); dst.dense {
+		dst.cells = slices.Grow(dst.cells[:0], len(kinds)*m.Cols)[:len(kinds)*m.Cols]
+		clear(dst.cells)
+		for row := range kinds {
+			for entry := m.Start[row]; entry < m.Start[row+1]; entry++ {
+				dst.cells[row*m.Cols+int(m.Index[entry])] = m.Coef[entry]
+			}
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package nn
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/graphfold/graphfold/graph"
+)
+
+// Encoding says how a network reads a feature row: first columns of
+// categories, then columns of measurements, which it standardises.
+type Encoding struct {
+	Categories [][]int32 `json:"categories"` // each column's values, ascending
+	Mean       []float64 `json:"mean"`
+	Deviation  []float64 `json:"deviation"`
+}
+
+// Columns returns the length of the rows that e reads.
+func (e Encoding) Columns() int { return len(e.Categories) + len(e.Mean) }
+
+func (e Encoding) validate() error {
+	if len(e.Mean) != len(e.Deviation) || slices.ContainsFunc(e.Deviation, func(d float64) bool { return !(d > 0) }) {
+		return errors.New("each float feature needs a mean and a positive deviation")
+	}
+	for column, values := range e.Categories {
+		if len(values) == 0 || !slices.IsSorted(values) {
+			return fmt.Errorf("the categories of feature column %d are empty or out of order", column+1)
+		}
+	}
+	return nil
+}
+
+func findCategory(values []int32, value float64) (place int, found bool) {
+	place, found = slices.BinarySearch(values, int32(value))
+	return place, found && float64(values[place]) == value
+}
+
+// Unknown returns the first column in which a kind holds a category that e lacks.
+func (e Encoding) Unknown(f *graph.Features, kind int) (column int, unknown bool) {
+	for column, values := range e.Categories {
+		if _, found := findCategory(values, f.At(kind, column)); !found {
+			return column, true
+		}
+	}
+	return 0, false
+}
+
+// The number of categories in each of OGB's atom and bond columns.
+var (
+	ogbAtoms = []int{119, 5, 12, 12, 10, 6, 6, 2, 2}
+	ogbBonds = []int{5, 6, 2}
+)
+
+// Encodings chooses how to read the set's nodes and edges. Categories are those
+// that occur anywhere in it, or for OGB's molecule features all that exist.
+// Measurements are standardised by the training graphs alone.
+func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
+	nodes = fitEncoding(&set.NodeFeatures, training, func(g int32) []int32 { return set.NodeKinds(int(g)) })
+	edges = fitEncoding(&set.EdgeFeatures, training, func(g int32) []int32 { return set.EdgeKinds(int(g)) })
+	if nodes.fitsIn(ogbAtoms) && edges.fitsIn(ogbBonds) {
+		return fullRange(ogbAtoms), fullRange(ogbBonds)
+	}
+	return nodes, edges
+}
+
+func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int32) []int32) Encoding {
+	var e Encoding
+	for column := range f.CodeColumns {
+		values := map[int32]bool{}
+		for kind := range f.Kinds {
+			values[int32(f.At(kind, column))] = true
+		}
+		if f.Kinds == 0 {
+			values[0] = true
+		}
+		e.Categories = append(e.Categories, slices.Sorted(maps.Keys(values)))
+	}
+	if f.FloatColumns == 0 {
+		return e
+	}
+	moments := make([]Moments, f.FloatColumns)
+	for _, g := range training {
+		for _, kind := range kindsOf(g) {
+			for i := range moments {
+				moments[i].Add(f.At(int(kind), f.CodeColumns+i))
+			}
+		}
+	}
+	for _, m := range moments {
+		e.Mean, e.Deviation = append(e.Mean, m.Mean), append(e.Deviation, m.Deviation())
+	}
+	return e
+}
+
+func (e Encoding) fitsIn(sizes []int) bool {
+	return len(e.Mean) == 0 && slices.EqualFunc(e.Categories, sizes, func(values []int32, size int) bool {
+		return values[0] >= 0 && int(values[len(values)-1]) < size
+	})
+}
+
+func fullRange(sizes []int) Encoding {
+	e := Encoding{Categories: make([][]int32, len(sizes))}
+	for column, size := range sizes {
+		for value := range int32(size) {
+			e.Categories[column] = append(e.Categories[column], value)
+		}
+	}
+	return e
+}
+
+// Moments finds the mean and deviation with which to standardise a column.
+type Moments struct {
+	Mean           float64
+	count, squares float64
+}
+
+// Add takes in one value.
+func (m *Moments) Add(value float64) {
+	m.count++
+	distance := value - m.Mean
+	m.Mean += distance / m.count
+	m.squares += distance * (value - m.Mean)
+}
+
+// Deviation returns the standard deviation, or 1 for a constant column.
+func (m *Moments) Deviation() float64 {
+	if m.squares == 0 {
+		return 1
+	}
+	return math.Sqrt(m.squares / m.count)
+}

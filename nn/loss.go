@@ -1,0 +1,42 @@
+package nn
+
+import (
+	"math"
+
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// Loss is a loss function, averaged over the labels that are not NaN.
+type Loss = backend.Loss
+
+// The loss functions. CrossEntropy takes one class number for each graph, and the
+// others one label for each output.
+const (
+	BinaryCrossEntropy = backend.BinaryCrossEntropy
+	CrossEntropy       = backend.CrossEntropy
+	SquaredError       = backend.SquaredError
+)
+
+// MeanLoss returns the loss of outputs that Infer wrote.
+func (n *Network) MeanLoss(loss Loss, outputs, labels []float32) float64 {
+	n.tape.BeginInference()
+	graphs := len(outputs) / n.config.Outputs
+	return n.scalar(n.loss(loss, n.tape.Constant(graphs, n.config.Outputs, outputs), graphs, labels))
+}
+
+func (n *Network) loss(loss Loss, outputs *tape.Value, graphs int, labels []float32) *tape.Value {
+	known := 0
+	for _, label := range labels {
+		if !math.IsNaN(float64(label)) {
+			known++
+		}
+	}
+	return n.tape.Loss(loss, outputs, n.tape.Constant(graphs, len(labels)/graphs, labels), 1/float32(max(known, 1)))
+}
+
+func (n *Network) scalar(v *tape.Value) float64 {
+	cell := make([]float32, 1)
+	n.tape.Download(cell, v)
+	return float64(cell[0])
+}

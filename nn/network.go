@@ -1,0 +1,81 @@
+package nn
+
+import (
+	"fmt"
+
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// Network is an embedding of the nodes, layers that each end in batch norm and
+// (but for the last) ReLU, a mean over each graph, and a linear head.
+type Network struct {
+	config Config
+	params params
+	nodes  *embedding
+	layers []layer
+	head   linear
+
+	device  backend.Backend
+	tape    *tape.Tape
+	weights backend.Matrix
+}
+
+type layer struct {
+	conv *gin
+	norm tape.Norm
+}
+
+// declare lays out a network that is on no device yet.
+func declare(c Config) *Network {
+	n := &Network{config: c}
+	n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
+	for i := range c.Layers {
+		name := fmt.Sprint("layers.", i)
+		n.layers = append(n.layers, layer{newGIN(&n.params, name, c), newNorm(&n.params, name+".norm", c.Width)})
+	}
+	n.head = newLinear(&n.params, "head", c.Width, c.Outputs)
+	return n
+}
+
+// New puts a network on a device. The weights must pass c.Check.
+func New(device backend.Backend, c Config, w Weights) *Network {
+	n := declare(c)
+	n.device, n.tape, n.weights = device, tape.New(device), n.params.allocate(device)
+	for _, p := range n.params.all {
+		p.Value = p.in(n.weights)
+	}
+	n.SetWeights(w)
+	return n
+}
+
+// SetWeights replaces the network's weights.
+func (n *Network) SetWeights(w Weights) { n.params.upload(n.device, n.weights, w) }
+
+// CopyWeights copies the network's weights into w.
+func (n *Network) CopyWeights(w Weights) { n.params.download(n.device, w, n.weights) }
+
+func (n *Network) forward(b *Batch) *tape.Value {
+	t, nodeDropout, pooledDropout := n.tape, float32(0), float32(n.config.Dropout)
+	if n.config.NodeDropout {
+		nodeDropout, pooledDropout = pooledDropout, 0
+	}
+	h := n.nodes.forward(t, &b.nodes)
+	if b.Plan.Input != nil {
+		h = t.Mean(h, b.Plan.Input)
+	}
+	for i, layer := range n.layers {
+		level, slope := b.Plan.Levels[i], float32(tape.ReLU)
+		if i == len(n.layers)-1 {
+			slope = tape.Identity
+		}
+		h = t.Normalize(layer.conv.forward(t, h, level, &b.edges), level.Count, layer.norm, slope, nodeDropout)
+	}
+	return n.head.forward(t, t.Dropout(t.Mean(h, &b.Plan.Pool), pooledDropout))
+}
+
+// Infer writes the batch's outputs, graphs × Config.Outputs, to dst.
+func (n *Network) Infer(dst []float32, b *Batch) {
+	n.tape.BeginInference()
+	n.tape.Download(dst, n.forward(b))
+}

@@ -1,0 +1,147 @@
+package nn
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/tape"
+	"github.com/graphfold/graphfold/internal/tensorfile"
+)
+
+// Tensor is a row-major array on the host.
+type Tensor = tensorfile.Tensor
+
+// Weights holds a network's parameters and running statistics by name.
+type Weights map[string]Tensor
+
+// Finite reports whether no value is NaN or infinite.
+func (w Weights) Finite() bool {
+	for _, tensor := range w {
+		if !AllFinite(tensor.Data) {
+			return false
+		}
+	}
+	return true
+}
+
+// CopyFrom overwrites w with other, which has the same tensors.
+func (w Weights) CopyFrom(other Weights) {
+	for name, tensor := range w {
+		copy(tensor.Data, other[name].Data)
+	}
+}
+
+// AllFinite reports whether no value is NaN or infinite.
+func AllFinite(values []float32) bool {
+	const exponent = 0xFF << 23
+	return !slices.ContainsFunc(values, func(v float32) bool { return math.Float32bits(v)&exponent == exponent })
+}
+
+// Check reports a tensor of w that is missing, unused or of the wrong shape for c.
+func (c Config) Check(w Weights) error {
+	unused := maps.Clone(w)
+	for _, p := range declare(c).params.all {
+		tensor, ok := w[p.name]
+		if !ok {
+			return fmt.Errorf("tensor %s is missing", p.name)
+		}
+		if !slices.Equal(tensor.Shape, p.shape()) {
+			return fmt.Errorf("tensor %s has shape %v, but the architecture needs %v", p.name, tensor.Shape, p.shape())
+		}
+		if !AllFinite(tensor.Data) {
+			return fmt.Errorf("tensor %s holds NaN or infinity", p.name)
+		}
+		delete(unused, p.name)
+	}
+	if len(unused) > 0 {
+		return fmt.Errorf("tensor %s is not part of the architecture", slices.Min(slices.Collect(maps.Keys(unused))))
+	}
+	return nil
+}
+
+// InitialWeights draws starting weights from the distributions that PyTorch and OGB use.
+func (c Config) InitialWeights(seed uint64) Weights {
+	rng, w := rand.New(rand.NewPCG(seed, 0)), Weights{}
+	for _, p := range declare(c).params.all {
+		data := make([]float32, p.rows*p.cols)
+		p.initialize(data, rng)
+		w[p.name] = Tensor{Shape: p.shape(), Data: data}
+	}
+	return w
+}
+
+type initializer func(data []float32, rng *rand.Rand)
+
+func uniform(bound float64) initializer {
+	return func(data []float32, rng *rand.Rand) {
+		for i := range data {
+			data[i] = float32(bound * (2*rng.Float64() - 1))
+		}
+	}
+}
+
+func constant(value float32) initializer {
+	return func(data []float32, _ *rand.Rand) {
+		for i := range data {
+			data[i] = value
+		}
+	}
+}
+
+// params lays a network's parameters end to end. Weights, gradients and Adam's
+// moments each take one flat matrix of that layout, so a step is one operation.
+// Running statistics lie among them: with no gradient, Adam leaves them alone.
+type params struct {
+	all    []*param
+	floats int
+}
+
+type param struct {
+	tape.Param
+	name               string
+	rows, cols, offset int
+	initialize         initializer
+	trained            bool
+}
+
+func (p *param) shape() []int { return []int{p.rows, p.cols} }
+
+func (p *param) in(flat backend.Matrix) backend.Matrix {
+	return backend.Matrix{Memory: flat.Memory, Offset: flat.Offset + p.offset, Rows: p.rows, Cols: p.cols}
+}
+
+func (ps *params) add(name string, rows, cols int, initialize initializer) *tape.Param {
+	p := &param{name: name, rows: rows, cols: cols, offset: ps.floats, initialize: initialize, trained: true}
+	ps.all, ps.floats = append(ps.all, p), ps.floats+rows*backend.Pad(cols)
+	return &p.Param
+}
+
+func (ps *params) addStatistic(name string, cols int, start float32) *tape.Param {
+	p := ps.add(name, 1, cols, constant(start))
+	ps.all[len(ps.all)-1].trained = false
+	return p
+}
+
+func (ps *params) allocate(device backend.Backend) backend.Matrix {
+	return backend.Matrix{Memory: device.Alloc(ps.floats), Rows: 1, Cols: ps.floats}
+}
+
+func (ps *params) upload(device backend.Backend, flat backend.Matrix, w Weights) {
+	for _, p := range ps.all {
+		device.Upload(p.in(flat), w[p.name].Data)
+	}
+}
+
+// download fills w, reusing the tensors that it has.
+func (ps *params) download(device backend.Backend, w Weights, flat backend.Matrix) {
+	for _, p := range ps.all {
+		if w[p.name].Data == nil {
+			w[p.name] = Tensor{Shape: p.shape(), Data: make([]float32, p.rows*p.cols)}
+		}
+		device.Download(w[p.name].Data, p.in(flat))
+	}
+}

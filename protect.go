@@ -1,0 +1,37 @@
+package graphfold
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ProtectInputs returns an error if writing output would destroy one of the
+// inputs, or a file of a dataset folder among them.
+func ProtectInputs(output string, inputs ...string) error {
+	target, err := filepath.EvalSymlinks(output)
+	if err != nil {
+		return nil // nothing is there to destroy
+	}
+	if target, err = filepath.Abs(target); err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		ofDataset := strings.HasSuffix(target, ".txt") // as all of TU's files do
+		for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
+			if sameFile(at, input) && (at == target || ofDataset) {
+				return fmt.Errorf("%s is an input; choose another name for the output", output)
+			}
+			ofDataset = ofDataset || slices.Contains([]string{"raw", "split", "mapping"}, filepath.Base(at))
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

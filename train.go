@@ -1,0 +1,78 @@
+package graphfold
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/graphfold/graphfold/internal/atomicfile"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/train"
+)
+
+// The types of the package train that Train uses.
+type (
+	TrainOptions = train.Options
+	TrainResult  = train.Result
+)
+
+// CheckpointPath returns where Train keeps its checkpoint while it works toward a model file.
+func CheckpointPath(modelPath string) string {
+	return strings.TrimSuffix(modelPath, ".safetensors") + ".checkpoint.safetensors"
+}
+
+// Interrupted returns the checkpoint of an unfinished run toward a model file, or
+// nil if there is none. To resume, give it to Train as TrainOptions.From.
+func Interrupted(modelPath string) (*model.Checkpoint, error) {
+	c, err := model.LoadCheckpoint(CheckpointPath(modelPath))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// Train fits a model to the data at one path and saves it at another, which is
+// left as it is until then. It keeps a checkpoint at CheckpointPath meanwhile,
+// and will not write over one that it was not asked to resume.
+//
+// A run that diverges after a good epoch saves its best model, and returns both
+// a result and an error.
+func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
+	if err := atomicfile.CheckWritable(modelPath); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(modelPath); err != nil || info.Mode().IsRegular() { // nothing can lie beside a device
+		opts.Checkpoint = CheckpointPath(modelPath)
+	}
+	if _, err := os.Stat(opts.Checkpoint); err == nil && opts.From == nil {
+		return nil, fmt.Errorf("%s holds an unfinished run; go on with --resume, or delete it to start again", opts.Checkpoint)
+	}
+	if err := ProtectInputs(modelPath, dataPath); err != nil {
+		return nil, err
+	}
+	data, err := readSplit(dataPath, settings.Directed, settings.Split)
+	if err != nil {
+		return nil, err
+	}
+
+	result, stopped := train.Run(ctx, data, settings, opts)
+	if result == nil {
+		return nil, stopped
+	}
+	if err := result.Model.Save(modelPath); err != nil {
+		return nil, errors.Join(stopped, err)
+	}
+	if stopped != nil {
+		stopped = fmt.Errorf("%w; %s holds the last good weights, from epoch %d", stopped, modelPath, result.Model.Training.BestEpoch)
+	}
+	if err := os.Remove(opts.Checkpoint); !errors.Is(err, fs.ErrNotExist) {
+		stopped = errors.Join(stopped, err)
+	}
+	return result, stopped
+}

@@ -1,0 +1,132 @@
+// Package train fits a model to a dataset, with early stopping and checkpoints.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/model"
+)
+
+// Options holds what affects a run but not its weights. The zero value works.
+type Options struct {
+	Threads    int    // 0 means all cores
+	Checkpoint string // a file to write after each epoch; optional
+	// From is a checkpoint to go on from. Its data and settings must be this
+	// run's, apart from Epochs and Patience.
+	From *model.Checkpoint
+
+	OnStart func(Start)
+	OnStep  func(epoch, done, total int) // counts the epoch's training graphs
+	OnEpoch func(Report)
+}
+
+// Start describes a run that is about to begin.
+type Start struct {
+	Model              *model.Model // its History holds the epochs already done
+	Device             string
+	Train, Valid, Test int // graphs
+	LeftOut            int // graphs of the split with no nodes or no labels
+}
+
+// Report describes an epoch that has just ended.
+type Report struct {
+	model.Epoch
+	Best            bool
+	GraphsPerSecond float64
+}
+
+// Result is a trained model and its scores.
+type Result struct {
+	Model       *model.Model
+	Valid, Test model.Number // at the best epoch
+	// GraphsPerSecond counts this run's training steps, with the building of their plans.
+	GraphsPerSecond model.Number
+	RowsRatio       float64
+	ActivationBytes int
+}
+
+// ErrDiverged marks a run that was stopped because its numbers were no longer finite.
+var ErrDiverged = errors.New("training diverged")
+
+// Run trains a model. If it diverges after a good epoch, it returns the best
+// model so far together with an error that wraps ErrDiverged.
+func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, opts Options) (_ *Result, err error) {
+	p, err := newProblem(data, settings)
+	if err != nil {
+		return nil, err
+	}
+	if opts.From != nil {
+		if err := p.adopt(opts.From); err != nil {
+			return nil, err
+		}
+	}
+	device := cpu.New(opts.Threads)
+	defer device.Close()
+	defer backend.Recover(&err)
+	r := newRun(device, p, opts)
+	if opts.OnStart != nil {
+		opts.OnStart(Start{p.model, device.Name(), len(p.train), len(p.valid), len(p.test), p.leftOut})
+	}
+
+	stopped := errors.Join(r.epochs(ctx), r.saver.wait())
+	if stopped != nil && (!errors.Is(stopped, ErrDiverged) || p.model.Training.BestEpoch == 0) {
+		return nil, stopped
+	}
+	result, err := r.result(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result, stopped
+}
+
+func (r *run) epochs(ctx context.Context) error {
+	record, settings := &r.model.Training, r.model.Training.Settings
+	for len(record.History) < settings.Epochs && (settings.Patience == 0 || len(record.History)-record.BestEpoch < settings.Patience) {
+		start := time.Now()
+		epoch, err := r.learn(ctx, len(record.History)+1)
+		if err != nil {
+			return err
+		}
+		elapsed := time.Since(start)
+		r.elapsed, r.trained = r.elapsed+elapsed, r.trained+len(r.train)
+		if err := r.validate(ctx, &epoch); err != nil {
+			return err
+		}
+		best, err := r.keep(epoch)
+		if err != nil {
+			return err
+		}
+		if r.opts.OnEpoch != nil {
+			r.opts.OnEpoch(Report{epoch, best, float64(len(r.train)) / elapsed.Seconds()})
+		}
+	}
+	return nil
+}
+
+func (r *run) result(ctx context.Context) (*Result, error) {
+	record := r.model.Training
+	r.network.SetWeights(r.model.Weights)
+	outputs, _, err := r.runner.Outputs(ctx, r.test)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{
+		Model: r.model, Valid: record.History[record.BestEpoch-1].Valid, Test: model.Number(r.truth.Score(outputs, r.test).Mean),
+		GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
+	}
+	for _, epoch := range record.History {
+		result.RowsRatio += epoch.RowsRatio / float64(len(record.History))
+		result.ActivationBytes = max(result.ActivationBytes, epoch.ActivationBytes)
+	}
+	return result, nil
+}
+
+func diverged(epoch int, what string) error {
+	return fmt.Errorf("%w in epoch %d: %s became NaN or infinite; try a lower learning rate", ErrDiverged, epoch, what)
+}
