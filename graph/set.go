@@ -70,3 +70,12 @@ func (s *Set) NodeKinds(g int) []int32 { return s.NodeKind[s.NodeStart[g]:s.Node
 func (s *Set) EdgeKinds(g int) []int32 {
 	return s.EdgeKind[s.InStart[s.NodeStart[g]]:s.InStart[s.NodeStart[g+1]]]
 }
+
+// All returns the numbers of all graphs, in order.
+func (s *Set) All() []int32 {
+	graphs := make([]int32, s.Len())
+	for g := range graphs {
+		graphs[g] = int32(g)
+	}
+	return graphs
+}

@@ -52,7 +52,7 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, opts RunOpt
 	}
 
 	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets}
-	names, lists := []string{"all"}, [][]int32{allGraphs(data)}
+	names, lists := []string{"all"}, [][]int32{data.Graphs.All()}
 	if split := m.splitOf(data, labels); split != nil {
 		e.Split, names, lists = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
 	}

@@ -46,7 +46,7 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	if err != nil {
 		return nil, err
 	}
-	graphs := slices.DeleteFunc(allGraphs(data), func(g int32) bool { return problems[g] != nil })
+	graphs := slices.DeleteFunc(data.Graphs.All(), func(g int32) bool { return problems[g] != nil })
 	if len(graphs) == 0 && len(problems) > 0 {
 		return nil, fmt.Errorf("the model can read none of the graphs: %w", graphError(data, 0, problems[0]))
 	}
@@ -85,12 +85,4 @@ func (m *Model) outputs(ctx context.Context, data *dataset.Dataset, graphs []int
 	runner := NewRunner(nn.New(device, m.Network, m.Weights), m.Network, data.Graphs, opts.Fold)
 	runner.OnChunk = opts.OnProgress
 	return runner.Outputs(ctx, graphs)
-}
-
-func allGraphs(data *dataset.Dataset) []int32 {
-	graphs := make([]int32, data.Graphs.Len())
-	for g := range graphs {
-		graphs[g] = int32(g)
-	}
-	return graphs
 }

@@ -88,7 +88,7 @@ func matchFixture(t *testing.T, f fixture, loss Loss, kernels *kernel.Set, mode 
 	}
 	device := cpu.NewWithKernels(2, kernels)
 	defer device.Close()
-	network, batch := New(device, config, f.weights("start.")), batchOf(config, set, mode, allGraphs(set))
+	network, batch := New(device, config, f.weights("start.")), batchOf(config, set, mode, set.All())
 	if rows := batch.Plan.Rows(); mode == fold.Exact && rows >= config.Layers*batch.Plan.Nodes {
 		t.Fatalf("the fixture does not fold: %d rows", rows)
 	}
@@ -134,14 +134,6 @@ func near(t *testing.T, what string, got, want []float32, share float64) {
 			return
 		}
 	}
-}
-
-func allGraphs(set *graph.Set) []int32 {
-	graphs := make([]int32, set.Len())
-	for g := range graphs {
-		graphs[g] = int32(g)
-	}
-	return graphs
 }
 
 func batchOf(c Config, set *graph.Set, mode fold.Mode, graphs []int32) *Batch {

@@ -41,30 +41,41 @@ func (b *Backend) activationSource(a *backend.Activation, k blocking) source {
 // sink carries a gradient through the activation that an operation read, while
 // each block is still in the cache.
 type sink struct {
-	grad  kernel.Block
-	carry func(span) // call it when the span's rows of grad are written
-	sums  partials   // add them up at the end
+	kernels *kernel.Set // nil if there is no such activation
+	grad    kernel.Block
+	input   kernel.Block
+	act     kernel.Activation
+	mean    []float32
+	sums    partials // add them up at the end
 }
 
-func (b *Backend) sink(to backend.Sink, input backend.Rows, k blocking) sink {
-	out := sink{grad: block(to.Grad), carry: func(span) {}}
-	stored, a, ok := backend.Gatherable(input)
+func (b *Backend) sink(to backend.Sink, x backend.Rows, k blocking) *sink {
+	stored, a, ok := backend.Gatherable(x)
 	if !ok || a == nil || !to.Grad.Exists() {
-		return out
+		return &sink{grad: block(to.Grad)}
 	}
 	_, cols := shape(a)
-	args := kernel.ActivateBack{Cols: cols, Act: b.activation(a), Mean: b.zeroRow(cols)}
-	total := b.temporary(1, 2*cols).Data[:2*cols]
+	mean, sums := b.zeroRow(cols), to.Sums
 	if a.Affine.Exists() {
-		args.Mean, total = row(a.Affine, backend.AffineMean), block(to.Sums).Data
+		mean = row(a.Affine, backend.AffineMean)
+	} else {
+		sums = b.scratch.Matrix(2, cols)
 	}
-	out.sums = b.partialsOf(total, k)
-	grad, sums := out.grad, out.sums
-	out.carry = func(s span) {
-		args, share := args, sums.start(s)
-		args.Grad, args.Src, args.Rows, args.FirstRow = s.of(grad), s.of(block(stored)), s.rows, s.first
-		args.Sum, args.Cross = share[:cols], share[cols:]
-		b.kernels.ActivateBack(args)
+	return &sink{b.kernels, block(to.Grad), block(stored), b.activation(a), mean, b.partialsOf(block(sums).Data, k.count())}
+}
+
+// carry is called when some columns of the span's rows of grad have been written.
+func (to *sink) carry(s span, col, cols int) {
+	if to.kernels == nil {
+		return
 	}
-	return out
+	act, sums := to.act, to.sums.share(s.index)[col:]
+	act.Scale, act.Shift = act.Scale[col:], act.Shift[col:]
+	if act.ColumnKeys != nil {
+		act.ColumnKeys = act.ColumnKeys[col:]
+	}
+	to.kernels.ActivateBack(kernel.ActivateBack{
+		Grad: to.grad.At(s.first, col), Src: to.input.At(s.first, col), Rows: s.rows, Cols: cols, FirstRow: s.first,
+		Act: act, Mean: to.mean[col:], Sum: cleared(sums[:cols]), Cross: cleared(sums[len(to.mean):][:cols]),
+	})
 }

@@ -49,10 +49,10 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 	var self *graph.Sparse
 	var epsSum, edgeSum partials
 	if g.Self != nil {
-		self, epsSum = g.Self.Transposed(), b.partialsOf(b.temporary(1, cols).Data[:cols], k)
+		self, epsSum = g.Self.Transposed(), b.partialsOf(b.temporary(1, cols).Data[:cols], k.count())
 	}
 	if edge.Rows <= fewKinds {
-		edgeSum = b.partialsOf(block(edge).Data, k)
+		edgeSum = b.partialsOf(block(edge).Data, k.count())
 	}
 	unused, zeros, ones := b.perWorker(blocking{size: 1}, cols), b.zeroRow(cols), b.oneRow(k.size)
 
@@ -65,7 +65,7 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 		if self != nil {
 			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Entries: entries(self, s)})
 			b.kernels.Moments(kernel.Moments{
-				Sum: unused(s).Data, Cross: epsSum.start(s), Pivot: zeros, X: dst, Y: own, Weight: ones, Rows: s.rows, Cols: cols,
+				Sum: unused(s).Data, Cross: epsSum.share(s.index), Pivot: zeros, X: dst, Y: own, Weight: ones, Rows: s.rows, Cols: cols,
 			})
 		}
 		if edge.Exists() {
@@ -74,13 +74,13 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 				Rows: s.rows, Cols: cols, Keep: keep, Entries: entries(in, s), Slope: g.Slope,
 			}
 			if len(edgeSum.total) > 0 {
-				args.OtherGrad = kernel.Block{Data: edgeSum.start(s), Stride: cols}
+				args.OtherGrad = kernel.Block{Data: cleared(edgeSum.share(s.index)), Stride: cols}
 			}
 			b.kernels.GatherBack(args)
 		} else {
 			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Keep: keep, Entries: entries(in, s)})
 		}
-		to.carry(s)
+		to.carry(s, 0, cols)
 	})
 
 	b.addUp(to.sums)

@@ -11,15 +11,25 @@ type panels struct {
 	gap   int // floats from one strip to the next
 }
 
-func (p panels) strip(i int) kernel.Block {
-	return kernel.Block{Data: p.first.Data[i*p.gap:], Stride: p.first.Stride}
+// from drops the strips before the i-th.
+func (p panels) from(i int) panels {
+	p.first.Data = p.first.Data[i*p.gap:]
+	return p
 }
 
-// multiply is Gemm for any number of columns.
-func (b *Backend) multiply(g kernel.Gemm, right panels) {
+func (p panels) strip(i int) kernel.Block { return p.from(i).first }
+
+// multiply is Gemm for any number of columns. The strips share out the fetching of next.
+func (b *Backend) multiply(g kernel.Gemm, right panels, next ...[]float32) {
 	dst, init, cols, width := g.Dst, g.Init, g.Cols, b.kernels.Panel
-	for col := 0; col < cols; col += width {
-		g.Dst, g.Init, g.B, g.Cols = dst.At(0, col), init.At(0, col), right.strip(col/width), min(width, cols-col)
+	strips := ceilDiv(cols, width)
+	for i := range strips {
+		col := i * width
+		g.Dst, g.Init, g.B, g.Cols = dst.At(0, col), init.At(0, col), right.strip(i), min(width, cols-col)
+		g.Ahead, g.AheadStep = g.A, 0
+		if n := len(next); n > 0 {
+			fetchPart(&g, next[i%n], i/n, ceilDiv(strips-i%n, n))
+		}
 		b.kernels.Gemm(g)
 	}
 }

@@ -12,89 +12,87 @@ func (b *Backend) productSource(p *backend.Product, k blocking) source {
 	if p.Bias.Exists() {
 		bias.Data = row(p.Bias, 0)
 	}
+	reads := readsOf(p.X)
 	return func(s span, space kernel.Block) kernel.Block {
 		x := input(s)
+		var next [2][]float32
 		b.multiply(kernel.Gemm{
 			Dst: space, Init: bias, A: x.Data, ARow: x.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: p.Weight.Rows,
-		}, weight)
+		}, weight, reads.append(next[:0], k.after(s))...)
 		return space
 	}
 }
 
-// The weight's gradient is a sum over all rows. They are computed a slab at a
-// time, small enough for the last-level cache, and summed in runs of runRows.
-// Slabs hold whole runs, so their size does not change the result.
+// A weight's gradient is a sum over all rows. They are cut into a few lanes, each
+// summed by one thread while it has the rows in its own cache, and the lanes' sums
+// are added in order. Like blocks, lanes depend on the shapes alone.
 const (
-	runRows  = 2 * maxBlockRows
-	slabRows = 8 * runRows
+	maxLanes      = 8
+	minLaneRows   = laneBlockRows
+	maxLaneFloats = 1 << 22 // in all lanes' sums together
+	laneBlockRows = 2 * maxBlockRows
 )
+
+func lanesOf(rows, weights int) (k blocking, lanes, blocksEach int) {
+	for lanes = 1; lanes < maxLanes && 2*lanes*minLaneRows <= rows && 2*lanes*weights <= maxLaneFloats; {
+		lanes *= 2
+	}
+	blocksEach = ceilDiv(rows, lanes*laneBlockRows)
+	k = blocking{rows, ceilDiv(rows, lanes*blocksEach*kernel.TileRows) * kernel.TileRows}
+	return k, ceilDiv(k.count(), blocksEach), blocksEach
+}
 
 // ProductBack implements backend.Backend.
 func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bias backend.Matrix, x backend.Sink) {
 	b.scratch.Reset()
 	rows, outputs := shape(p)
 	_, inputs := shape(p.X)
-	k := blocksOf(rows)
-	gradSource, inputSource := b.source(grad, k), b.source(p.X, k)
-	to, biasSum := b.sink(x, p.X, k), b.partialsOf(block(bias).Data, k)
+	if rows == 0 {
+		clear(block(weight).Data)
+		clear(block(bias).Data)
+		clear(block(x.Sums).Data)
+		return
+	}
+	k, lanes, blocksEach := lanesOf(rows, weight.Floats())
+	gradRows, inputRows := b.reader(grad, k), b.reader(p.X, k)
+	gradReads, inputReads := readsOf(grad), readsOf(p.X)
+	to, biasSum, weightSum := b.sink(x, p.X, k), b.partialsOf(block(bias).Data, k.count()), b.partialsOf(block(weight).Data, lanes)
 	var transposed panels
 	if x.Grad.Exists() {
 		transposed = b.transposedPanels(p.Weight)
 	}
 	zeros, ones := kernel.Block{Data: b.zeroRow(max(inputs, outputs))}, b.oneRow(k.size)
 
-	slab := slabRows * ceilDiv(b.team.size, 4)
-	gradSlab, inputSlab := b.temporary(min(slab, rows), outputs), b.temporary(min(slab, rows), inputs)
-	if rows == 0 {
-		clear(block(weight).Data)
-	}
-	for first := 0; first < rows; first += slab {
-		last := min(first+slab, rows)
-		b.eachBlockIn(k, first/k.size, ceilDiv(last, k.size), func(s span) {
-			g := gradSlab.At(s.first-first, 0)
-			gradSource.fill(g, s, outputs)
-			if bias.Exists() {
+	// Where threads outnumber lanes, several go down one lane, each with some of the inputs.
+	partCols := ceilDiv(inputs, ceilDiv(b.team.size, lanes)*b.kernels.Panel) * b.kernels.Panel
+	parts := ceilDiv(inputs, partCols)
+	b.team.each(lanes*parts, func(worker, task int) {
+		lane, col := task/parts, task%parts*partCols
+		cols := min(partCols, inputs-col)
+		sum, sumSoFar := kernel.Block{Data: weightSum.share(lane), Stride: outputs}.At(col, 0), zeros
+		for index := lane * blocksEach; index < min((lane+1)*blocksEach, k.count()); index++ {
+			s := k.span(worker, index)
+			g := gradRows(s)
+			var next [4][]float32
+			if bias.Exists() && col == 0 {
 				b.multiply(kernel.Gemm{
-					Dst: kernel.Block{Data: biasSum.start(s)}, Init: zeros, A: ones, AStep: 1, Rows: 1, Cols: outputs, Depth: s.rows,
+					Dst: kernel.Block{Data: biasSum.share(index)}, Init: zeros, A: ones, AStep: 1, Rows: 1, Cols: outputs, Depth: s.rows,
 				}, b.inPlace(g))
 			}
 			if x.Grad.Exists() {
 				b.multiply(kernel.Gemm{
-					Dst: s.of(to.grad), Init: zeros, A: g.Data, ARow: g.Stride, AStep: 1, Rows: s.rows, Cols: inputs, Depth: p.Weight.Cols,
-				}, transposed)
-				to.carry(s)
+					Dst: s.of(to.grad).At(0, col), Init: zeros, A: g.Data, ARow: g.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: p.Weight.Cols,
+				}, transposed.from(col/b.kernels.Panel), inputReads.append(next[:0], s)...)
+				to.carry(s, col, cols)
 			}
-			inputSource.fill(inputSlab.At(s.first-first, 0), s, inputs)
-		})
-		b.addOuterProducts(weight, inputSlab, gradSlab, last-first, first == 0)
-	}
-	b.addUp(biasSum)
-	b.addUp(to.sums)
-}
-
-// addOuterProducts adds xᵀ·y to sum, or sets it if fresh. Each task owns a tile of sum.
-func (b *Backend) addOuterProducts(sum backend.Matrix, x, y kernel.Block, rows int, fresh bool) {
-	dst := block(sum)
-	tileRows, tileCols := sum.Rows, dst.Stride
-	for ceilDiv(sum.Rows, tileRows)*ceilDiv(dst.Stride, tileCols) < 2*b.team.size && max(tileRows, tileCols) > 64 {
-		if tileCols >= tileRows {
-			tileCols = ceilDiv(tileCols, 2*64) * 64
-		} else {
-			tileRows = ceilDiv(tileRows, 2*kernel.TileRows) * kernel.TileRows
-		}
-	}
-	across, zeros := ceilDiv(dst.Stride, tileCols), kernel.Block{Data: b.zeroRow(dst.Stride)}
-	b.team.each(ceilDiv(sum.Rows, tileRows)*across, func(_, task int) {
-		i, j := task/across*tileRows, task%across*tileCols
-		for first := 0; first < rows; first += runRows {
-			g := kernel.Gemm{
-				Dst: dst.At(i, j), Init: dst.At(i, j), A: x.At(first, i).Data, ARow: 1, AStep: x.Stride,
-				Rows: min(tileRows, sum.Rows-i), Cols: min(tileCols, dst.Stride-j), Depth: min(runRows, rows-first),
-			}
-			if fresh && first == 0 {
-				g.Init = zeros
-			}
-			b.multiply(g, b.inPlace(y.At(first, j)))
+			input := inputRows(s).At(0, col)
+			b.multiply(kernel.Gemm{
+				Dst: sum, Init: sumSoFar, A: input.Data, ARow: 1, AStep: input.Stride, Rows: min(cols, weight.Rows-col), Cols: outputs, Depth: s.rows,
+			}, b.inPlace(g), gradReads.append(next[:0], k.after(s))...)
+			sumSoFar = sum
 		}
 	})
+	b.addUp(weightSum)
+	b.addUp(biasSum)
+	b.addUp(to.sums)
 }

@@ -15,10 +15,19 @@ type team struct {
 	wake    []chan struct{}
 }
 
+// job gives each worker a run of tasks, so that it meets the same rows from one
+// operation to the next and knows which come next. A worker that has ended its
+// own run helps with the others'.
 type job struct {
-	run        func(worker, task int)
-	tasks      int64
-	next, done atomic.Int64
+	run    func(worker, task int)
+	shares []share
+	done   atomic.Int64
+}
+
+type share struct {
+	next atomic.Int64
+	end  int64
+	_    [48]byte // a cache line each
 }
 
 const spinTime = 300 * time.Microsecond
@@ -43,26 +52,39 @@ func (t *team) stop() {
 // each calls run for every task, and returns when all have ended. Calls with one
 // worker number never overlap.
 func (t *team) each(tasks int, run func(worker, task int)) {
-	j := &job{run: run, tasks: int64(tasks)}
-	if tasks > 1 {
-		t.current.Store(j)
-		for _, wake := range t.wake[:min(tasks-1, len(t.wake))] {
-			select {
-			case wake <- struct{}{}:
-			default:
-			}
+	if tasks == 1 || t.size == 1 {
+		for task := range tasks {
+			run(0, task)
+		}
+		return
+	}
+	j := &job{run: run, shares: make([]share, t.size)}
+	for i := range j.shares {
+		j.shares[i].next.Store(int64(ceilDiv(i*tasks, t.size)))
+		j.shares[i].end = int64(ceilDiv((i+1)*tasks, t.size))
+	}
+	t.current.Store(j)
+	for _, wake := range t.wake[:min(max(tasks-1, 0), len(t.wake))] {
+		select {
+		case wake <- struct{}{}:
+		default:
 		}
 	}
 	j.work(0)
-	for !spin(func() bool { return j.done.Load() == j.tasks }) {
+	for !spin(func() bool { return j.done.Load() == int64(tasks) }) {
 	}
 }
 
 func (j *job) work(worker int) {
-	for task := j.next.Add(1) - 1; task < j.tasks; task = j.next.Add(1) - 1 {
-		j.run(worker, int(task))
-		j.done.Add(1)
+	var done int64
+	for i := range j.shares {
+		s := &j.shares[(worker+i)%len(j.shares)]
+		for task := s.next.Add(1) - 1; task < s.end; task = s.next.Add(1) - 1 {
+			j.run(worker, int(task))
+			done++
+		}
 	}
+	j.done.Add(done)
 }
 
 func (t *team) help(worker int, wake <-chan struct{}) {

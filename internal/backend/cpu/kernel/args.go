@@ -49,6 +49,11 @@ type Gemm struct {
 	Rows         int
 	Cols         int // at most Set.Panel
 	Depth        int // at least 1
+
+	// While it computes, Gemm fetches into the cache what its caller needs next,
+	// moving AheadStep bytes through Ahead at each depth of each tile.
+	Ahead     []float32
+	AheadStep int
 }
 
 // Transpose sets Dst to the transpose of Src, which is Rows × Cols.

@@ -4,7 +4,7 @@
 
 // func gemmAVX512(a Gemm)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gemmAVX512(SB), NOSPLIT, $0-160
+TEXT ·gemmAVX512(SB), NOSPLIT, $0-192
 	SHLQ $0x02, a_Dst_Stride+24(FP)
 	SHLQ $0x02, a_Init_Stride+56(FP)
 	SHLQ $0x02, a_B_Stride+88(FP)
@@ -78,8 +78,12 @@ loop2:
 	MOVQ       a_A_base+96(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+160(FP), R9
+	MOVQ       a_AheadStep+184(FP), R10
 
 depth4:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
 	VMOVUPS      (DX), Z24
 	VMOVUPS      64(DX), Z25
 	VMOVUPS      128(DX), Z26
@@ -119,6 +123,7 @@ depth4:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth4
+	MOVQ         R9, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -218,8 +223,12 @@ loop5:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth7:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z8
 	VMOVUPS      64(DX), Z9
 	VMOVUPS      128(DX), Z10
@@ -238,6 +247,7 @@ depth7:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth7
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -288,8 +298,12 @@ loop8:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth10:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z4
 	VMOVUPS      64(DX), Z5
 	VMOVUPS      128(DX), Z6
@@ -303,6 +317,7 @@ depth10:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth10
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -382,8 +397,12 @@ loop12:
 	MOVQ       a_A_base+96(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+160(FP), R9
+	MOVQ       a_AheadStep+184(FP), R10
 
 depth14:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
 	VMOVUPS      (DX), Z18
 	VMOVUPS      64(DX), Z19
 	VMOVUPS      128(DX), Z20
@@ -416,6 +435,7 @@ depth14:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth14
+	MOVQ         R9, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -499,8 +519,12 @@ loop15:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth17:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z6
 	VMOVUPS      64(DX), Z7
 	VMOVUPS      128(DX), Z8
@@ -516,6 +540,7 @@ depth17:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth17
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -560,8 +585,12 @@ loop18:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth20:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z3
 	VMOVUPS      64(DX), Z4
 	VMOVUPS      128(DX), Z5
@@ -573,6 +602,7 @@ depth20:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth20
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -638,8 +668,12 @@ loop22:
 	MOVQ       a_A_base+96(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+160(FP), R9
+	MOVQ       a_AheadStep+184(FP), R10
 
 depth24:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
 	VMOVUPS      (DX), Z12
 	VMOVUPS      64(DX), Z13
 	VBROADCASTSS (DI), Z14
@@ -665,6 +699,7 @@ depth24:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth24
+	MOVQ         R9, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -732,8 +767,12 @@ loop25:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth27:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z4
 	VMOVUPS      64(DX), Z5
 	VBROADCASTSS (DI), Z6
@@ -746,6 +785,7 @@ depth27:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth27
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -784,8 +824,12 @@ loop28:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth30:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z2
 	VMOVUPS      64(DX), Z3
 	VBROADCASTSS (DI), Z4
@@ -795,6 +839,7 @@ depth30:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth30
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -846,8 +891,12 @@ loop32:
 	MOVQ       a_A_base+96(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+160(FP), R9
+	MOVQ       a_AheadStep+184(FP), R10
 
 depth34:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
 	VMOVUPS      (DX), Z6
 	VBROADCASTSS (DI), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -866,6 +915,7 @@ depth34:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth34
+	MOVQ         R9, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -917,8 +967,12 @@ loop35:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth37:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z2
 	VBROADCASTSS (DI), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -928,6 +982,7 @@ depth37:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth37
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -960,8 +1015,12 @@ loop38:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth40:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Z1
 	VBROADCASTSS (DI), Z2
 	VFMADD231PS  Z1, Z2, Z0
@@ -969,6 +1028,7 @@ depth40:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth40
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Z0, Z0
@@ -3214,7 +3274,7 @@ test2:
 
 // func gemmAVX2(a Gemm)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gemmAVX2(SB), NOSPLIT, $0-160
+TEXT ·gemmAVX2(SB), NOSPLIT, $0-192
 	SHLQ $0x02, a_Dst_Stride+24(FP)
 	SHLQ $0x02, a_Init_Stride+56(FP)
 	SHLQ $0x02, a_B_Stride+88(FP)
@@ -3258,8 +3318,12 @@ loop2:
 	MOVQ       a_A_base+96(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+160(FP), R9
+	MOVQ       a_AheadStep+184(FP), R10
 
 depth4:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
 	VMOVUPS      (DX), Y12
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (DI), Y14
@@ -3285,6 +3349,7 @@ depth4:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth4
+	MOVQ         R9, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Y0, Y0
@@ -3350,8 +3415,12 @@ loop5:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth7:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Y4
 	VMOVUPS      32(DX), Y5
 	VBROADCASTSS (DI), Y6
@@ -3364,6 +3433,7 @@ depth7:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth7
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Y0, Y0
@@ -3401,8 +3471,12 @@ loop8:
 	MOVQ       a_B_Stride+88(FP), BX
 	MOVQ       a_Depth+152(FP), SI
 	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_Ahead_base+160(FP), R8
+	MOVQ       a_AheadStep+184(FP), R9
 
 depth10:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
 	VBROADCASTSS (DI), Y4
@@ -3412,6 +3486,7 @@ depth10:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth10
+	MOVQ         R8, a_Ahead_base+160(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	MOVQ         a_Init_Data_base+32(FP), DX
 	VADDPS       (DX), Y0, Y0

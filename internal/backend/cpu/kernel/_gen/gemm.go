@@ -45,8 +45,11 @@ func (s isa) gemmTile(rows, vectors int) {
 		LEAQ(Mem{Base: a[0], Index: aRow, Scale: 2}, a[1])
 		ADDQ(aRow, a[1])
 	}
+	ahead, aheadStep := load("Ahead"), load("AheadStep")
 	step := newLabel("depth")
 	Label(step)
+	PREFETCHT1(Mem{Base: ahead})
+	ADDQ(aheadStep, ahead)
 	bRow := s.loadRun(Mem{Base: b}, vectors)
 	for i, row := range sums {
 		cell := Mem{Base: a[i/3]}
@@ -64,6 +67,7 @@ func (s isa) gemmTile(rows, vectors int) {
 	ADDQ(bStep, b)
 	DECQ(depth)
 	JNE(LabelRef(step))
+	MOVQ(ahead, arg("Ahead"))
 
 	dst, init := load("Dst.Data"), load("Init.Data")
 	for _, row := range sums {

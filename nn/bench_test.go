@@ -1,0 +1,55 @@
+package nn
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/internal/testenv"
+)
+
+// published reads a dataset, and returns its graphs in a seeded order.
+func published(tb testing.TB, path string, a Architecture) (*dataset.Dataset, Config, []int32) {
+	data, err := dataset.Read(testenv.Data(tb, path), dataset.Options{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	graphs, config := data.Graphs.All(), Config{Architecture: a, Outputs: 1}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
+	config.Nodes, config.Edges = Encodings(data.Graphs, graphs)
+	return data, config, graphs
+}
+
+func BenchmarkTrain(b *testing.B) {
+	for _, c := range []struct {
+		name, data   string
+		width, batch int
+	}{
+		{"molhiv-256x512", "graphs/ogbg_molhiv", 256, 512},
+		{"molhiv-300x32", "graphs/ogbg_molhiv", 300, 32},
+		{"molhiv-128x64", "graphs/ogbg_molhiv", 128, 64},
+		{"dense-128x64", "tu/BZR_MD.zip", 128, 64},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			data, config, graphs := published(b, c.data, Architecture{Model: "gin", Layers: 5, Width: c.width, Dropout: 0.5, NodeDropout: true})
+			device := cpu.New(0)
+			defer device.Close()
+			learner := NewLearner(New(device, config, config.InitialWeights(0)), BinaryCrossEntropy, 0.001)
+			feed, labels := NewFeed(config, data.Graphs, fold.Exact, true), make([]float32, c.batch)
+			labels[0], graphs = 1, graphs[:min(len(graphs), 4096)/c.batch*c.batch]
+			pass := func() {
+				for i, batch := range feed.Batches(slices.Collect(slices.Chunk(graphs, c.batch)), 0) {
+					learner.Step(batch, labels, uint64(i))
+				}
+			}
+			pass()
+			for b.Loop() {
+				pass()
+			}
+			b.ReportMetric(float64(b.N*len(graphs))/b.Elapsed().Seconds(), "graphs/s")
+		})
+	}
+}
