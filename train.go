@@ -20,8 +20,10 @@ type (
 )
 
 // CheckpointPath returns where Train keeps its checkpoint while it works toward a model file.
-func CheckpointPath(modelPath string) string {
-	return strings.TrimSuffix(modelPath, ".safetensors") + ".checkpoint.safetensors"
+func CheckpointPath(modelPath string) string { return beside(modelPath, "checkpoint") }
+
+func beside(modelPath, role string) string {
+	return strings.TrimSuffix(modelPath, ".safetensors") + "." + role + ".safetensors"
 }
 
 // Interrupted returns the checkpoint of an unfinished run toward a model file, or
@@ -41,8 +43,8 @@ func Interrupted(modelPath string) (*model.Checkpoint, error) {
 // left as it is until then. It keeps a checkpoint at CheckpointPath meanwhile,
 // and will not write over one that it was not asked to resume.
 //
-// A run that diverges after a good epoch saves its best model, and returns both
-// a result and an error.
+// A run that diverges after a good epoch saves its best model, beside any file
+// that is already at the path, and returns both a result and an error.
 func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
 	if err := atomicfile.CheckWritable(modelPath); err != nil {
 		return nil, err
@@ -63,7 +65,13 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 
 	result, stopped := train.Run(ctx, data, settings, opts)
 	if result == nil {
+		if errors.Is(stopped, train.ErrDiverged) {
+			stopped = fmt.Errorf("%w; no epoch was good, so nothing is saved", stopped)
+		}
 		return nil, stopped
+	}
+	if _, err := os.Stat(modelPath); err == nil && stopped != nil {
+		modelPath = beside(modelPath, "last-good")
 	}
 	if err := result.Model.Save(modelPath); err != nil {
 		return nil, errors.Join(stopped, err)

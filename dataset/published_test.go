@@ -8,15 +8,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
-)
 
-func publishedPath(t testing.TB, name string) string {
-	root := os.Getenv("GRAPHFOLD_DATA")
-	if root == "" {
-		t.Skip("set GRAPHFOLD_DATA to a folder of published datasets to run this")
-	}
-	return filepath.Join(root, name)
-}
+	"github.com/graphfold/graphfold/internal/testenv"
+)
 
 func TestPublishedCounts(t *testing.T) {
 	// Graphs, nodes and directed edges, then code and float columns of nodes and of edges.
@@ -28,14 +22,14 @@ func TestPublishedCounts(t *testing.T) {
 		"tu/IMDB-BINARY.zip": {1000, 19773, 193062, 0, 0, 0, 0},
 		"tu/BZR_MD.zip":      {306, 6519, 137734, 1, 0, 1, 1},
 	} {
-		s := mustReadPath(t, publishedPath(t, name)).Graphs
+		s := mustReadPath(t, testenv.Data(t, name)).Graphs
 		nodes, edges := s.NodeFeatures, s.EdgeFeatures
 		equal(t, name, [7]int{s.Len(), len(s.NodeKind), len(s.Source), nodes.CodeColumns, nodes.FloatColumns, edges.CodeColumns, edges.FloatColumns}, want)
 	}
 }
 
 func TestPublishedSplit(t *testing.T) {
-	d := mustReadPath(t, publishedPath(t, "graphs/ogbg_molhiv"))
+	d := mustReadPath(t, testenv.Data(t, "graphs/ogbg_molhiv"))
 	positives := func(part []int32) (n int) {
 		for _, g := range part {
 			n += int(d.Labels.Values[g])
@@ -49,7 +43,7 @@ func TestPublishedSplit(t *testing.T) {
 
 func TestPublishedDataOfOtherKinds(t *testing.T) {
 	for name, want := range map[string]string{"graphs/pystdlib_code": "text labels", "nodes/cora": "node-prediction"} {
-		_, err := Read(publishedPath(t, name), Options{})
+		_, err := Read(testenv.Data(t, name), Options{})
 		wantError(t, err, want)
 	}
 }
@@ -57,7 +51,7 @@ func TestPublishedDataOfOtherKinds(t *testing.T) {
 // TestMoleculesAgainstAPlainReader follows OGB's loader: every stored edge gains its reverse.
 func TestMoleculesAgainstAPlainReader(t *testing.T) {
 	for _, name := range []string{"bace", "bbbp", "esol", "freesolv"} {
-		dir := publishedPath(t, "graphs/ogbg_mol"+name)
+		dir := testenv.Data(t, "graphs/ogbg_mol"+name)
 		d := mustReadPath(t, dir)
 		table := func(name string) [][]float64 { return plainTable(t, filepath.Join(dir, "raw", name+".csv.gz")) }
 		atoms, ends, bonds := table("node-feat"), table("edge"), table("edge-feat")
@@ -101,7 +95,7 @@ func plainTable(t *testing.T, path string) [][]float64 {
 func BenchmarkRead(b *testing.B) {
 	for _, name := range []string{"graphs/ogbg_molhiv", "tu/PROTEINS.zip"} {
 		b.Run(filepath.Base(name), func(b *testing.B) {
-			path := publishedPath(b, name)
+			path := testenv.Data(b, name)
 			b.ReportAllocs()
 			for b.Loop() {
 				mustReadPath(b, path)

@@ -2,6 +2,7 @@ package train
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,7 +66,7 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 func (p *problem) adopt(c *model.Checkpoint) error {
 	then, now := c.Training, &p.model.Training
 	if c.Progress == nil || then.BestEpoch == 0 {
-		return fmt.Errorf("cannot resume: the file is a finished model, not a checkpoint")
+		return errors.New("cannot resume: the file is a finished model, not a checkpoint")
 	}
 	then.Settings.Epochs, then.Settings.Patience = now.Settings.Epochs, now.Settings.Patience
 	before, after := byName(then.Settings), byName(now.Settings)

@@ -28,6 +28,9 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		"valid": e.Score("valid"), "test": e.Score("test"),
 	}
 	var lines summary
+	if e.Split != "" {
+		lines.add("split", "%s", e.Split)
+	}
 	for _, part := range e.Parts {
 		object[part.Name] = part.Score
 		lines.add(part.Name+" "+string(e.Metric), "%v on %d graphs", part.Score, part.Graphs)

@@ -9,7 +9,6 @@ type Arena struct {
 	device   Backend
 	segments []segment
 	live     int // floats
-	peak     int
 }
 
 type segment struct {
@@ -30,7 +29,6 @@ func (a *Arena) Matrix(rows, cols int) Matrix {
 	m := Matrix{Rows: rows, Cols: cols}
 	size := max(m.Floats(), Align) // an empty matrix still needs an offset of its own
 	a.live += size
-	a.peak = max(a.peak, a.live)
 	for i := 0; ; i++ {
 		if i == len(a.segments) {
 			a.grow(max(size, a.capacity()/2))
@@ -85,9 +83,6 @@ func (a *Arena) Reset() {
 
 // LiveBytes returns the memory that is handed out now.
 func (a *Arena) LiveBytes() int { return 4 * a.live }
-
-// PeakBytes returns the most that has ever been handed out at once.
-func (a *Arena) PeakBytes() int { return 4 * a.peak }
 
 func (a *Arena) grow(size int) {
 	size = max(Pad(size), smallestSegment)

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/graphfold/graphfold"
+)
+
+const example = "../../examples/nci"
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"graphfold": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			nci, err := filepath.Abs(example)
+			if err != nil {
+				return err
+			}
+			env.Setenv("NCI", nci)
+			env.Setenv("DATA", os.Getenv("GRAPHFOLD_DATA"))
+			return os.CopyFS(filepath.Join(env.WorkDir, "tiny"), os.DirFS("testdata/tiny"))
+		},
+		Condition: func(name string) (bool, error) { return name == "data" && os.Getenv("GRAPHFOLD_DATA") != "", nil },
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits CODE ARGS... runs graphfold and checks its exit code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				if err := ts.Exec("graphfold", args[1:]...); err == nil || err.Error() != "exit status "+args[0] {
+					ts.Fatalf("got %v, want exit status %s", err, args[0])
+				}
+			},
+			// cut FILE BYTES keeps the start of a file.
+			"cut": func(ts *testscript.TestScript, _ bool, args []string) {
+				size, err := strconv.ParseInt(args[1], 10, 64)
+				ts.Check(err)
+				ts.Check(os.Truncate(ts.MkAbs(args[0]), size))
+			},
+		},
+	})
+}
+
+func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send Ctrl-C to one process")
+	}
+	dir := t.TempDir()
+	command := func(name string, extra ...string) *exec.Cmd {
+		args := strings.Fields("train " + example + " --preset ogb --layers 2 --width 8 --batch 256 --epochs 30 -o")
+		return exec.Command("graphfold", append(append(args, filepath.Join(dir, name)), extra...)...)
+	}
+	finish := func(name string, extra ...string) []byte {
+		if out, err := command(name, extra...).CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		file, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return file
+	}
+	want, rng := finish("unbroken", "--threads", "1"), rand.New(rand.NewPCG(1, 1))
+
+	for _, signal := range []os.Signal{os.Kill, os.Interrupt, os.Kill, os.Kill} {
+		run := command("broken", "--resume")
+		pipe, err := run.StderrPipe()
+		if err != nil || run.Start() != nil {
+			t.Fatal("graphfold did not start")
+		}
+		var log string
+		for lines, epochs := bufio.NewScanner(pipe), 0; lines.Scan(); {
+			log += lines.Text() + "\n"
+			if strings.HasPrefix(lines.Text(), "epoch") {
+				if epochs++; epochs == 2 { // a checkpoint is being written about now
+					time.Sleep(time.Duration(rng.IntN(2000)) * time.Microsecond)
+					_ = run.Process.Signal(signal)
+				}
+			}
+		}
+		if err := run.Wait(); err == nil || signal == os.Interrupt && !strings.Contains(log, "add --resume") {
+			t.Fatalf("after %v: %v\n%s", signal, err, log)
+		}
+	}
+	if c, err := graphfold.Interrupted(filepath.Join(dir, "broken")); err != nil || c == nil || len(c.Training.History) < 4 {
+		t.Fatalf("the checkpoint is %v, with %v", c, err)
+	}
+	if out, err := command("broken").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("unfinished run")) {
+		t.Errorf("without --resume: %v\n%s", err, out)
+	}
+	if !bytes.Equal(finish("broken", "--resume", "--threads", "3"), want) {
+		t.Error("the resumed run wrote another file than the unbroken one")
+	}
+	if left, _ := os.ReadDir(dir); len(left) != 2 {
+		t.Errorf("left behind: %v", left)
+	}
+}

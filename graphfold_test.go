@@ -1,0 +1,85 @@
+package graphfold
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/train"
+)
+
+const example = "examples/nci"
+
+// The files under testdata/vN were written by the first build of that format, and
+// are never written again. The figures here are what that build printed.
+func TestFilesOfFormatOneStillWork(t *testing.T) {
+	m, err := Load("testdata/v1/model.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := Predict(t.Context(), m, example, RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for g, want := range []float64{1.634612, 3.339068, 2.760900} {
+		if !(math.Abs(p.Values[g]-want) <= 1e-5) {
+			t.Errorf("graph %d: got %g, want %g", g, p.Values[g], want)
+		}
+	}
+
+	from, err := model.LoadCheckpoint("testdata/v1/checkpoint.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := Train(t.Context(), example, filepath.Join(t.TempDir(), "m"), from.Training.Settings, TrainOptions{From: &from})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if history := r.Model.Training.History; len(history) != 3 || !(math.Abs(history[2].Loss-0.71776) <= 1e-3) {
+		t.Errorf("resuming gave %+v, want a third epoch with a loss of 0.71776", history)
+	}
+}
+
+func TestADivergedRunDoesNotReplaceAModel(t *testing.T) {
+	dir := t.TempDir()
+	path, before := filepath.Join(dir, "m.safetensors"), []byte("an earlier model")
+	if err := os.WriteFile(path, before, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	from, err := model.LoadCheckpoint("testdata/v1/checkpoint.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	from.Progress.Weights["head.bias"].Data[0] = 1e38
+
+	_, err = Train(t.Context(), example, path, from.Training.Settings, TrainOptions{From: &from})
+	if !errors.Is(err, train.ErrDiverged) || !strings.Contains(err.Error(), "m.last-good.safetensors holds the last good weights, from epoch 2") {
+		t.Fatalf("got %v", err)
+	}
+	if after, err := os.ReadFile(path); err != nil || !bytes.Equal(after, before) {
+		t.Errorf("the output now holds %d bytes (%v)", len(after), err)
+	}
+	if m, err := Load(filepath.Join(dir, "m.last-good.safetensors")); err != nil || m.Training.BestEpoch != 2 {
+		t.Errorf("the last good model: %v", err)
+	}
+}
+
+func TestInputsAreProtected(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, protected := range map[string]bool{
+		"model": true, "data/raw/edge.csv.gz": true, "data/split/time/test.csv": true, "data/X_A.txt": true,
+		"data/scores.csv": false, "raw/scores.txt": false,
+	} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if err := ProtectInputs(name, "./model", "data/"); (err != nil) != protected {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package backendtest
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/graphfold/graphfold/internal/backend"
+)
+
+func testStore(s *suite, rows, cols int) {
+	x := s.random(rows, cols)
+	for i, expression := range []backend.Rows{
+		x,
+		s.product(x, 5),
+		s.gather(x, rows+3, 0, false),
+		s.activation(s.product(s.activation(s.product(s.gather(s.activation(x), rows, 4, true), 2*cols)), cols)),
+	} {
+		s.expect(fmt.Sprint("expression ", i), s.store(expression), s.value(expression), rounding)
+	}
+}
+
+func (s *suite) sinkFor(x backend.Rows) backend.Sink {
+	rows, cols := x.Shape()
+	return backend.Sink{Grad: s.output(rows, cols), Sums: s.output(2, cols)}
+}
+
+// expectSink takes the gradient of x itself.
+func (s *suite) expectSink(got backend.Sink, x backend.Rows, grad dense) {
+	s.Helper()
+	a, ok := x.(*backend.Activation)
+	if !ok {
+		s.expect("input gradient", got.Grad, grad, rounding)
+		return
+	}
+	_, slopes := s.linearised(a)
+	carried := build(grad.rows, grad.cols, func(i, j int) float64 { return grad.at(i, j) * slopes.at(i, j) })
+	s.expect("carried gradient", got.Grad, carried, rounding)
+	in, affine := s.value(a.X), s.value(a.Affine)
+	s.expect("sums", got.Sums, build(2, grad.cols, func(power, j int) float64 {
+		return total(grad.rows, func(i int) float64 {
+			return carried.at(i, j) * math.Pow(in.at(i, j)-affine.at(backend.AffineMean, j), float64(power))
+		})
+	}), rounding)
+}
+
+func testProductBack(s *suite, rows, cols int) {
+	stored, outputs := s.random(rows, cols), cols/2+3
+	for _, x := range []backend.Rows{stored, s.activation(stored), s.gather(stored, rows, 3, true)} {
+		p, grad := s.product(x, outputs), s.random(rows, outputs)
+		weight, bias, sink := s.output(cols, outputs), s.output(1, outputs), s.sinkFor(x)
+		s.device.ProductBack(p, grad, weight, bias, sink)
+
+		in, g, w := s.value(x), s.value(grad), s.value(p.Weight)
+		s.expect("weight gradient", weight, build(cols, outputs, func(k, j int) float64 {
+			return total(rows, func(i int) float64 { return in.at(i, k) * g.at(i, j) })
+		}), rounding)
+		s.expect("bias gradient", bias, build(1, outputs, func(_, j int) float64 {
+			return total(rows, func(i int) float64 { return g.at(i, j) })
+		}), rounding)
+		s.expectSink(sink, x, build(rows, cols, func(i, k int) float64 {
+			return total(outputs, func(j int) float64 { return g.at(i, j) * w.at(k, j) })
+		}))
+	}
+}
+
+func testGatherBack(s *suite, rows, cols int) {
+	stored, gathered := s.random(rows, cols), rows+5
+	for _, g := range []*backend.Gather{
+		s.gather(stored, gathered, 0, false), s.gather(s.activation(stored), gathered, 0, true),
+		s.gather(s.activation(stored), gathered, 3, true), s.gather(s.activation(stored), gathered, 100, false),
+	} {
+		grad, sink := s.random(gathered, cols), s.sinkFor(g.X)
+		var edge, eps backend.Matrix
+		if g.Edge.Exists() {
+			edge = s.output(g.Edge.Rows, cols)
+		}
+		if g.Self != nil {
+			eps = s.output(1, 1)
+		}
+		s.device.GatherBack(g, grad, edge, eps, sink)
+
+		upstream, in, wantX, wantEdge, selfTerms := s.value(grad), s.value(g.X), zeros(rows, cols), zeros(max(edge.Rows, 1), cols), 0.0
+		s.eachTerm(g, func(row, from, kind, j int, _, factor float64, self bool) {
+			term := factor * upstream.at(row, j)
+			wantX.add(from, j, term)
+			if self {
+				selfTerms += term * in.at(from, j)
+			} else {
+				wantEdge.add(kind, j, term)
+			}
+		})
+		s.expectSink(sink, g.X, wantX)
+		if edge.Exists() {
+			s.expect("edge gradient", edge, wantEdge, rounding)
+		}
+		if eps.Exists() {
+			want := dense{1, 1, []float64{selfTerms / (1 + s.value(g.Eps).cells[0])}}
+			s.expect("eps gradient", eps, want, 10*rounding) // one value, whose terms may cancel
+		}
+	}
+}
+
+func testDropout(s *suite, rows, cols int) {
+	const rate = 0.3
+	mask, other := s.mask(rows, cols, backend.Dropout{Rate: rate, Key: 1}), s.mask(rows, cols, backend.Dropout{Rate: rate, Key: 2})
+	dropped := func(m dense, i, j int) bool { return m.at(i, j) == 0 }
+	for what, c := range map[string]struct {
+		chance float64
+		event  func(i, j int) bool
+	}{
+		"dropped":                    {rate, func(i, j int) bool { return dropped(mask, i, j) }},
+		"scaled up":                  {1 - rate, func(i, j int) bool { return math.Abs(mask.at(i, j)-1/(1-rate)) < 1e-6 }},
+		"dropped with the one below": {rate * rate, func(i, j int) bool { return dropped(mask, i, j) && dropped(mask, (i+1)%rows, j) }},
+		"dropped with the next":      {rate * rate, func(i, j int) bool { return dropped(mask, i, j) && dropped(mask, i, (j+1)%cols) }},
+		"dropped under both keys":    {rate * rate, func(i, j int) bool { return dropped(mask, i, j) && dropped(other, i, j) }},
+	} {
+		cells, seen := float64(rows*cols), 0.0
+		for k := range rows * cols {
+			if c.event(k/cols, k%cols) {
+				seen++
+			}
+		}
+		if !(math.Abs(seen-c.chance*cells) <= 5*math.Sqrt(cells*c.chance*(1-c.chance))) {
+			s.Errorf("%g of %g cells are %s, want about %g", seen, cells, what, c.chance*cells)
+		}
+	}
+}

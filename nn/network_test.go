@@ -1,0 +1,253 @@
+package nn
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/internal/graphtest"
+)
+
+// trial is a network with generic weights, on a batch with made-up labels.
+type trial struct {
+	set     *graph.Set
+	graphs  []int32
+	config  Config
+	weights Weights
+	labels  []float32
+}
+
+func newTrial(set *graph.Set, graphs []int32, a Architecture, seed uint64) trial {
+	rng, c := rand.New(rand.NewPCG(seed, 1)), Config{Architecture: a, Outputs: 2}
+	c.Nodes, c.Edges = Encodings(set, graphs)
+	tr := trial{set, graphs, c, c.InitialWeights(seed), make([]float32, 2*len(graphs))}
+	for _, name := range slices.Sorted(maps.Keys(tr.weights)) {
+		if strings.Contains(name, "norm") || strings.HasSuffix(name, "eps") {
+			for i := range tr.weights[name].Data {
+				tr.weights[name].Data[i] += rng.Float32() - 0.5
+			}
+		}
+	}
+	uniform(1)(tr.labels, rng)
+	return tr
+}
+
+func randomTrial(seed uint64, graphs int, a Architecture) trial {
+	set := graphtest.Random(rand.New(rand.NewPCG(seed, 0)), graphs)
+	return newTrial(set, set.All(), a, seed)
+}
+
+type outcome struct {
+	inferred, trained []float32
+	loss              float64
+	grads, after      Weights
+	rows              int
+}
+
+func (tr trial) run(threads int, b *Batch) outcome {
+	device := cpu.New(threads)
+	defer device.Close()
+	n := New(device, tr.config, tr.weights)
+	o := outcome{inferred: infer(n, b), trained: trainingOutputs(n, b), after: Weights{}, rows: b.Plan.Rows()}
+	learner := NewLearner(n, SquaredError, 0.01)
+	o.loss, _ = learner.Step(b, tr.labels, 7)
+	o.grads = gradients(learner)
+	n.CopyWeights(o.after)
+	return o
+}
+
+func (tr trial) batch(mode string) *Batch {
+	m, _ := fold.ParseMode(mode)
+	return batchOf(tr.config, tr.set, m, tr.graphs)
+}
+
+// with returns the trial with each weight passed through change.
+func (tr trial) with(change func(name string, i int, weight float32) float32) trial {
+	tr.weights = maps.Clone(tr.weights)
+	for _, name := range slices.Sorted(maps.Keys(tr.weights)) {
+		tensor := Tensor{Shape: tr.weights[name].Shape}
+		for i, weight := range tr.weights[name].Data {
+			tensor.Data = append(tensor.Data, change(name, i, weight))
+		}
+		tr.weights[name] = tensor
+	}
+	return tr
+}
+
+func (o outcome) arrays() map[string][]float32 {
+	arrays := map[string][]float32{"inference": o.inferred, "training outputs": o.trained}
+	for name, grad := range o.grads {
+		if strings.HasSuffix(name, ".mean") || strings.HasSuffix(name, ".variance") {
+			arrays[name] = o.after[name].Data
+		} else {
+			arrays["gradient of "+name] = grad.Data
+		}
+	}
+	return arrays
+}
+
+// expectSame holds two plans to the same results, to rounding. Batch norm
+// magnifies rounding where nodes are nearly alike, so beyond a share of the largest
+// value it allows a few times what moving the weights by their last bit does.
+func (tr trial) expectSame(t *testing.T, got, want *Batch, share float64) {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(1, 1))
+	nudged := tr.with(func(_ string, _ int, w float32) float32 { return math.Nextafter32(w, float32(rng.IntN(2))*200-100) })
+	gotArrays, noisy := tr.run(2, got).arrays(), nudged.run(2, want).arrays()
+	for name, values := range tr.run(2, want).arrays() {
+		noise, largest := 0.0, 1.0
+		for i, x := range values {
+			noise, largest = max(noise, math.Abs(float64(x-noisy[name][i]))), max(largest, math.Abs(float64(x)))
+		}
+		near(t, name, gotArrays[name], values, share+8*noise/largest)
+	}
+}
+
+func TestExactFoldingEqualsNoFolding(t *testing.T) {
+	var folded, unfolded int
+	for seed := range uint64(100) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			// Dropout after pooling is drawn by graph, so folding leaves it alone.
+			tr := randomTrial(seed, 4+int(seed%13), Architecture{Model: "gin", Layers: 1 + int(seed%4), Width: 5 + int(seed%30), Dropout: float64(seed%2) / 4})
+			exact, off := tr.batch("exact"), tr.batch("off")
+			tr.expectSame(t, exact, off, 2e-5)
+			folded, unfolded = folded+exact.Plan.Rows(), unfolded+off.Plan.Rows()
+		})
+	}
+	if 4*folded > 3*unfolded {
+		t.Errorf("the graphs hardly fold: %d rows of %d", folded, unfolded)
+	}
+}
+
+func TestExactFoldingEqualsNoFoldingOnPublishedData(t *testing.T) {
+	for path, graphs := range map[string]int{"graphs/ogbg_molhiv": 512, "graphs/ogbg_molfreesolv": 300, "tu/IMDB-BINARY.zip": 64, "tu/ENZYMES.zip": 64, "tu/BZR_MD.zip": 32} {
+		t.Run(path, func(t *testing.T) {
+			a := Architecture{Model: "gin", Layers: 5, Width: 64}
+			data, _, order := published(t, path, a)
+			tr := newTrial(data.Graphs, order[:graphs], a, 1)
+			// Among millions of ReLU inputs, rounding moves a few across zero.
+			tr.expectSame(t, tr.batch("exact"), tr.batch("off"), 2e-4)
+		})
+	}
+}
+
+func TestOneRowStandsForAllItsNodes(t *testing.T) {
+	set := graphtest.Rings(6, 6, 6, 6)
+	tr := newTrial(set, set.All(), Architecture{Model: "gin", Layers: 2, Width: 8}, 1)
+	exact, off := tr.run(1, tr.batch("exact")), tr.run(1, tr.batch("off"))
+	if exact.rows != 2 || !exact.after.Finite() {
+		t.Fatalf("%d rows, finite: %t", exact.rows, exact.after.Finite())
+	}
+	near(t, "outputs", exact.trained, off.trained, 1e-4)
+	// With no variance, two passes leave 0.9² of the running one, since 24 nodes were seen.
+	want := slices.Clone(tr.weights["layers.0.norm.variance"].Data)
+	for i := range want {
+		want[i] *= 0.81
+	}
+	near(t, "running variance", exact.after["layers.0.norm.variance"].Data, want, 1e-6)
+}
+
+func TestSketchingOnFewerRowsGivesThePapersFunction(t *testing.T) {
+	for seed := range uint64(20) {
+		tr := randomTrial(seed, 12, Architecture{Model: "gin", Layers: 4, Width: 16})
+		paper := tr // depth-K rows at every level, which is what node dropout asks for
+		paper.config.NodeDropout, paper.config.Dropout = true, 0.5
+		tr.expectSame(t, tr.batch("2"), paper.batch("2"), 2e-5)
+	}
+}
+
+// PyG cannot vouch for dropout and the lossy plans, so differences do.
+func TestGradientsMatchDifferences(t *testing.T) {
+	for i, mode := range []string{"exact", "off", "1", "random:0.5"} {
+		for _, onNodes := range []bool{false, true} {
+			tr := randomTrial(uint64(i), 12, Architecture{Model: "gin", Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes})
+			batch := tr.batch(mode)
+			for name, grad := range tr.run(1, batch).grads {
+				var length float64
+				for _, g := range grad.Data {
+					length = math.Hypot(length, float64(g))
+				}
+				if length < 0.05 { // too flat for float32 differences to measure
+					continue
+				}
+				lossAt := func(distance float64) float64 {
+					return tr.with(func(other string, i int, weight float32) float32 {
+						if other == name {
+							weight += float32(distance / length * float64(grad.Data[i]))
+						}
+						return weight
+					}).run(1, batch).loss
+				}
+				// A long step crosses ReLUs' corners, and a short one drowns in the loss's rounding.
+				agrees := func(step float64) bool { return math.Abs((lossAt(step)-lossAt(-step))/(2*step)-length) <= 0.01*length }
+				if !slices.ContainsFunc([]float64{1e-3, 3e-4, 3e-3, 1e-4, 1e-2, 3e-5}, agrees) {
+					t.Errorf("%s, dropout on nodes %t: the loss does not rise along the gradient of %s by its length, %g", mode, onNodes, name, length)
+				}
+			}
+		}
+	}
+}
+
+func TestThreadsDoNotChangeABit(t *testing.T) {
+	for seed, graphs := range []int{10, 150, 1200} {
+		tr := randomTrial(uint64(seed), graphs, Architecture{Model: "gin", Layers: 2, Width: 70, Dropout: 0.3, NodeDropout: true})
+		batch := tr.batch("exact")
+		want := tr.run(1, batch)
+		for _, threads := range []int{2, 3, 16} {
+			got := tr.run(threads, batch)
+			near(t, "inference", got.inferred, want.inferred, 0)
+			for name, tensor := range want.after {
+				near(t, name, got.after[name].Data, tensor.Data, 0)
+				near(t, "gradient of "+name, got.grads[name].Data, want.grads[name].Data, 0)
+			}
+		}
+	}
+}
+
+func TestMissingLabelsAreLeftOutOfTheLoss(t *testing.T) {
+	tr, nan := randomTrial(1, 3, Architecture{Model: "gin", Layers: 1, Width: 4}), float32(math.NaN())
+	device := cpu.New(1)
+	defer device.Close()
+	loss := New(device, tr.config, tr.weights).MeanLoss(BinaryCrossEntropy, make([]float32, 6), []float32{1, nan, nan, 0, nan, nan})
+	if !(math.Abs(loss-math.Ln2) <= 1e-7) {
+		t.Errorf("the loss is %g, want ln 2", loss)
+	}
+	tr.labels = slices.Repeat([]float32{nan}, 6)
+	if o := tr.run(1, tr.batch("exact")); o.loss != 0 || !o.after.Finite() {
+		t.Errorf("with no labels the loss is %g; finite weights: %t", o.loss, o.after.Finite())
+	}
+}
+
+func TestAStepTakesNoMatrixFromTheHeap(t *testing.T) {
+	tr := randomTrial(1, 1000, Architecture{Model: "gin", Layers: 3, Width: 128, Dropout: 0.5, NodeDropout: true})
+	device := cpu.New(2)
+	defer device.Close()
+	learner, batch := NewLearner(New(device, tr.config, tr.weights), SquaredError, 0.01), tr.batch("exact")
+	learner.Step(batch, tr.labels, 0)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, kept := learner.Step(batch, tr.labels, 0)
+	runtime.ReadMemStats(&after)
+	// Each layer keeps the inputs of its two batch norms, and nothing else of that size.
+	if layers := batch.Plan.Rows() * 3 * 128 * 4; kept < layers || kept > layers+layers/10 {
+		t.Errorf("%d bytes were kept for the backward pass, want just over %d", kept, layers)
+	}
+	if garbage := after.TotalAlloc - before.TotalAlloc; garbage > 100_000 {
+		t.Errorf("a step allocated %d bytes", garbage)
+	}
+}
+
+func TestOGBsGINHasItsPublishedSize(t *testing.T) {
+	c := Config{Architecture{Model: "gin", Layers: 5, Width: 300}, fullRange(ogbAtoms), fullRange(ogbBonds), 1}
+	if got := c.Weights(); got != 1_885_506 {
+		t.Errorf("%d weights, want 1885506", got)
+	}
+}

@@ -1,0 +1,217 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/metric"
+	"github.com/graphfold/graphfold/model"
+)
+
+// chains returns chains of two kinds of node, labelled by the share of the second kind.
+func chains(graphs int, label func(share float64) []float64) *dataset.Dataset {
+	rng := rand.New(rand.NewPCG(1, 1))
+	set := graph.NewSet(graph.Features{Kinds: 2, CodeColumns: 1, Codes: []int32{6, 8}}, graph.Features{Kinds: 1})
+	data := &dataset.Dataset{Path: "chains", Graphs: set}
+	for range graphs {
+		kinds, chance, share := make([]int32, 1+rng.IntN(10)), rng.Float64(), 0.0
+		var edges []graph.Edge
+		for v := range int32(len(kinds)) {
+			if rng.Float64() < chance {
+				kinds[v], share = 1, share+1/float64(len(kinds))
+			}
+			if v > 0 {
+				edges = append(edges, graph.Edge{From: v - 1, To: v}, graph.Edge{From: v, To: v - 1})
+			}
+		}
+		set.Append(kinds, edges)
+		data.Labels.Values = append(data.Labels.Values, label(share)...)
+	}
+	data.Labels.Names = []string{"a", "b"}[:len(label(0))]
+	return data
+}
+
+func above(share, limit float64) float64 { return max(0, math.Ceil(share-limit)) }
+func binary(share float64) []float64     { return []float64{above(share, 0.51)} }
+func measured(share float64) []float64   { return []float64{1000 + 200*share} }
+
+func small(epochs int) model.Settings {
+	s, _ := model.Preset("ogb")
+	s.Layers, s.Width, s.Dropout, s.Epochs, s.Batch, s.Rate = 2, 16, 0.1, epochs, 16, 0.01
+	return s
+}
+
+func mustRun(t *testing.T, data *dataset.Dataset, s model.Settings, opts Options) *Result {
+	t.Helper()
+	result, err := Run(t.Context(), data, s, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestEachKindOfTaskIsLearnt(t *testing.T) {
+	for kind, c := range map[model.Kind]struct {
+		label  func(share float64) []float64
+		metric metric.Name
+		bar    float64
+	}{
+		model.Binary:     {func(s float64) []float64 { return []float64{2*above(s, 0.51) - 1} }, metric.ROCAUC, 0.95},
+		model.MultiClass: {func(s float64) []float64 { return []float64{1 + above(s, 0.31) + above(s, 0.71)} }, metric.Accuracy, 0.85},
+		model.Regression: {measured, metric.RMSE, 15}, // the labels' deviation is about 70
+		model.MultiLabel: {func(s float64) []float64 {
+			if s == 0.5 {
+				return []float64{1, math.NaN()}
+			}
+			return []float64{above(s, 0.31), above(s, 0.71)}
+		}, metric.ROCAUC, 0.95},
+	} {
+		t.Run(string(kind), func(t *testing.T) {
+			data := chains(400, c.label)
+			r := mustRun(t, data, small(20), Options{})
+			if task := r.Model.Task; task.Kind != kind || task.Metric != c.metric || !c.metric.Better(float64(r.Test), c.bar) {
+				t.Fatalf("%s scored %s %v; want better than %g", task.Kind, task.Metric, r.Test, c.bar)
+			}
+			// The weights are the best epoch's, and the random split is drawn again.
+			e, err := r.Model.Evaluate(t.Context(), data, model.RunOptions{Fold: fold.Off})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !(math.Abs(float64(e.Score("valid")-r.Valid))+math.Abs(float64(e.Score("test")-r.Test)) <= 1e-3) {
+				t.Errorf("Evaluate gives %+v, training gave %v and %v", e.Parts, r.Valid, r.Test)
+			}
+		})
+	}
+}
+
+func TestResumingFromAnyEpochGivesTheUnbrokenRun(t *testing.T) {
+	for _, mode := range []string{"exact", "1", "random:0.5", "off"} {
+		data, s := chains(100, measured), small(5)
+		s.Fold, _ = fold.ParseMode(mode)
+		want := mustRun(t, data, s, Options{Threads: 1})
+		for stopAfter := 1; stopAfter < s.Epochs; stopAfter++ {
+			ctx, stop := context.WithCancel(t.Context())
+			opts := Options{Threads: 4, Checkpoint: filepath.Join(t.TempDir(), "c"), OnStep: func(epoch, _, _ int) {
+				if epoch > stopAfter {
+					stop()
+				}
+			}}
+			_, err := Run(ctx, data, s, opts)
+			stop()
+			if !errors.Is(err, context.Canceled) {
+				t.Fatalf("got %v, want a cancelled run", err)
+			}
+			from, err := model.LoadCheckpoint(opts.Checkpoint)
+			if err != nil || len(from.Training.History) != stopAfter {
+				t.Fatalf("the checkpoint after epoch %d: %v", stopAfter, err)
+			}
+			if got := mustRun(t, data, s, Options{Threads: 2, From: &from}); !reflect.DeepEqual(got.Model, want.Model) {
+				t.Errorf("fold %s, resumed after epoch %d: the model differs", mode, stopAfter)
+			}
+		}
+	}
+}
+
+func TestACheckpointOfAnotherRunIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "c")
+	mustRun(t, chains(40, binary), small(2), Options{Checkpoint: path})
+	from, err := model.LoadCheckpoint(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, change := range map[string]func(*dataset.Dataset, *model.Settings){
+		"has width 16, and this run has 8": func(_ *dataset.Dataset, s *model.Settings) { s.Width = 8 },
+		"has seed 0, and this run has 1":   func(_ *dataset.Dataset, s *model.Settings) { s.Seed = 1 },
+		"at epoch 2, past the 1":           func(_ *dataset.Dataset, s *model.Settings) { s.Epochs = 1 },
+		"the graphs, labels or split":      func(d *dataset.Dataset, _ *model.Settings) { d.Graphs.NodeKind[0] ^= 1 },
+		"are not those of the checkpoint":  func(d *dataset.Dataset, _ *model.Settings) { d.Split = &dataset.Split{Train: d.Graphs.All()} },
+	} {
+		data, s := chains(40, binary), small(3)
+		change(data, &s)
+		if _, err := Run(t.Context(), data, s, Options{From: &from}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTrainingStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
+	s := small(100)
+	s.Patience = 3
+	r := mustRun(t, chains(100, measured), s, Options{})
+	record := r.Model.Training
+	best := slices.MinFunc(record.History, func(a, b model.Epoch) int { return int(math.Copysign(1, float64(a.Valid-b.Valid))) })
+	if record.BestEpoch != best.Number || r.Valid != best.Valid || len(record.History) != best.Number+3 {
+		t.Errorf("kept epoch %d of %d; the best is %d", record.BestEpoch, len(record.History), best.Number)
+	}
+}
+
+func TestEpochsAreRankedByMetricThenLoss(t *testing.T) {
+	none := model.Undefined()
+	for _, c := range []struct {
+		epoch, best model.Epoch
+		want        bool
+	}{
+		{model.Epoch{Valid: 0.8, ValidLoss: 2}, model.Epoch{Valid: 0.7, ValidLoss: 1}, true},
+		{model.Epoch{Valid: 0.6, ValidLoss: 1}, model.Epoch{Valid: 0.7, ValidLoss: 2}, false},
+		{model.Epoch{Valid: 0.7, ValidLoss: 1}, model.Epoch{Valid: 0.7, ValidLoss: 2}, true},
+		{model.Epoch{Valid: none, ValidLoss: 2}, model.Epoch{Valid: none, ValidLoss: 1}, false},
+		{model.Epoch{Valid: none, ValidLoss: none}, model.Epoch{Valid: none, ValidLoss: none}, true},
+	} {
+		if got := improves(metric.ROCAUC, c.epoch, c.best); got != c.want {
+			t.Errorf("%+v after %+v: got %t", c.epoch, c.best, got)
+		}
+	}
+}
+
+func TestADivergedRunKeepsItsLastGoodWeights(t *testing.T) {
+	want := mustRun(t, chains(100, measured), small(2), Options{})
+	data := chains(100, measured)
+	got, err := Run(t.Context(), data, small(5), Options{OnEpoch: func(r Report) {
+		if r.Number == 2 { // from here on, the squared error overflows
+			for i := range data.Labels.Values {
+				data.Labels.Values[i] = 1e30
+			}
+		}
+	}})
+	if !errors.Is(err, ErrDiverged) || !strings.Contains(err.Error(), "epoch 3") || got == nil {
+		t.Fatalf("got %v and %v", got, err)
+	}
+	if !reflect.DeepEqual(got.Model.Weights, want.Model.Weights) {
+		t.Error("the weights are not those of the best good epoch")
+	}
+}
+
+func TestTinyDataTrains(t *testing.T) {
+	for graphs := 1; graphs <= 6; graphs++ {
+		s := small(2)
+		s.Batch, s.Task = 1+graphs%2*3, model.Regression
+		if r := mustRun(t, chains(graphs, measured), s, Options{}); r.Model.Validate() != nil {
+			t.Errorf("%d graphs: %v", graphs, r.Model.Validate())
+		}
+	}
+}
+
+func TestBatchesAreEvenAndNoLargerThanAsked(t *testing.T) {
+	for _, c := range []struct {
+		graphs, size int
+		want         []int
+	}{{5, 4, []int{2, 3}}, {8, 4, []int{4, 4}}, {3, math.MaxInt, []int{3}}, {2, 1, []int{1, 1}}} {
+		var sizes []int
+		for _, batch := range evenBatches(make([]int32, c.graphs), c.size) {
+			sizes = append(sizes, len(batch))
+		}
+		if !slices.Equal(sizes, c.want) {
+			t.Errorf("%d graphs by %d: got %v, want %v", c.graphs, c.size, sizes, c.want)
+		}
+	}
+}
