@@ -37,21 +37,19 @@ func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*
 }
 
 // Evaluate scores the model on the data at a path. The split is named as in
-// Settings; if it is empty, it is the one that the model was trained with.
+// Settings; if it is empty, the one that the model was trained with is preferred.
 func Evaluate(ctx context.Context, m *Model, dataPath, split string, opts RunOptions) (*Evaluation, error) {
+	read := readOptions(m.Directed, split)
 	if split == "" {
-		split = m.Training.Settings.Split
+		read.Split, read.OptionalSplit = m.Training.Data.Split, true
 	}
-	data, err := readSplit(dataPath, m.Directed, split)
+	data, err := dataset.Read(dataPath, read)
 	if err != nil {
 		return nil, err
 	}
-	return m.Evaluate(ctx, data, opts)
+	return m.Evaluate(ctx, data, split, opts)
 }
 
-func readSplit(path string, directed bool, split string) (*dataset.Dataset, error) {
-	if split == model.RandomSplit {
-		return dataset.Read(path, dataset.Options{Directed: directed, NoSplit: true})
-	}
-	return dataset.Read(path, dataset.Options{Directed: directed, Split: split})
+func readOptions(directed bool, split string) dataset.Options {
+	return dataset.Options{Directed: directed, Split: split, NoSplit: split == model.RandomSplit}
 }

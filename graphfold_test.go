@@ -26,7 +26,7 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for g, want := range []float64{1.634612, 3.339068, 2.760900} {
+	for g, want := range []float64{1.634612, 3.339067, 2.760900} {
 		if !(math.Abs(p.Values[g]-want) <= 1e-5) {
 			t.Errorf("graph %d: got %g, want %g", g, p.Values[g], want)
 		}

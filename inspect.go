@@ -32,7 +32,8 @@ type DataDescription struct {
 	NodeFeatures FeatureSize `json:"node_features"`
 	EdgeFeatures FeatureSize `json:"edge_features"`
 	Targets      []string    `json:"targets"`
-	Split        *SplitSize  `json:"split"`
+	Split        *SplitSize  `json:"split"` // if there is just one
+	SplitNames   []string    `json:"split_names"`
 }
 
 // FeatureSize counts a feature table's columns and distinct rows.
@@ -51,9 +52,9 @@ type SplitSize struct {
 }
 
 // Inspect reads and checks a model, a checkpoint, or a dataset's folder or zip file.
-func Inspect(path string, opts dataset.Options) (*Description, error) {
+func Inspect(path string) (*Description, error) {
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".zip")) {
-		return inspectData(path, opts)
+		return inspectData(path)
 	}
 	c, err := model.LoadCheckpoint(path)
 	if err != nil {
@@ -66,8 +67,8 @@ func Inspect(path string, opts dataset.Options) (*Description, error) {
 	return d, nil
 }
 
-func inspectData(path string, opts dataset.Options) (*Description, error) {
-	data, err := dataset.Read(path, opts)
+func inspectData(path string) (*Description, error) {
+	data, err := dataset.Read(path, dataset.Options{OptionalSplit: true})
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +77,7 @@ func inspectData(path string, opts dataset.Options) (*Description, error) {
 	d := &DataDescription{
 		Format: data.Format, Graphs: set.Len(), Nodes: len(set.NodeKind), Edges: len(set.Source),
 		NodeFeatures: size(set.NodeFeatures), EdgeFeatures: size(set.EdgeFeatures), Targets: data.Labels.Names,
+		SplitNames: data.SplitNames,
 	}
 	if s := data.Split; s != nil {
 		d.Split = &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}

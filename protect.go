@@ -9,20 +9,21 @@ import (
 )
 
 // ProtectInputs returns an error if writing output would destroy one of the
-// inputs, or a file of a dataset folder among them.
+// inputs, or spoil a dataset folder among them.
 func ProtectInputs(output string, inputs ...string) error {
-	target, err := filepath.EvalSymlinks(output)
+	target, err := filepath.Abs(output)
 	if err != nil {
-		return nil // nothing is there to destroy
-	}
-	if target, err = filepath.Abs(target); err != nil {
 		return err
 	}
+	existing, err := filepath.EvalSymlinks(target)
+	if err == nil {
+		target = existing
+	}
 	for _, input := range inputs {
-		ofDataset := strings.HasSuffix(target, ".txt") // as all of TU's files do
+		ofDataset := strings.HasSuffix(existing, ".txt") // as all of TU's files do
 		for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
 			if sameFile(at, input) && (at == target || ofDataset) {
-				return fmt.Errorf("%s is an input; choose another name for the output", output)
+				return fmt.Errorf("%s is an input, or lies among its files; choose another name for the output", output)
 			}
 			ofDataset = ofDataset || slices.Contains([]string{"raw", "split", "mapping"}, filepath.Base(at))
 		}

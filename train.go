@@ -1,6 +1,7 @@
 package graphfold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/train"
@@ -26,17 +28,20 @@ func beside(modelPath, role string) string {
 	return strings.TrimSuffix(modelPath, ".safetensors") + "." + role + ".safetensors"
 }
 
-// Interrupted returns the checkpoint of an unfinished run toward a model file, or
-// nil if there is none. To resume, give it to Train as TrainOptions.From.
-func Interrupted(modelPath string) (*model.Checkpoint, error) {
-	c, err := model.LoadCheckpoint(CheckpointPath(modelPath))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// Resumable returns how far the run toward a model file got: its checkpoint, or
+// else the model that it finished with, or else nil. To resume, give it to Train
+// as TrainOptions.From.
+func Resumable(modelPath string) (*model.Checkpoint, error) {
+	for _, path := range []string{CheckpointPath(modelPath), modelPath} {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			c, err := model.LoadCheckpoint(path)
+			if err != nil {
+				return nil, err
+			}
+			return &c, nil
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &c, nil
+	return nil, nil
 }
 
 // Train fits a model to the data at one path and saves it at another, which is
@@ -46,19 +51,19 @@ func Interrupted(modelPath string) (*model.Checkpoint, error) {
 // A run that diverges after a good epoch saves its best model, beside any file
 // that is already at the path, and returns both a result and an error.
 func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
-	if err := atomicfile.CheckWritable(modelPath); err != nil {
+	if err := cmp.Or(ProtectInputs(modelPath, dataPath), atomicfile.CheckWritable(modelPath)); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(modelPath); err != nil || info.Mode().IsRegular() { // nothing can lie beside a device
 		opts.Checkpoint = CheckpointPath(modelPath)
+		if _, err := os.Stat(opts.Checkpoint); err == nil && opts.From == nil {
+			return nil, fmt.Errorf("%s holds an unfinished run; go on with --resume, or delete it to start again", opts.Checkpoint)
+		}
+		if err := atomicfile.CheckWritable(opts.Checkpoint); err != nil {
+			return nil, err
+		}
 	}
-	if _, err := os.Stat(opts.Checkpoint); err == nil && opts.From == nil {
-		return nil, fmt.Errorf("%s holds an unfinished run; go on with --resume, or delete it to start again", opts.Checkpoint)
-	}
-	if err := ProtectInputs(modelPath, dataPath); err != nil {
-		return nil, err
-	}
-	data, err := readSplit(dataPath, settings.Directed, settings.Split)
+	data, err := dataset.Read(dataPath, readOptions(settings.Directed, settings.Split))
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ type Dataset struct {
 	Graphs *graph.Set
 	Labels Labels
 	Split  *Split // nil if the files hold none
+	// SplitNames lists the splits that the files hold, read or not.
+	SplitNames []string
 
 	// Directed reports that edges were kept as listed, with no reverses added.
 	Directed bool
@@ -56,6 +58,9 @@ type Options struct {
 	Directed bool
 	// Split picks a folder under OGB's split/, and is needed only if there are several.
 	Split string
+	// OptionalSplit makes Split a preference. If it is not there, a lone split is
+	// read; with several, or with one that cannot be read, none is.
+	OptionalSplit bool
 	// NoSplit leaves split files unread.
 	NoSplit bool
 }

@@ -53,6 +53,7 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 			return err
 		},
 		func() (err error) {
+			d.SplitNames, _, _ = root.sub("split").list() // readSplit reports what matters
 			d.Split, err = readSplit(root, opts, graphs)
 			return err
 		},

@@ -13,12 +13,18 @@ func readSplit(root folder, opts Options, graphs count) (*Split, error) {
 		return nil, nil
 	}
 	name, err := chooseSplit(root, opts.Split)
-	if name == "" {
-		return nil, err
+	if name == "" && opts.OptionalSplit {
+		name, err = chooseSplit(root, "")
 	}
 	dir := root.sub("split").sub(name)
-	if err := refusePickledSplit(dir); err != nil {
+	if name != "" {
+		err = refusePickledSplit(dir)
+	}
+	if err != nil && !opts.OptionalSplit {
 		return nil, err
+	}
+	if name == "" || err != nil {
+		return nil, nil
 	}
 	split := &Split{Name: name}
 	files := []file{dir.file("train.csv"), dir.file("valid.csv"), dir.file("test.csv")}

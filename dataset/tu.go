@@ -26,7 +26,7 @@ func readTU(dir folder, files []string, opts Options) (*Dataset, error) {
 			return nil, fmt.Errorf("%s: it holds both %s and %s; give each TU dataset its own folder", dir.path(), name, tuName(other))
 		}
 	}
-	if !opts.NoSplit {
+	if !opts.NoSplit && !opts.OptionalSplit {
 		if err := requireNoSplit(dir, opts.Split); err != nil {
 			return nil, err
 		}

@@ -59,15 +59,15 @@ func (p *Predictions) WriteCSV(w io.Writer) error {
 	return out.Error()
 }
 
-// formatValue keeps all of a class's label, and more digits of other values than float32 gave them.
+// formatValue loses no digit, and writes a class's label with no exponent.
 func formatValue(v float64) string {
 	switch {
 	case math.IsNaN(v):
 		return ""
-	case v == math.Trunc(v):
+	case math.Abs(v) >= 1 && math.Abs(v) < 1e16:
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
-	return strconv.FormatFloat(v, 'g', 10, 64)
+	return strconv.FormatFloat(v, 'g', -1, 64)
 }
 
 // asText stops a spreadsheet from running a cell as a formula.

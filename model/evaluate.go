@@ -7,7 +7,6 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/metric"
-	"github.com/graphfold/graphfold/nn"
 )
 
 // Evaluation is a model's scores on a dataset. Data with a split has the parts
@@ -17,6 +16,9 @@ type Evaluation struct {
 	Targets []string    `json:"targets"`
 	Split   string      `json:"split,omitempty"`
 	Parts   []Part      `json:"parts"`
+	// OtherSplit warns that the model was trained on this data under another
+	// split, so that any part may hold graphs that it has seen.
+	OtherSplit bool `json:"other_split"`
 }
 
 // Part is the score on some of a dataset's graphs, counting those with a node and a label.
@@ -35,9 +37,10 @@ func (e *Evaluation) Score(part string) Number {
 	return Undefined()
 }
 
-// Evaluate scores the model. On the data that it was trained on with a random
+// Evaluate scores the model on the data's Split, or on a drawn one if splitName is
+// RandomSplit. With no name, on the data that the model was trained on with a random
 // split, it draws that split again, so that no training graph counts as a test.
-func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, opts RunOptions) (*Evaluation, error) {
+func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
 	problems, err := m.screen(data)
 	if err != nil {
 		return nil, err
@@ -51,9 +54,17 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, opts RunOpt
 		return nil, err
 	}
 
+	trained, split := m.Training.Data, data.Split
+	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
+	if splitName == RandomSplit || splitName == "" && sameData && trained.Drawn {
+		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
+	} else if split == nil && len(data.SplitNames) > 0 {
+		return nil, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
+	}
 	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets}
+	e.OtherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
 	names, lists := []string{"all"}, [][]int32{data.Graphs.All()}
-	if split := m.splitOf(data, labels); split != nil {
+	if split != nil {
 		e.Split, names, lists = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
 	}
 	for i := range lists {
@@ -67,10 +78,8 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, opts RunOpt
 	if err != nil {
 		return nil, err
 	}
-	for i, g := range graphs {
-		if !nn.AllFinite(outputs[i*m.Network.Outputs:][:m.Network.Outputs]) {
-			return nil, graphError(data, int(g), errOverflow)
-		}
+	if err := Overflow(data, graphs, outputs); err != nil {
+		return nil, err
 	}
 
 	for i, list := range lists {
@@ -95,11 +104,4 @@ func (m *Model) labelsIn(data *dataset.Dataset) (dataset.Labels, error) {
 		return labels, fmt.Errorf("the model cannot be scored: %w", err)
 	}
 	return labels, nil
-}
-
-func (m *Model) splitOf(data *dataset.Dataset, labels dataset.Labels) *dataset.Split {
-	if trained := m.Training.Data; trained.Drawn && trained.Fingerprint == SourceOf(data, labels).Fingerprint {
-		return dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
-	}
-	return data.Split
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/graphfold/graphfold/nn"
 )
@@ -62,7 +63,7 @@ func (n Number) String() string {
 	if !n.Defined() {
 		return "undefined"
 	}
-	return fmt.Sprintf("%#.4g", float64(n))
+	return strings.TrimSuffix(fmt.Sprintf("%#.4g", float64(n)), ".")
 }
 
 // MarshalJSON implements json.Marshaler.

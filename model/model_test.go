@@ -101,10 +101,10 @@ func TestUnreadableGraphsKeepTheirRows(t *testing.T) {
 func TestCSVKeepsTextAsText(t *testing.T) {
 	p := &Predictions{
 		Columns: []dataset.Column{{Name: "error", Cells: []string{"=1+2", "-1.5", "a,\"b\""}}, {Name: "@id", Cells: []string{"-(+)-x", "+7", ""}}},
-		Targets: []string{"y"}, Values: []float64{0.25, 12345678901, math.NaN()}, Errors: []error{nil, nil, errNoNodes},
+		Targets: []string{"y"}, Values: []float64{0.25, 100000000000.25, math.NaN()}, Errors: []error{nil, nil, errNoNodes},
 	}
 	var out bytes.Buffer
-	want := "input_error,'@id,pred_y,error\n'=1+2,'-(+)-x,0.25,\n-1.5,+7,12345678901,\n\"a,\"\"b\"\"\",,,the graph has no nodes\n"
+	want := "input_error,'@id,pred_y,error\n'=1+2,'-(+)-x,0.25,\n-1.5,+7,100000000000.25,\n\"a,\"\"b\"\"\",,,the graph has no nodes\n"
 	if err := p.WriteCSV(&out); err != nil || out.String() != want {
 		t.Errorf("got %q and %v, want %q", &out, err, want)
 	}
@@ -228,6 +228,6 @@ func FuzzMetadata(f *testing.F) {
 		if p, err := c.Predict(t.Context(), data, RunOptions{Threads: 1}); err == nil && len(p.Values) != 2*len(c.Task.Targets) {
 			t.Errorf("%d values for two graphs", len(p.Values))
 		}
-		_, _ = c.Evaluate(t.Context(), data, RunOptions{Threads: 1})
+		_, _ = c.Evaluate(t.Context(), data, "", RunOptions{Threads: 1})
 	})
 }

@@ -36,7 +36,7 @@ type Predictions struct {
 	Elapsed   time.Duration // folding and computing
 }
 
-var errOverflow = errors.New("the prediction overflowed; the graph's features are far from any that the model was trained on")
+var errOverflow = errors.New("the prediction overflowed; the graph's features may be far from any that the model was trained on")
 
 // Predict answers for every graph that the model can read, and says why not for
 // the rest. It fails if it can read none.

@@ -65,3 +65,13 @@ func graphError(data *dataset.Dataset, g int, cause error) error {
 	}
 	return fmt.Errorf("%s: graph %s: %w", data.Path, name, cause)
 }
+
+// Overflow names the first of the graphs whose outputs are not finite, if any.
+func Overflow(data *dataset.Dataset, graphs []int32, outputs []float32) error {
+	for i, g := range graphs {
+		if each := len(outputs) / len(graphs); !nn.AllFinite(outputs[i*each:][:each]) {
+			return graphError(data, int(g), errOverflow)
+		}
+	}
+	return nil
+}

@@ -13,6 +13,7 @@ import (
 
 // Settings is every choice that shapes a trained model. Start from a Preset.
 type Settings struct {
+	Preset string `json:"preset"` // the name of the one that they began as
 	nn.Architecture
 	Fold     fold.Mode `json:"fold"`
 	Epochs   int       `json:"epochs"`
@@ -52,6 +53,7 @@ func Preset(name string) (Settings, error) {
 	if !ok {
 		return s, fmt.Errorf("unknown preset %q; the presets are %v", name, slices.Sorted(maps.Keys(presets)))
 	}
+	s.Preset = name
 	return s, nil
 }
 

@@ -39,6 +39,21 @@ func (t Truth) row(g int32) []float64 {
 	return t.values[int(g)*len(t.task.Targets):][:len(t.task.Targets)]
 }
 
+// OneClass reports whether, in a classification, no target has two classes among the graphs.
+func (t Truth) OneClass(graphs []int32) bool {
+	first := slices.Repeat([]float64{math.NaN()}, len(t.task.Targets))
+	for _, g := range graphs {
+		for target, class := range t.row(g) {
+			if math.IsNaN(first[target]) {
+				first[target] = class
+			} else if !math.IsNaN(class) && class != first[target] {
+				return false
+			}
+		}
+	}
+	return t.task.Kind != Regression
+}
+
 // AppendLabels appends the graphs' labels as a network's loss takes them.
 func (t Truth) AppendLabels(labels []float32, graphs []int32) []float32 {
 	for _, g := range graphs {

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -33,7 +34,7 @@ func newRun(device backend.Backend, p *problem, opts Options) *run {
 	r := &run{problem: p, opts: opts, progress: model.Progress{Weights: nn.Weights{}}}
 	r.network = nn.New(device, config, p.model.Weights)
 	r.learner = nn.NewLearner(r.network, p.model.Task.Loss(), settings.Rate)
-	if opts.From != nil {
+	if opts.From != nil && opts.From.Progress != nil {
 		r.network.SetWeights(opts.From.Progress.Weights)
 		r.learner.SetState(opts.From.Progress.Adam)
 		r.opts.From = nil
@@ -97,8 +98,8 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 	if err != nil {
 		return err
 	}
-	if !nn.AllFinite(outputs) {
-		return diverged(epoch.Number, "a validation prediction")
+	if err := model.Overflow(r.data, r.valid, outputs); err != nil {
+		return fmt.Errorf("%w in the validation of epoch %d, through the learning rate or the data: %w", ErrDiverged, epoch.Number, err)
 	}
 	epoch.Valid = model.Number(r.truth.Score(outputs, r.valid).Mean)
 	epoch.ValidLoss = model.Number(r.network.MeanLoss(r.model.Task.Loss(), outputs, r.truth.AppendLabels(nil, r.valid)))

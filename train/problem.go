@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -46,12 +47,21 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 		return nil, fmt.Errorf("%s: no training graph has both a node and a label", data.Path)
 	}
 
+	for target, name := range labels.Names {
+		if !slices.ContainsFunc(p.train, func(g int32) bool { return !math.IsNaN(labels.Values[int(g)*len(labels.Names)+target]) }) {
+			return nil, fmt.Errorf("%s: no training graph has a label for %q; name the other targets with --target", labels.Path, name)
+		}
+	}
+
 	m := &model.Model{Directed: data.Directed, Training: model.Training{Settings: s, Data: source}}
 	if m.Task, err = model.ChooseTask(data, labels, p.train, s); err != nil {
 		return nil, err
 	}
 	if p.truth, err = m.Task.Truth(labels); err != nil {
 		return nil, err
+	}
+	if p.truth.OneClass(p.train) {
+		return nil, fmt.Errorf("%s: all training graphs are of one class, so there is nothing to learn; try another split", labels.Path)
 	}
 	m.Network = nn.Config{Architecture: s.Architecture, Outputs: m.Task.Outputs()}
 	m.Network.Nodes, m.Network.Edges = nn.Encodings(data.Graphs, p.train)
@@ -62,28 +72,33 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	return p, nil
 }
 
-// adopt takes over a checkpoint's history and best weights, if it is of this same run.
+// adopt takes over the history and best weights of a checkpoint, or of a finished
+// model, if it is of this same run.
 func (p *problem) adopt(c *model.Checkpoint) error {
 	then, now := c.Training, &p.model.Training
-	if c.Progress == nil || then.BestEpoch == 0 {
-		return errors.New("cannot resume: the file is a finished model, not a checkpoint")
-	}
-	then.Settings.Epochs, then.Settings.Patience = now.Settings.Epochs, now.Settings.Patience
-	before, after := byName(then.Settings), byName(now.Settings)
+	// What the data settles is compared below by its outcome, however it was asked for.
+	was, is := &then.Settings, &now.Settings
+	is.Targets, is.Task, is.Metric, is.Split = was.Targets, was.Task, was.Metric, was.Split
+	was.Epochs, was.Patience = is.Epochs, is.Patience
+	before, after := byName(*was), byName(*is)
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if string(before[name]) != string(after[name]) {
-			return fmt.Errorf("cannot resume: the checkpoint has %s %s, and this run has %s", name, before[name], after[name])
+			return fmt.Errorf("it has %s %s, and this run has %s", name, before[name], after[name])
 		}
 	}
-	if then.Data.Fingerprint != now.Data.Fingerprint || then.Data.SplitFingerprint != now.Data.SplitFingerprint {
-		return fmt.Errorf("cannot resume: the graphs, labels or split in %s are not those of the checkpoint (%s, %d graphs)",
-			p.data.Path, then.Data.Name, then.Data.Graphs)
-	}
-	if len(then.History) > now.Settings.Epochs {
-		return fmt.Errorf("cannot resume: the checkpoint is at epoch %d, past the %d asked for", len(then.History), now.Settings.Epochs)
+	switch task := p.model.Task; {
+	case then.Data.Fingerprint != now.Data.Fingerprint || then.Data.SplitFingerprint != now.Data.SplitFingerprint:
+		return fmt.Errorf("the graphs, labels or split in %s are not those that it was trained on (%s, %d graphs, %s split)",
+			p.data.Path, then.Data.Name, then.Data.Graphs, then.Data.Split)
+	case c.Task.Kind != task.Kind || c.Task.Metric != task.Metric:
+		return fmt.Errorf("its task is %s by %s, and this run's is %s by %s", c.Task.Kind, c.Task.Metric, task.Kind, task.Metric)
+	case len(then.History) > is.Epochs:
+		return fmt.Errorf("it is at epoch %d, past the %d asked for", len(then.History), is.Epochs)
+	case then.BestEpoch == 0 || c.Progress == nil && !ended(then):
+		return errors.New("it is a finished model, which keeps no optimiser state to train further with")
 	}
 	if err := p.model.Network.Check(c.Weights); err != nil {
-		return fmt.Errorf("cannot resume: %w", err)
+		return err
 	}
 	now.History, now.BestEpoch = slices.Clone(then.History), then.BestEpoch
 	p.model.Weights.CopyFrom(c.Weights)

@@ -18,7 +18,7 @@ type Options struct {
 	Threads    int    // 0 means all cores
 	Checkpoint string // a file to write after each epoch; optional
 	// From is a checkpoint to go on from. Its data and settings must be this
-	// run's, apart from Epochs and Patience.
+	// run's, apart from Epochs and Patience. A finished model is only scored again.
 	From *model.Checkpoint
 
 	OnStart func(Start)
@@ -45,14 +45,19 @@ type Report struct {
 type Result struct {
 	Model       *model.Model
 	Valid, Test model.Number // at the best epoch
+	TestError   error        // why the test graphs could not be scored, or nil
 	// GraphsPerSecond counts this run's training steps, with the building of their plans.
 	GraphsPerSecond model.Number
 	RowsRatio       float64
 	ActivationBytes int
 }
 
-// ErrDiverged marks a run that was stopped because its numbers were no longer finite.
-var ErrDiverged = errors.New("training diverged")
+var (
+	// ErrDiverged marks a run that was stopped because its numbers were no longer finite.
+	ErrDiverged = errors.New("training diverged")
+	// ErrCannotResume marks an Options.From that does not fit the run.
+	ErrCannotResume = errors.New("cannot resume")
+)
 
 // Run trains a model. If it diverges after a good epoch, it returns the best
 // model so far together with an error that wraps ErrDiverged.
@@ -63,7 +68,7 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	}
 	if opts.From != nil {
 		if err := p.adopt(opts.From); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: %w", ErrCannotResume, err)
 		}
 	}
 	device := cpu.New(opts.Threads)
@@ -74,7 +79,10 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 		opts.OnStart(Start{p.model, device.Name(), len(p.train), len(p.valid), len(p.test), p.leftOut})
 	}
 
-	stopped := errors.Join(r.epochs(ctx), r.saver.wait())
+	stopped := r.epochs(ctx)
+	if err := r.saver.wait(); err != nil {
+		return nil, err
+	}
 	if stopped != nil && (!errors.Is(stopped, ErrDiverged) || p.model.Training.BestEpoch == 0) {
 		return nil, stopped
 	}
@@ -85,9 +93,13 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	return result, stopped
 }
 
+func ended(t model.Training) bool {
+	epochs, s := len(t.History), t.Settings
+	return epochs >= s.Epochs || s.Patience > 0 && epochs-t.BestEpoch >= s.Patience
+}
+
 func (r *run) epochs(ctx context.Context) error {
-	record, settings := &r.model.Training, r.model.Training.Settings
-	for len(record.History) < settings.Epochs && (settings.Patience == 0 || len(record.History)-record.BestEpoch < settings.Patience) {
+	for record := &r.model.Training; !ended(*record); {
 		start := time.Now()
 		epoch, err := r.learn(ctx, len(record.History)+1)
 		if err != nil {
@@ -118,7 +130,7 @@ func (r *run) result(ctx context.Context) (*Result, error) {
 	}
 	result := &Result{
 		Model: r.model, Valid: record.History[record.BestEpoch-1].Valid, Test: model.Number(r.truth.Score(outputs, r.test).Mean),
-		GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
+		TestError: model.Overflow(r.data, r.test, outputs), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
 	}
 	for _, epoch := range record.History {
 		result.RowsRatio += epoch.RowsRatio / float64(len(record.History))

@@ -83,7 +83,7 @@ func TestEachKindOfTaskIsLearnt(t *testing.T) {
 				t.Fatalf("%s scored %s %v; want better than %g", task.Kind, task.Metric, r.Test, c.bar)
 			}
 			// The weights are the best epoch's, and the random split is drawn again.
-			e, err := r.Model.Evaluate(t.Context(), data, model.RunOptions{Fold: fold.Off})
+			e, err := r.Model.Evaluate(t.Context(), data, "", model.RunOptions{Fold: fold.Off})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -134,7 +134,7 @@ func TestACheckpointOfAnotherRunIsRefused(t *testing.T) {
 		"has seed 0, and this run has 1":   func(_ *dataset.Dataset, s *model.Settings) { s.Seed = 1 },
 		"at epoch 2, past the 1":           func(_ *dataset.Dataset, s *model.Settings) { s.Epochs = 1 },
 		"the graphs, labels or split":      func(d *dataset.Dataset, _ *model.Settings) { d.Graphs.NodeKind[0] ^= 1 },
-		"are not those of the checkpoint":  func(d *dataset.Dataset, _ *model.Settings) { d.Split = &dataset.Split{Train: d.Graphs.All()} },
+		"are not those that it was":        func(d *dataset.Dataset, _ *model.Settings) { d.Split = &dataset.Split{Train: d.Graphs.All()} },
 	} {
 		data, s := chains(40, binary), small(3)
 		change(data, &s)

@@ -8,7 +8,7 @@ import (
 
 type evalCommand struct {
 	modelOnData
-	Split string `placeholder:"NAME" help:"A folder under OGB's split/ (default: the split that the model was trained with)."`
+	Split string `placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the split that the model was trained with)."`
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {
@@ -22,9 +22,12 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if e.OtherSplit {
+		progress.note("the model was trained on this data with another split, so every part may hold graphs that it has seen")
+	}
 
 	object := map[string]any{
-		"metric": e.Metric, "split": e.Split, "targets": e.Targets, "parts": e.Parts,
+		"metric": e.Metric, "split": e.Split, "targets": e.Targets, "parts": e.Parts, "other_split": e.OtherSplit,
 		"valid": e.Score("valid"), "test": e.Score("test"),
 	}
 	var lines summary

@@ -4,20 +4,17 @@ import (
 	"fmt"
 
 	"github.com/graphfold/graphfold"
-	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
 
 type inspectCommand struct {
-	File     string `arg:"" help:"A model, a checkpoint, or a dataset's folder or zip file."`
-	Split    string `placeholder:"NAME" help:"For a dataset: a folder under OGB's split/."`
-	Directed bool   `help:"For a dataset: take edges as listed, and add no reverses."`
+	File string `arg:"" help:"A model, a checkpoint, or a dataset's folder or zip file."`
 	jsonFlag
 }
 
 func (c *inspectCommand) Run() error {
-	d, err := graphfold.Inspect(c.File, dataset.Options{Split: c.Split, Directed: c.Directed})
+	d, err := graphfold.Inspect(c.File)
 	if err != nil {
 		return err
 	}
@@ -43,6 +40,8 @@ func (s *summary) addData(d *graphfold.DataDescription) {
 	}
 	if d.Split != nil {
 		s.add("split", "%s: %d train, %d valid, %d test", d.Split.Name, d.Split.Train, d.Split.Valid, d.Split.Test)
+	} else if len(d.SplitNames) > 0 {
+		s.add("splits", "%s", listed(d.SplitNames))
 	}
 }
 

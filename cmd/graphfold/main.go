@@ -37,7 +37,7 @@ func main() {
 	if err == nil {
 		return
 	}
-	if err == context.Canceled { //nolint:errorlint // a wrapped one has more to say
+	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "graphfold:", printable(err.Error()))

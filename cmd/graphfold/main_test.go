@@ -93,7 +93,7 @@ func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
 			t.Fatalf("after %v: %v\n%s", signal, err, log)
 		}
 	}
-	if c, err := graphfold.Interrupted(filepath.Join(dir, "broken")); err != nil || c == nil || len(c.Training.History) < 4 {
+	if c, err := graphfold.Resumable(filepath.Join(dir, "broken")); err != nil || c == nil || len(c.Training.History) < 4 {
 		t.Fatalf("the checkpoint is %v, with %v", c, err)
 	}
 	if out, err := command("broken").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("unfinished run")) {

@@ -54,4 +54,16 @@ func listed(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func megabytes(bytes int) string { return fmt.Sprintf("%.1f MB", float64(bytes)/1e6) }
+func byteSize(bytes int) string {
+	if bytes < 1e6 {
+		return fmt.Sprintf("%.1f kB", float64(bytes)/1e3)
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
+}
+
+// isStandardOutput reports whether writing to path would mix with the summary.
+func isStandardOutput(path string) bool {
+	file, err := os.Stat(path)
+	out, outErr := os.Stdout.Stat()
+	return err == nil && outErr == nil && os.SameFile(file, out) && path != os.DevNull
+}

@@ -33,7 +33,7 @@ func newProgress() *progress {
 }
 
 func (p *progress) note(format string, args ...any) {
-	_, _ = fmt.Fprintln(p.notes, printable(fmt.Sprintf(format, args...))) // the work goes on without its notes
+	_, _ = fmt.Fprintln(p.notes, printable(fmt.Sprintf(format, args...)))
 	p.lastLine = time.Now()
 }
 

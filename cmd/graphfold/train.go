@@ -10,6 +10,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/train"
 )
 
 // The settings are pointers, since a flag that is not given leaves the preset's value.
@@ -52,8 +53,9 @@ func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, err
 	if err != nil {
 		return s, err
 	}
-	if from != nil && c.Preset == "" {
+	if from != nil {
 		s = from.Training.Settings
+		s.Preset = cmp.Or(c.Preset, s.Preset) // another preset is then refused, as any other change is
 	}
 	override(&s.Model, c.Model)
 	override(&s.Layers, c.Layers)
@@ -76,28 +78,38 @@ func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, err
 }
 
 func (c *trainCommand) Run(ctx context.Context) (err error) {
-	log := &trainLog{progress: newProgress()}
-	defer log.finish()
-	opts := graphfold.TrainOptions{OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch}
+	if c.Output == "-" || isStandardOutput(c.Output) {
+		return wrongCall{errors.New("a model cannot go to standard output; give -o the name of a file")}
+	}
+	var from *model.Checkpoint
 	if c.Resume {
-		if opts.From, err = graphfold.Interrupted(c.Output); err != nil {
+		if from, err = graphfold.Resumable(c.Output); err != nil {
 			return err
 		}
-		if opts.From == nil {
-			log.note("there is no %s, so training starts from the beginning", graphfold.CheckpointPath(c.Output))
-		}
 	}
-	settings, err := c.settings(opts.From)
+	settings, err := c.settings(from)
 	if err != nil {
 		return wrongCall{err}
 	}
-	result, err := graphfold.Train(ctx, c.Data, c.Output, settings, opts)
-	log.finish()
-	if errors.Is(err, context.Canceled) && log.epochsDone > 0 {
-		return fmt.Errorf("interrupted; add --resume to go on from epoch %d", log.epochsDone+1)
+	log := &trainLog{progress: newProgress()}
+	if c.Resume && from == nil {
+		log.note("there is no %s, so training starts from the beginning", graphfold.CheckpointPath(c.Output))
+	} else if c.Resume && from.Progress == nil {
+		log.note("%s holds a finished run", c.Output)
 	}
-	if err != nil {
+	finished := from != nil && from.Progress == nil
+	result, err := graphfold.Train(ctx, c.Data, c.Output, settings,
+		graphfold.TrainOptions{From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
+	log.finish()
+	switch {
+	case errors.Is(err, context.Canceled) && log.epochsDone > 0:
+		return fmt.Errorf("interrupted; add --resume to go on from epoch %d", log.epochsDone+1)
+	case errors.Is(err, train.ErrCannotResume) && finished:
+		return fmt.Errorf("%w; leave out --resume to replace it", err)
+	case err != nil:
 		return err
+	case result.TestError != nil:
+		log.note("there is no test score: %v", result.TestError)
 	}
 	return c.report(result)
 }
@@ -113,7 +125,7 @@ func (c *trainCommand) report(r *graphfold.TrainResult) error {
 		lines.add("speed", "%.0f graphs/s", float64(r.GraphsPerSecond))
 	}
 	lines.add("rows", "%.1f%% of unfolded", 100*r.RowsRatio)
-	lines.add("activations", "%s", megabytes(r.ActivationBytes))
+	lines.add("activations", "%s", byteSize(r.ActivationBytes))
 	return c.print(map[string]any{
 		"model": c.Output, "task": r.Model.Task.Kind, "metric": name, "valid": r.Valid, "test": r.Test,
 		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Network.Weights(),

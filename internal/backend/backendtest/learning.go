@@ -75,7 +75,7 @@ func testLoss(s *suite, rows, cols int) {
 		labelCols, classes int
 		loss               func(outputs []float64, j int, label float64) float64
 	}{
-		backend.SquaredError: {cols, 5, func(x []float64, j int, y float64) float64 { return math.Pow(x[j]-y, 2) }},
+		backend.SquaredError: {cols, 5, func(x []float64, j int, y float64) float64 { return (x[j] - y) * (x[j] - y) }},
 		backend.BinaryCrossEntropy: {cols, 2, func(x []float64, j int, y float64) float64 {
 			return math.Log(1+math.Exp(x[j])) - y*x[j]
 		}},

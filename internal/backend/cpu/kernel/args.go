@@ -7,6 +7,10 @@ package kernel
 // rows no kernel needs a masked or scalar tail.
 const Lanes = 16
 
+// Gathers sum a long row in runs of this many entries. One running float32 sum
+// over a hub's thousands of like terms would lose three digits or more.
+const entriesPerRun = 128
+
 // Constants of the dropout hash; see Activation.
 const (
 	rowSalt = 0x9E3779B1

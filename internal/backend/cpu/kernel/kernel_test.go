@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -190,6 +191,22 @@ func TestGatherIgnoresAnUnkeptDestination(t *testing.T) {
 		set.Gather(Gather{Dst: dst, Rows: 1, Cols: Lanes, Entries: Entries{Start: []int32{0, 0}}})
 		if dst.Data[3] != 0 {
 			t.Errorf("%s left %g in an empty row", set.Name, dst.Data[3])
+		}
+	}
+}
+
+func TestAHubsSumKeepsItsDigits(t *testing.T) {
+	const n = 20_001
+	hub := Entries{Start: []int32{0, n}, Index: make([]int32, n), Kind: make([]int32, n), Coef: slices.Repeat([]float32{0.1}, n)}
+	ones := func() Block { return Block{Data: slices.Repeat([]float32{1}, Lanes)} }
+	for _, set := range Usable() {
+		forward, backward := ones(), ones()
+		set.Gather(Gather{Dst: forward, Src: ones(), Rows: 1, Cols: Lanes, Keep: 2, Entries: hub})
+		set.GatherBack(GatherBack{Dst: backward, Grad: ones(), Own: ones(), Other: ones(), Rows: 1, Cols: Lanes, Keep: 2, Entries: hub})
+		for _, got := range slices.Concat(forward.Data, backward.Data) {
+			if !(math.Abs(float64(got)-2002.1) <= 0.02) { // one running sum is 0.4 off
+				t.Fatalf("%s: got %g, want 2002.1", set.Name, got)
+			}
 		}
 	}
 }

@@ -2220,8 +2220,8 @@ test14:
 	RET
 
 // func gatherAVX512(a Gather)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gatherAVX512(SB), NOSPLIT, $0-312
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·gatherAVX512(SB), NOSPLIT, $8-312
 	SHLQ         $0x02, a_Src_Stride+56(FP)
 	SHLQ         $0x02, a_Edge_Stride+296(FP)
 	MOVQ         a_Act_Scale_base+184(FP), AX
@@ -2268,13 +2268,20 @@ loop3:
 
 skip5:
 	MOVQ    a_Entries_Start_base+88(FP), DI
-	MOVLQSX (DI), R8
-	MOVLQSX 4(DI), DI
-	JMP     test7
+	MOVLQSX (DI), DI
+	MOVQ    $0x00000000, (SP)
 
-loop6:
+run6:
+	LEAQ    128(DI), R8
+	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVLQSX 4(R9), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     test9
+
+loop8:
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	IMULQ        a_Src_Stride+56(FP), R9
 	ADDQ         a_Src_Data_base+32(FP), R9
 	ADDQ         BX, R9
@@ -2287,9 +2294,9 @@ loop6:
 	VMOVUPS      384(R9), Z20
 	VMOVUPS      448(R9), Z21
 	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip8
+	JEQ          skip10
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z22
 	VFMADD213PS  (CX)(BX*1), Z22, Z14
 	VMULPS       Z0, Z14, Z22
@@ -2323,7 +2330,7 @@ loop6:
 	VMULPS       Z0, Z21, Z22
 	VMAXPS       Z21, Z22, Z21
 	TESTQ        DX, DX
-	JEQ          skip9
+	JEQ          skip11
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z22
@@ -2400,12 +2407,12 @@ loop6:
 	VPCMPGTD     Z3, Z22, K1
 	VMULPS.Z     Z4, Z21, K1, Z21
 
-skip9:
-skip8:
+skip11:
+skip10:
 	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip10
+	JEQ     skip12
 	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(R8*4), R9
+	MOVLQSX (R9)(DI*4), R9
 	IMULQ   a_Edge_Stride+296(FP), R9
 	ADDQ    a_Edge_Data_base+272(FP), R9
 	ADDQ    BX, R9
@@ -2434,9 +2441,9 @@ skip8:
 	VMULPS  Z5, Z21, Z22
 	VMAXPS  Z21, Z22, Z21
 
-skip10:
+skip12:
 	MOVQ         a_Entries_Coef_base+160(FP), R9
-	VBROADCASTSS (R9)(R8*4), Z22
+	VBROADCASTSS (R9)(DI*4), Z22
 	VFMADD231PS  Z22, Z14, Z6
 	VFMADD231PS  Z22, Z15, Z7
 	VFMADD231PS  Z22, Z16, Z8
@@ -2445,11 +2452,23 @@ skip10:
 	VFMADD231PS  Z22, Z19, Z11
 	VFMADD231PS  Z22, Z20, Z12
 	VFMADD231PS  Z22, Z21, Z13
-	INCQ         R8
+	INCQ         DI
 
-test7:
-	CMPQ    R8, DI
-	JLT     loop6
+test9:
+	CMPQ   DI, R8
+	JLT    loop8
+	CMPQ   (SP), $0x00
+	JEQ    skip13
+	VADDPS (SI)(BX*1), Z6, Z6
+	VADDPS 64(SI)(BX*1), Z7, Z7
+	VADDPS 128(SI)(BX*1), Z8, Z8
+	VADDPS 192(SI)(BX*1), Z9, Z9
+	VADDPS 256(SI)(BX*1), Z10, Z10
+	VADDPS 320(SI)(BX*1), Z11, Z11
+	VADDPS 384(SI)(BX*1), Z12, Z12
+	VADDPS 448(SI)(BX*1), Z13, Z13
+
+skip13:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	VMOVUPS Z8, 128(SI)(BX*1)
@@ -2458,15 +2477,31 @@ test7:
 	VMOVUPS Z11, 320(SI)(BX*1)
 	VMOVUPS Z12, 384(SI)(BX*1)
 	VMOVUPS Z13, 448(SI)(BX*1)
-	ADDQ    $0x00000200, BX
+	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVLQSX 4(R8), R8
+	CMPQ    DI, R8
+	JGE     done7
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    $0x00000001, (SP)
+	JMP     run6
+
+done7:
+	ADDQ $0x00000200, BX
 
 test4:
 	LEAQ 512(BX), SI
 	CMPQ SI, a_Cols+72(FP)
 	JLE  loop3
-	JMP  test12
+	JMP  test15
 
-loop11:
+loop14:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
@@ -2474,22 +2509,29 @@ loop11:
 	VXORPS       Z9, Z9, Z9
 	MOVL         a_Keep+80(FP), DI
 	ADDL         DI, DI
-	JEQ          skip13
+	JEQ          skip16
 	VBROADCASTSS a_Keep+80(FP), Z9
 	VMULPS       (SI)(BX*1), Z9, Z6
 	VMULPS       64(SI)(BX*1), Z9, Z7
 	VMULPS       128(SI)(BX*1), Z9, Z8
 	VMULPS       192(SI)(BX*1), Z9, Z9
 
-skip13:
+skip16:
 	MOVQ    a_Entries_Start_base+88(FP), DI
-	MOVLQSX (DI), R8
-	MOVLQSX 4(DI), DI
-	JMP     test15
+	MOVLQSX (DI), DI
+	MOVQ    $0x00000000, (SP)
 
-loop14:
+run17:
+	LEAQ    128(DI), R8
+	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVLQSX 4(R9), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     test20
+
+loop19:
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	IMULQ        a_Src_Stride+56(FP), R9
 	ADDQ         a_Src_Data_base+32(FP), R9
 	ADDQ         BX, R9
@@ -2498,9 +2540,9 @@ loop14:
 	VMOVUPS      128(R9), Z12
 	VMOVUPS      192(R9), Z13
 	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip16
+	JEQ          skip21
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z14
 	VFMADD213PS  (CX)(BX*1), Z14, Z10
 	VMULPS       Z0, Z10, Z14
@@ -2518,7 +2560,7 @@ loop14:
 	VMULPS       Z0, Z13, Z14
 	VMAXPS       Z13, Z14, Z13
 	TESTQ        DX, DX
-	JEQ          skip17
+	JEQ          skip22
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z14
@@ -2559,12 +2601,12 @@ loop14:
 	VPCMPGTD     Z3, Z14, K1
 	VMULPS.Z     Z4, Z13, K1, Z13
 
-skip17:
-skip16:
+skip22:
+skip21:
 	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip18
+	JEQ     skip23
 	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(R8*4), R9
+	MOVLQSX (R9)(DI*4), R9
 	IMULQ   a_Edge_Stride+296(FP), R9
 	ADDQ    a_Edge_Data_base+272(FP), R9
 	ADDQ    BX, R9
@@ -2581,59 +2623,86 @@ skip16:
 	VMULPS  Z5, Z13, Z14
 	VMAXPS  Z13, Z14, Z13
 
-skip18:
+skip23:
 	MOVQ         a_Entries_Coef_base+160(FP), R9
-	VBROADCASTSS (R9)(R8*4), Z14
+	VBROADCASTSS (R9)(DI*4), Z14
 	VFMADD231PS  Z14, Z10, Z6
 	VFMADD231PS  Z14, Z11, Z7
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	INCQ         R8
+	INCQ         DI
 
-test15:
-	CMPQ    R8, DI
-	JLT     loop14
+test20:
+	CMPQ   DI, R8
+	JLT    loop19
+	CMPQ   (SP), $0x00
+	JEQ    skip24
+	VADDPS (SI)(BX*1), Z6, Z6
+	VADDPS 64(SI)(BX*1), Z7, Z7
+	VADDPS 128(SI)(BX*1), Z8, Z8
+	VADDPS 192(SI)(BX*1), Z9, Z9
+
+skip24:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	VMOVUPS Z8, 128(SI)(BX*1)
 	VMOVUPS Z9, 192(SI)(BX*1)
-	ADDQ    $0x00000100, BX
+	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVLQSX 4(R8), R8
+	CMPQ    DI, R8
+	JGE     done18
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	MOVQ    $0x00000001, (SP)
+	JMP     run17
 
-test12:
+done18:
+	ADDQ $0x00000100, BX
+
+test15:
 	LEAQ 256(BX), SI
 	CMPQ SI, a_Cols+72(FP)
-	JLE  loop11
-	JMP  test20
+	JLE  loop14
+	JMP  test26
 
-loop19:
+loop25:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	MOVL         a_Keep+80(FP), DI
 	ADDL         DI, DI
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSS a_Keep+80(FP), Z7
 	VMULPS       (SI)(BX*1), Z7, Z6
 	VMULPS       64(SI)(BX*1), Z7, Z7
 
-skip21:
+skip27:
 	MOVQ    a_Entries_Start_base+88(FP), DI
-	MOVLQSX (DI), R8
-	MOVLQSX 4(DI), DI
-	JMP     test23
+	MOVLQSX (DI), DI
+	MOVQ    $0x00000000, (SP)
 
-loop22:
+run28:
+	LEAQ    128(DI), R8
+	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVLQSX 4(R9), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     test31
+
+loop30:
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	IMULQ        a_Src_Stride+56(FP), R9
 	ADDQ         a_Src_Data_base+32(FP), R9
 	ADDQ         BX, R9
 	VMOVUPS      (R9), Z8
 	VMOVUPS      64(R9), Z9
 	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip24
+	JEQ          skip32
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD213PS  (CX)(BX*1), Z10, Z8
 	VMULPS       Z0, Z8, Z10
@@ -2643,7 +2712,7 @@ loop22:
 	VMULPS       Z0, Z9, Z10
 	VMAXPS       Z9, Z10, Z9
 	TESTQ        DX, DX
-	JEQ          skip25
+	JEQ          skip33
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z10
@@ -2666,12 +2735,12 @@ loop22:
 	VPCMPGTD     Z3, Z10, K1
 	VMULPS.Z     Z4, Z9, K1, Z9
 
-skip25:
-skip24:
+skip33:
+skip32:
 	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip26
+	JEQ     skip34
 	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(R8*4), R9
+	MOVLQSX (R9)(DI*4), R9
 	IMULQ   a_Edge_Stride+296(FP), R9
 	ADDQ    a_Edge_Data_base+272(FP), R9
 	ADDQ    BX, R9
@@ -2682,58 +2751,81 @@ skip24:
 	VMULPS  Z5, Z9, Z10
 	VMAXPS  Z9, Z10, Z9
 
-skip26:
+skip34:
 	MOVQ         a_Entries_Coef_base+160(FP), R9
-	VBROADCASTSS (R9)(R8*4), Z10
+	VBROADCASTSS (R9)(DI*4), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	INCQ         R8
+	INCQ         DI
 
-test23:
-	CMPQ    R8, DI
-	JLT     loop22
+test31:
+	CMPQ   DI, R8
+	JLT    loop30
+	CMPQ   (SP), $0x00
+	JEQ    skip35
+	VADDPS (SI)(BX*1), Z6, Z6
+	VADDPS 64(SI)(BX*1), Z7, Z7
+
+skip35:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
-	ADDQ    $0x00000080, BX
+	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVLQSX 4(R8), R8
+	CMPQ    DI, R8
+	JGE     done29
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    $0x00000001, (SP)
+	JMP     run28
 
-test20:
+done29:
+	ADDQ $0x00000080, BX
+
+test26:
 	LEAQ 128(BX), SI
 	CMPQ SI, a_Cols+72(FP)
-	JLE  loop19
-	JMP  test28
+	JLE  loop25
+	JMP  test37
 
-loop27:
+loop36:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	MOVL         a_Keep+80(FP), DI
 	ADDL         DI, DI
-	JEQ          skip29
+	JEQ          skip38
 	VBROADCASTSS a_Keep+80(FP), Z6
 	VMULPS       (SI)(BX*1), Z6, Z6
 
-skip29:
+skip38:
 	MOVQ    a_Entries_Start_base+88(FP), DI
-	MOVLQSX (DI), R8
-	MOVLQSX 4(DI), DI
-	JMP     test31
+	MOVLQSX (DI), DI
+	MOVQ    $0x00000000, (SP)
 
-loop30:
+run39:
+	LEAQ    128(DI), R8
+	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVLQSX 4(R9), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     test42
+
+loop41:
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	IMULQ        a_Src_Stride+56(FP), R9
 	ADDQ         a_Src_Data_base+32(FP), R9
 	ADDQ         BX, R9
 	VMOVUPS      (R9), Z7
 	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip32
+	JEQ          skip43
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z8
 	VFMADD213PS  (CX)(BX*1), Z8, Z7
 	VMULPS       Z0, Z7, Z8
 	VMAXPS       Z7, Z8, Z7
 	TESTQ        DX, DX
-	JEQ          skip33
+	JEQ          skip44
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z8
@@ -2747,12 +2839,12 @@ loop30:
 	VPCMPGTD     Z3, Z8, K1
 	VMULPS.Z     Z4, Z7, K1, Z7
 
-skip33:
-skip32:
+skip44:
+skip43:
 	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip34
+	JEQ     skip45
 	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(R8*4), R9
+	MOVLQSX (R9)(DI*4), R9
 	IMULQ   a_Edge_Stride+296(FP), R9
 	ADDQ    a_Edge_Data_base+272(FP), R9
 	ADDQ    BX, R9
@@ -2760,22 +2852,36 @@ skip32:
 	VMULPS  Z5, Z7, Z8
 	VMAXPS  Z7, Z8, Z7
 
-skip34:
+skip45:
 	MOVQ         a_Entries_Coef_base+160(FP), R9
-	VBROADCASTSS (R9)(R8*4), Z8
+	VBROADCASTSS (R9)(DI*4), Z8
 	VFMADD231PS  Z8, Z7, Z6
-	INCQ         R8
+	INCQ         DI
 
-test31:
-	CMPQ    R8, DI
-	JLT     loop30
+test42:
+	CMPQ   DI, R8
+	JLT    loop41
+	CMPQ   (SP), $0x00
+	JEQ    skip46
+	VADDPS (SI)(BX*1), Z6, Z6
+
+skip46:
 	VMOVUPS Z6, (SI)(BX*1)
-	ADDQ    $0x00000040, BX
+	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVLQSX 4(R8), R8
+	CMPQ    DI, R8
+	JGE     done40
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $0x00000001, (SP)
+	JMP     run39
 
-test28:
+done40:
+	ADDQ $0x00000040, BX
+
+test37:
 	LEAQ 64(BX), SI
 	CMPQ SI, a_Cols+72(FP)
-	JLE  loop27
+	JLE  loop36
 	ADDQ $0x04, a_Entries_Start_base+88(FP)
 	MOVQ a_Dst_Stride+24(FP), BX
 	ADDQ BX, a_Dst_Data_base+0(FP)
@@ -2788,8 +2894,8 @@ test2:
 	RET
 
 // func gatherBackAVX512(a GatherBack)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gatherBackAVX512(SB), NOSPLIT, $0-288
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·gatherBackAVX512(SB), NOSPLIT, $8-288
 	SHLQ         $0x02, a_Grad_Stride+56(FP)
 	SHLQ         $0x02, a_Other_Stride+120(FP)
 	SHLQ         $0x02, a_OtherGrad_Stride+280(FP)
@@ -2829,13 +2935,20 @@ loop3:
 
 skip5:
 	MOVQ    a_Entries_Start_base+152(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), DX
-	JMP     test7
+	MOVLQSX (DX), DX
+	MOVQ    $0x00000000, (SP)
 
-loop6:
+run6:
+	LEAQ    128(DX), BX
+	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVLQSX 4(SI), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	JMP     test9
+
+loop8:
 	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_Grad_Stride+56(FP), SI
 	ADDQ         a_Grad_Data_base+32(FP), SI
 	ADDQ         AX, SI
@@ -2848,10 +2961,10 @@ loop6:
 	VMOVUPS      384(SI), Z16
 	VMOVUPS      448(SI), Z17
 	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(BX*4), Z18
+	VBROADCASTSS (SI)(DX*4), Z18
 	MOVQ         a_Own_Data_base+64(FP), SI
 	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(BX*4), DI
+	MOVLQSX      (DI)(DX*4), DI
 	IMULQ        a_Other_Stride+120(FP), DI
 	ADDQ         a_Other_Data_base+96(FP), DI
 	ADDQ         AX, DI
@@ -2904,9 +3017,9 @@ loop6:
 	VMULPS       Z0, Z17, K1, Z17
 	VADDPS       Z17, Z9, Z9
 	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip8
+	JEQ          skip10
 	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_OtherGrad_Stride+280(FP), SI
 	ADDQ         a_OtherGrad_Data_base+256(FP), SI
 	ADDQ         AX, SI
@@ -2927,12 +3040,24 @@ loop6:
 	VMOVUPS      Z16, 384(SI)
 	VMOVUPS      Z17, 448(SI)
 
-skip8:
-	INCQ BX
+skip10:
+	INCQ DX
 
-test7:
-	CMPQ    BX, DX
-	JLT     loop6
+test9:
+	CMPQ   DX, BX
+	JLT    loop8
+	CMPQ   (SP), $0x00
+	JEQ    skip11
+	VADDPS (CX)(AX*1), Z2, Z2
+	VADDPS 64(CX)(AX*1), Z3, Z3
+	VADDPS 128(CX)(AX*1), Z4, Z4
+	VADDPS 192(CX)(AX*1), Z5, Z5
+	VADDPS 256(CX)(AX*1), Z6, Z6
+	VADDPS 320(CX)(AX*1), Z7, Z7
+	VADDPS 384(CX)(AX*1), Z8, Z8
+	VADDPS 448(CX)(AX*1), Z9, Z9
+
+skip11:
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
 	VMOVUPS Z4, 128(CX)(AX*1)
@@ -2941,15 +3066,31 @@ test7:
 	VMOVUPS Z7, 320(CX)(AX*1)
 	VMOVUPS Z8, 384(CX)(AX*1)
 	VMOVUPS Z9, 448(CX)(AX*1)
-	ADDQ    $0x00000200, AX
+	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVLQSX 4(BX), BX
+	CMPQ    DX, BX
+	JGE     done7
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	MOVQ    $0x00000001, (SP)
+	JMP     run6
+
+done7:
+	ADDQ $0x00000200, AX
 
 test4:
 	LEAQ 512(AX), CX
 	CMPQ CX, a_Cols+136(FP)
 	JLE  loop3
-	JMP  test10
+	JMP  test13
 
-loop9:
+loop12:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
@@ -2957,22 +3098,29 @@ loop9:
 	VXORPS       Z5, Z5, Z5
 	MOVL         a_Keep+144(FP), DX
 	ADDL         DX, DX
-	JEQ          skip11
+	JEQ          skip14
 	VBROADCASTSS a_Keep+144(FP), Z5
 	VMULPS       (CX)(AX*1), Z5, Z2
 	VMULPS       64(CX)(AX*1), Z5, Z3
 	VMULPS       128(CX)(AX*1), Z5, Z4
 	VMULPS       192(CX)(AX*1), Z5, Z5
 
-skip11:
+skip14:
 	MOVQ    a_Entries_Start_base+152(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), DX
-	JMP     test13
+	MOVLQSX (DX), DX
+	MOVQ    $0x00000000, (SP)
 
-loop12:
+run15:
+	LEAQ    128(DX), BX
+	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVLQSX 4(SI), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	JMP     test18
+
+loop17:
 	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_Grad_Stride+56(FP), SI
 	ADDQ         a_Grad_Data_base+32(FP), SI
 	ADDQ         AX, SI
@@ -2981,10 +3129,10 @@ loop12:
 	VMOVUPS      128(SI), Z8
 	VMOVUPS      192(SI), Z9
 	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(BX*4), Z10
+	VBROADCASTSS (SI)(DX*4), Z10
 	MOVQ         a_Own_Data_base+64(FP), SI
 	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(BX*4), DI
+	MOVLQSX      (DI)(DX*4), DI
 	IMULQ        a_Other_Stride+120(FP), DI
 	ADDQ         a_Other_Data_base+96(FP), DI
 	ADDQ         AX, DI
@@ -3013,9 +3161,9 @@ loop12:
 	VMULPS       Z0, Z9, K1, Z9
 	VADDPS       Z9, Z5, Z5
 	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip14
+	JEQ          skip19
 	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_OtherGrad_Stride+280(FP), SI
 	ADDQ         a_OtherGrad_Data_base+256(FP), SI
 	ADDQ         AX, SI
@@ -3028,54 +3176,81 @@ loop12:
 	VMOVUPS      Z8, 128(SI)
 	VMOVUPS      Z9, 192(SI)
 
-skip14:
-	INCQ BX
+skip19:
+	INCQ DX
 
-test13:
-	CMPQ    BX, DX
-	JLT     loop12
+test18:
+	CMPQ   DX, BX
+	JLT    loop17
+	CMPQ   (SP), $0x00
+	JEQ    skip20
+	VADDPS (CX)(AX*1), Z2, Z2
+	VADDPS 64(CX)(AX*1), Z3, Z3
+	VADDPS 128(CX)(AX*1), Z4, Z4
+	VADDPS 192(CX)(AX*1), Z5, Z5
+
+skip20:
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
 	VMOVUPS Z4, 128(CX)(AX*1)
 	VMOVUPS Z5, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
+	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVLQSX 4(BX), BX
+	CMPQ    DX, BX
+	JGE     done16
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $0x00000001, (SP)
+	JMP     run15
 
-test10:
+done16:
+	ADDQ $0x00000100, AX
+
+test13:
 	LEAQ 256(AX), CX
 	CMPQ CX, a_Cols+136(FP)
-	JLE  loop9
-	JMP  test16
+	JLE  loop12
+	JMP  test22
 
-loop15:
+loop21:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	MOVL         a_Keep+144(FP), DX
 	ADDL         DX, DX
-	JEQ          skip17
+	JEQ          skip23
 	VBROADCASTSS a_Keep+144(FP), Z3
 	VMULPS       (CX)(AX*1), Z3, Z2
 	VMULPS       64(CX)(AX*1), Z3, Z3
 
-skip17:
+skip23:
 	MOVQ    a_Entries_Start_base+152(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), DX
-	JMP     test19
+	MOVLQSX (DX), DX
+	MOVQ    $0x00000000, (SP)
 
-loop18:
+run24:
+	LEAQ    128(DX), BX
+	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVLQSX 4(SI), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	JMP     test27
+
+loop26:
 	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_Grad_Stride+56(FP), SI
 	ADDQ         a_Grad_Data_base+32(FP), SI
 	ADDQ         AX, SI
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
 	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(BX*4), Z6
+	VBROADCASTSS (SI)(DX*4), Z6
 	MOVQ         a_Own_Data_base+64(FP), SI
 	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(BX*4), DI
+	MOVLQSX      (DI)(DX*4), DI
 	IMULQ        a_Other_Stride+120(FP), DI
 	ADDQ         a_Other_Data_base+96(FP), DI
 	ADDQ         AX, DI
@@ -3092,9 +3267,9 @@ loop18:
 	VMULPS       Z0, Z5, K1, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip20
+	JEQ          skip28
 	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_OtherGrad_Stride+280(FP), SI
 	ADDQ         a_OtherGrad_Data_base+256(FP), SI
 	ADDQ         AX, SI
@@ -3103,49 +3278,72 @@ loop18:
 	VMOVUPS      Z4, (SI)
 	VMOVUPS      Z5, 64(SI)
 
-skip20:
-	INCQ BX
+skip28:
+	INCQ DX
 
-test19:
-	CMPQ    BX, DX
-	JLT     loop18
+test27:
+	CMPQ   DX, BX
+	JLT    loop26
+	CMPQ   (SP), $0x00
+	JEQ    skip29
+	VADDPS (CX)(AX*1), Z2, Z2
+	VADDPS 64(CX)(AX*1), Z3, Z3
+
+skip29:
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
-	ADDQ    $0x00000080, AX
+	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVLQSX 4(BX), BX
+	CMPQ    DX, BX
+	JGE     done25
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	MOVQ    $0x00000001, (SP)
+	JMP     run24
 
-test16:
+done25:
+	ADDQ $0x00000080, AX
+
+test22:
 	LEAQ 128(AX), CX
 	CMPQ CX, a_Cols+136(FP)
-	JLE  loop15
-	JMP  test22
+	JLE  loop21
+	JMP  test31
 
-loop21:
+loop30:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Z2, Z2, Z2
 	MOVL         a_Keep+144(FP), DX
 	ADDL         DX, DX
-	JEQ          skip23
+	JEQ          skip32
 	VBROADCASTSS a_Keep+144(FP), Z2
 	VMULPS       (CX)(AX*1), Z2, Z2
 
-skip23:
+skip32:
 	MOVQ    a_Entries_Start_base+152(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), DX
-	JMP     test25
+	MOVLQSX (DX), DX
+	MOVQ    $0x00000000, (SP)
 
-loop24:
+run33:
+	LEAQ    128(DX), BX
+	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVLQSX 4(SI), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	JMP     test36
+
+loop35:
 	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_Grad_Stride+56(FP), SI
 	ADDQ         a_Grad_Data_base+32(FP), SI
 	ADDQ         AX, SI
 	VMOVUPS      (SI), Z3
 	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(BX*4), Z4
+	VBROADCASTSS (SI)(DX*4), Z4
 	MOVQ         a_Own_Data_base+64(FP), SI
 	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(BX*4), DI
+	MOVLQSX      (DI)(DX*4), DI
 	IMULQ        a_Other_Stride+120(FP), DI
 	ADDQ         a_Other_Data_base+96(FP), DI
 	ADDQ         AX, DI
@@ -3156,28 +3354,42 @@ loop24:
 	VMULPS       Z0, Z3, K1, Z3
 	VADDPS       Z3, Z2, Z2
 	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip26
+	JEQ          skip37
 	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_OtherGrad_Stride+280(FP), SI
 	ADDQ         a_OtherGrad_Data_base+256(FP), SI
 	ADDQ         AX, SI
 	VADDPS       (SI), Z3, Z3
 	VMOVUPS      Z3, (SI)
 
-skip26:
-	INCQ BX
+skip37:
+	INCQ DX
 
-test25:
-	CMPQ    BX, DX
-	JLT     loop24
+test36:
+	CMPQ   DX, BX
+	JLT    loop35
+	CMPQ   (SP), $0x00
+	JEQ    skip38
+	VADDPS (CX)(AX*1), Z2, Z2
+
+skip38:
 	VMOVUPS Z2, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
+	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVLQSX 4(BX), BX
+	CMPQ    DX, BX
+	JGE     done34
+	VXORPS  Z2, Z2, Z2
+	MOVQ    $0x00000001, (SP)
+	JMP     run33
 
-test22:
+done34:
+	ADDQ $0x00000040, AX
+
+test31:
 	LEAQ 64(AX), CX
 	CMPQ CX, a_Cols+136(FP)
-	JLE  loop21
+	JLE  loop30
 	ADDQ $0x04, a_Entries_Start_base+152(FP)
 	MOVQ a_Own_Stride+88(FP), AX
 	ADDQ AX, a_Own_Data_base+64(FP)
@@ -3865,8 +4077,8 @@ test2:
 	RET
 
 // func gatherAVX2(a Gather)
-// Requires: AVX, AVX2, FMA3
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-312
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·gatherAVX2(SB), NOSPLIT, $8-312
 	SHLQ         $0x02, a_Src_Stride+56(FP)
 	SHLQ         $0x02, a_Edge_Stride+296(FP)
 	MOVQ         a_Act_Scale_base+184(FP), AX
@@ -3903,22 +4115,29 @@ loop3:
 
 skip5:
 	MOVQ    a_Entries_Start_base+88(FP), DI
-	MOVLQSX (DI), R8
-	MOVLQSX 4(DI), DI
-	JMP     test7
+	MOVLQSX (DI), DI
+	MOVQ    $0x00000000, (SP)
 
-loop6:
+run6:
+	LEAQ    128(DI), R8
+	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVLQSX 4(R9), R9
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	JMP     test9
+
+loop8:
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	IMULQ        a_Src_Stride+56(FP), R9
 	ADDQ         a_Src_Data_base+32(FP), R9
 	ADDQ         BX, R9
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip8
+	JEQ          skip10
 	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(R8*4), R9
+	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD213PS  (CX)(BX*1), Y10, Y8
 	VMULPS       Y0, Y8, Y10
@@ -3928,7 +4147,7 @@ loop6:
 	VMULPS       Y0, Y9, Y10
 	VMAXPS       Y9, Y10, Y9
 	TESTQ        DX, DX
-	JEQ          skip9
+	JEQ          skip11
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VMOVD        R10, X10
@@ -3954,12 +4173,12 @@ loop6:
 	VMULPS       Y4, Y9, Y9
 	VANDPS       Y10, Y9, Y9
 
-skip9:
-skip8:
+skip11:
+skip10:
 	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip10
+	JEQ     skip12
 	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(R8*4), R9
+	MOVLQSX (R9)(DI*4), R9
 	IMULQ   a_Edge_Stride+296(FP), R9
 	ADDQ    a_Edge_Data_base+272(FP), R9
 	ADDQ    BX, R9
@@ -3970,19 +4189,35 @@ skip8:
 	VMULPS  Y5, Y9, Y10
 	VMAXPS  Y9, Y10, Y9
 
-skip10:
+skip12:
 	MOVQ         a_Entries_Coef_base+160(FP), R9
-	VBROADCASTSS (R9)(R8*4), Y10
+	VBROADCASTSS (R9)(DI*4), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	INCQ         R8
+	INCQ         DI
 
-test7:
-	CMPQ    R8, DI
-	JLT     loop6
+test9:
+	CMPQ   DI, R8
+	JLT    loop8
+	CMPQ   (SP), $0x00
+	JEQ    skip13
+	VADDPS (SI)(BX*1), Y6, Y6
+	VADDPS 32(SI)(BX*1), Y7, Y7
+
+skip13:
 	VMOVUPS Y6, (SI)(BX*1)
 	VMOVUPS Y7, 32(SI)(BX*1)
-	ADDQ    $0x00000040, BX
+	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVLQSX 4(R8), R8
+	CMPQ    DI, R8
+	JGE     done7
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    $0x00000001, (SP)
+	JMP     run6
+
+done7:
+	ADDQ $0x00000040, BX
 
 test4:
 	LEAQ 64(BX), SI
@@ -4000,8 +4235,8 @@ test2:
 	RET
 
 // func gatherBackAVX2(a GatherBack)
-// Requires: AVX
-TEXT ·gatherBackAVX2(SB), NOSPLIT, $0-288
+// Requires: AVX, CMOV
+TEXT ·gatherBackAVX2(SB), NOSPLIT, $8-288
 	SHLQ         $0x02, a_Grad_Stride+56(FP)
 	SHLQ         $0x02, a_Other_Stride+120(FP)
 	SHLQ         $0x02, a_OtherGrad_Stride+280(FP)
@@ -4029,23 +4264,30 @@ loop3:
 
 skip5:
 	MOVQ    a_Entries_Start_base+152(FP), DX
-	MOVLQSX (DX), BX
-	MOVLQSX 4(DX), DX
-	JMP     test7
+	MOVLQSX (DX), DX
+	MOVQ    $0x00000000, (SP)
 
-loop6:
+run6:
+	LEAQ    128(DX), BX
+	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVLQSX 4(SI), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	JMP     test9
+
+loop8:
 	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_Grad_Stride+56(FP), SI
 	ADDQ         a_Grad_Data_base+32(FP), SI
 	ADDQ         AX, SI
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(BX*4), Y6
+	VBROADCASTSS (SI)(DX*4), Y6
 	MOVQ         a_Own_Data_base+64(FP), SI
 	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(BX*4), DI
+	MOVLQSX      (DI)(DX*4), DI
 	IMULQ        a_Other_Stride+120(FP), DI
 	ADDQ         a_Other_Data_base+96(FP), DI
 	ADDQ         AX, DI
@@ -4064,9 +4306,9 @@ loop6:
 	VBLENDVPS    Y7, Y5, Y6, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip8
+	JEQ          skip10
 	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(BX*4), SI
+	MOVLQSX      (SI)(DX*4), SI
 	IMULQ        a_OtherGrad_Stride+280(FP), SI
 	ADDQ         a_OtherGrad_Data_base+256(FP), SI
 	ADDQ         AX, SI
@@ -4075,15 +4317,31 @@ loop6:
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, 32(SI)
 
-skip8:
-	INCQ BX
+skip10:
+	INCQ DX
 
-test7:
-	CMPQ    BX, DX
-	JLT     loop6
+test9:
+	CMPQ   DX, BX
+	JLT    loop8
+	CMPQ   (SP), $0x00
+	JEQ    skip11
+	VADDPS (CX)(AX*1), Y2, Y2
+	VADDPS 32(CX)(AX*1), Y3, Y3
+
+skip11:
 	VMOVUPS Y2, (CX)(AX*1)
 	VMOVUPS Y3, 32(CX)(AX*1)
-	ADDQ    $0x00000040, AX
+	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVLQSX 4(BX), BX
+	CMPQ    DX, BX
+	JGE     done7
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    $0x00000001, (SP)
+	JMP     run6
+
+done7:
+	ADDQ $0x00000040, AX
 
 test4:
 	LEAQ 64(AX), CX

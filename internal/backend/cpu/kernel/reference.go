@@ -108,49 +108,53 @@ func momentsGo(a Moments) {
 	}
 }
 
-func scaleOrClear(row []float32, keep float32) []float32 {
-	if keep == 0 {
-		clear(row)
-		return row
-	}
+// sumEntries sets row to keep·row plus the terms of the i-th row of entries.
+func sumEntries(row []float32, keep float32, entries *Entries, i int, term func(entry int32, col int) float32) {
 	for j := range row {
-		row[j] *= keep
+		var total float32
+		if keep != 0 {
+			total = keep * row[j]
+		}
+		for first, end := entries.Start[i], entries.Start[i+1]; first < end; first += entriesPerRun {
+			var run float32
+			for e := first; e < min(first+entriesPerRun, end); e++ {
+				run += term(e, j)
+			}
+			total += run
+		}
+		row[j] = total
 	}
-	return row
 }
+
+func (b *Block) cell(row int32, col int) *float32 { return &b.Data[int(row)*b.Stride+col] }
 
 func gatherGo(a Gather) {
 	for i := range a.Rows {
-		dst := scaleOrClear(a.Dst.Row(i, a.Cols), a.Keep)
-		for e := a.Entries.Start[i]; e < a.Entries.Start[i+1]; e++ {
-			from := int(a.Entries.Index[e])
-			for j, x := range a.Src.Row(from, a.Cols) {
-				if a.Act.Scale != nil {
-					x = a.Act.apply(x, from, j)
-				}
-				if a.Edge.Data != nil {
-					x = leaky(x+a.Edge.Data[int(a.Entries.Kind[e])*a.Edge.Stride+j], a.EdgeSlope)
-				}
-				dst[j] += a.Entries.Coef[e] * x
+		sumEntries(a.Dst.Row(i, a.Cols), a.Keep, &a.Entries, i, func(e int32, j int) float32 {
+			from := a.Entries.Index[e]
+			x := *a.Src.cell(from, j)
+			if a.Act.Scale != nil {
+				x = a.Act.apply(x, int(from), j)
 			}
-		}
+			if a.Edge.Data != nil {
+				x = leaky(x+*a.Edge.cell(a.Entries.Kind[e], j), a.EdgeSlope)
+			}
+			return a.Entries.Coef[e] * x
+		})
 	}
 }
 
 func gatherBackGo(a GatherBack) {
 	for i := range a.Rows {
-		dst, own := scaleOrClear(a.Dst.Row(i, a.Cols), a.Keep), a.Own.Row(i, a.Cols)
-		for e := a.Entries.Start[i]; e < a.Entries.Start[i+1]; e++ {
-			kind := int(a.Entries.Kind[e])
-			other := a.Other.Row(kind, a.Cols)
-			for j, g := range a.Grad.Row(int(a.Entries.Index[e]), a.Cols) {
-				term := a.Entries.Coef[e] * g * leakyDerivative(own[j]+other[j], a.Slope)
-				dst[j] += term
-				if a.OtherGrad.Data != nil {
-					a.OtherGrad.Data[kind*a.OtherGrad.Stride+j] += term
-				}
+		own := a.Own.Row(i, a.Cols)
+		sumEntries(a.Dst.Row(i, a.Cols), a.Keep, &a.Entries, i, func(e int32, j int) float32 {
+			kind := a.Entries.Kind[e]
+			term := a.Entries.Coef[e] * *a.Grad.cell(a.Entries.Index[e], j) * leakyDerivative(own[j]+*a.Other.cell(kind, j), a.Slope)
+			if a.OtherGrad.Data != nil {
+				*a.OtherGrad.cell(kind, j) += term
 			}
-		}
+			return term
+		})
 	}
 }
 

@@ -35,6 +35,7 @@ func (s isa) coef(e entry) VecVirtual {
 // sumEntries sets each row of Dst to Keep·Dst plus what add adds for each of its
 // entries. The blocks move down with Dst.
 func (s isa) sumEntries(blocks []string, add func(e entry, sums []VecVirtual)) {
+	laterRun := AllocLocal(8)
 	eachRow(append(blocks, "Dst"), func() {
 		s.eachChunk(s.unroll, func(offset Register, vectors int) {
 			dst, sums, keep := at(load("Dst.Data"), offset), s.zeros(vectors), GP32()
@@ -48,12 +49,37 @@ func (s isa) sumEntries(blocks []string, add func(e entry, sums []VecVirtual)) {
 			})
 			start, number, end := load("Entries.Start"), GP64(), GP64()
 			MOVLQSX(Mem{Base: start}, number)
-			MOVLQSX(Mem{Base: start, Disp: 4}, end)
+			MOVQ(U32(0), laterRun)
+			run, done := newLabel("run"), newLabel("done")
+			rowEnd := func() Register {
+				r := load("Entries.Start")
+				MOVLQSX(Mem{Base: r, Disp: 4}, r)
+				return r
+			}
+			Label(run)
+			LEAQ(Mem{Base: number, Disp: int(argConstant("entriesPerRun"))}, end)
+			limit := rowEnd()
+			CMPQ(end, limit)
+			CMOVQGT(limit, end)
 			while(func() { CMPQ(number, end) }, JLT, func() {
 				add(entry{number, offset, vectors}, sums)
 				INCQ(number)
 			})
+			CMPQ(laterRun, Imm(0))
+			unless(JEQ, func() {
+				for i, sum := range sums {
+					VADDPS(s.nth(dst, i), sum, sum)
+				}
+			})
 			s.storeRun(sums, dst)
+			CMPQ(number, rowEnd())
+			JGE(LabelRef(done))
+			for _, sum := range sums {
+				VXORPS(sum, sum, sum)
+			}
+			MOVQ(U32(1), laterRun)
+			JMP(LabelRef(run))
+			Label(done)
 		})
 		ADDQ(Imm(4), arg("Entries.Start"))
 	})
