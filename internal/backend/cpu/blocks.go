@@ -5,19 +5,16 @@ import "github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 // blocking cuts rows into blocks.
 type blocking struct{ rows, size int }
 
-// A block of maxBlockRows rows stays in the second-level cache beside the
-// weights. Fewer rows get smaller blocks, so that the threads end together.
+// A block of maxBlockRows rows stays in the second-level cache beside the weights.
 const (
 	maxBlockRows = 16 * kernel.TileRows
 	minBlockRows = 4 * kernel.TileRows
 )
 
+// blocksOf aims at a multiple of eight equal blocks, so that the threads end together.
 func blocksOf(rows int) blocking {
-	size := maxBlockRows
-	for size > minBlockRows && rows < 32*size {
-		size /= 2
-	}
-	return blocking{rows, size}
+	blocks := 8 * ceilDiv(max(rows, 1), 8*maxBlockRows)
+	return blocking{rows, max(ceilDiv(rows, blocks*kernel.TileRows)*kernel.TileRows, minBlockRows)}
 }
 
 func (k blocking) count() int { return ceilDiv(k.rows, k.size) }

@@ -49,7 +49,8 @@ func (b *Backend) pack(depth, cols int, fill func(strip kernel.Block, col, width
 // weightPanels packs a weight, unless too few rows will use it to repay that.
 func (b *Backend) weightPanels(weight backend.Matrix, uses int) panels {
 	w := block(weight)
-	if uses <= maxBlockRows {
+	const cachedFloats = 1 << 18 // a weight this small stays in the cache as it lies
+	if uses <= maxBlockRows || uses <= 16*maxBlockRows && weight.Floats() <= cachedFloats {
 		return b.inPlace(w)
 	}
 	return b.pack(weight.Rows, w.Stride, func(strip kernel.Block, col, width int) {
