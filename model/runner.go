@@ -23,7 +23,7 @@ type Runner struct {
 }
 
 // DefaultChunkBytes is the ChunkBytes of a new Runner.
-const DefaultChunkBytes = 40 << 20
+const DefaultChunkBytes = 32 << 20
 
 // NewRunner returns a runner for a network that was made from config.
 func NewRunner(network *nn.Network, config nn.Config, set *graph.Set, mode fold.Mode) *Runner {

@@ -97,7 +97,7 @@ func (o outcome) arrays() map[string][]float32 {
 // expectSame holds two plans to the same results, to rounding. Batch norm
 // magnifies rounding where nodes are nearly alike, so beyond a share of the largest
 // value it allows a few times what moving the weights by their last bit does.
-func (tr trial) expectSame(t *testing.T, got, want *Batch, share float64) {
+func (tr trial) expectSame(t *testing.T, got, want *Batch, gradientShare float64) {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 1))
 	nudged := tr.with(func(_ string, _ int, w float32) float32 { return math.Nextafter32(w, float32(rng.IntN(2))*200-100) })
@@ -106,6 +106,10 @@ func (tr trial) expectSame(t *testing.T, got, want *Batch, share float64) {
 		noise, largest := 0.0, 1.0
 		for i, x := range values {
 			noise, largest = max(noise, math.Abs(float64(x-noisy[name][i]))), max(largest, math.Abs(float64(x)))
+		}
+		share := 2e-5
+		if strings.HasPrefix(name, "gradient") {
+			share = gradientShare
 		}
 		near(t, name, gotArrays[name], values, share+8*noise/largest)
 	}
@@ -133,8 +137,9 @@ func TestExactFoldingEqualsNoFoldingOnPublishedData(t *testing.T) {
 			a := Architecture{Model: "gin", Layers: 5, Width: 64}
 			data, _, order := published(t, path, a)
 			tr := newTrial(data.Graphs, order[:graphs], a, 1)
-			// Among millions of ReLU inputs, rounding moves a few across zero.
-			tr.expectSame(t, tr.batch("exact"), tr.batch("off"), 2e-4)
+			// Among millions of ReLU inputs, rounding moves a few across zero, which
+			// moves a gradient by about a thousandth even between two unfolded runs.
+			tr.expectSame(t, tr.batch("exact"), tr.batch("off"), 3e-3)
 		})
 	}
 }
