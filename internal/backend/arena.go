@@ -19,7 +19,8 @@ type segment struct {
 
 type span struct{ offset, size int }
 
-const smallestSegment = 1 << 18
+// smallestSegment is 64 MB, of which a system commits only the pages that are used.
+const smallestSegment = 1 << 24
 
 // NewArena returns an empty arena. Its memory is freed when the device is closed.
 func NewArena(device Backend) *Arena { return &Arena{device: device} }

@@ -38,7 +38,7 @@ func TestArenaNeverOverlapsAndStopsGrowing(t *testing.T) {
 				floats, live = floats-live[i].Floats(), slices.Delete(live, i, i+1)
 				continue
 			}
-			m := arena.Matrix(1+rng.IntN(2000), 1+rng.IntN(100))
+			m := arena.Matrix(1+rng.IntN(100_000), 1+rng.IntN(100))
 			if m.Offset%Align != 0 || m.Offset+m.Floats() > m.Memory.(*entry).floats {
 				t.Fatalf("%+v is unaligned or outside its memory", m)
 			}
