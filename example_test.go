@@ -11,7 +11,7 @@ import (
 )
 
 func Example() {
-	ctx, path := context.Background(), filepath.Join(os.TempDir(), fmt.Sprint("logp-", os.Getpid(), ".safetensors"))
+	ctx, path := context.Background(), filepath.Join(os.TempDir(), fmt.Sprint("nci-", os.Getpid(), ".safetensors"))
 	settings, err := graphfold.Preset("default")
 	if err != nil {
 		log.Fatal(err)
@@ -28,5 +28,5 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(result.Model.Task.Kind, predictions.Targets, len(predictions.Values))
-	// Output: regression [logp] 4991
+	// Output: binary [lipophilic] 4991
 }

@@ -26,7 +26,7 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for g, want := range []float64{1.634612, 3.339067, 2.760900} {
+	for g, want := range []float64{0.157065, 0.327693, 0.224787} {
 		if !(math.Abs(p.Values[g]-want) <= 1e-5) {
 			t.Errorf("graph %d: got %g, want %g", g, p.Values[g], want)
 		}
@@ -40,8 +40,8 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if history := r.Model.Training.History; len(history) != 3 || !(math.Abs(history[2].Loss-0.71776) <= 1e-3) {
-		t.Errorf("resuming gave %+v, want a third epoch with a loss of 0.71776", history)
+	if history := r.Model.Training.History; len(history) != 3 || !(math.Abs(history[2].Loss-0.55483) <= 1e-3) {
+		t.Errorf("resuming gave %+v, want a third epoch with a loss of 0.55483", history)
 	}
 }
 
@@ -55,7 +55,7 @@ func TestADivergedRunDoesNotReplaceAModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	from.Progress.Weights["head.bias"].Data[0] = 1e38
+	copy(from.Progress.Weights["layers.0.expand.weight"].Data, []float32{3e38, 3e38})
 
 	_, err = Train(t.Context(), example, path, from.Training.Settings, TrainOptions{From: &from})
 	if !errors.Is(err, train.ErrDiverged) || !strings.Contains(err.Error(), "m.last-good.safetensors holds the last good weights, from epoch 2") {

@@ -199,7 +199,7 @@ func TestChoosingASplit(t *testing.T) {
 
 func TestExample(t *testing.T) {
 	d := mustReadPath(t, "../examples/nci")
-	equal(t, "names", d.Labels.Names, []string{"logp"})
+	equal(t, "names", d.Labels.Names, []string{"lipophilic"})
 	equal(t, "sizes", []int{d.Graphs.Len(), len(d.Split.Train), len(d.Split.Valid), len(d.Split.Test)}, []int{4991, 3992, 499, 500})
 	// Toluquinone, C7H6O2, has nine heavy atoms and one ring, so nine bonds.
 	equal(t, "first molecule", fmt.Sprint(d.Columns[2].Cells[0], " ", d.Graphs.Nodes(0), d.Graphs.Edges(0)), "CC1=CC(=O)C=CC1=O 9 18")

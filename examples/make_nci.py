@@ -82,7 +82,7 @@ def main() -> None:
             if molecule := Chem.MolFromSmiles(smiles):
                 logp, _ = rdMolDescriptors.CalcCrippenDescriptors(molecule)
                 molecules.append(molecule)
-                table.append((f"{logp:.4f}", smiles, number))
+                table.append((str(int(logp > 3)), smiles, number))
     bonds = [bond for molecule in molecules for bond in molecule.GetBonds()]
 
     write("raw/num-node-list", ([molecule.GetNumAtoms()] for molecule in molecules))
@@ -91,7 +91,7 @@ def main() -> None:
     write("raw/edge", ([bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()] for bond in bonds))
     write("raw/edge-feat", map(bond_row, bonds))
     write("raw/graph-label", (row[:1] for row in table))
-    write("mapping/mol", [("logp", "smiles", "mol_id"), *table])
+    write("mapping/mol", [("lipophilic", "smiles", "mol_id"), *table])
     for name, part in scaffold_split(molecules).items():
         write(f"split/scaffold/{name}", ([index] for index in part))
     print(f"wrote {len(molecules)} of {len(lines)} structures to {OUTPUT}")
