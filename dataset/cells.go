@@ -71,11 +71,14 @@ func startsWord(cell []byte) bool {
 	return unicode.IsLetter(r) || r == '_'
 }
 
-// isHeader reports whether a line holds only column names. An unnamed column
-// disqualifies it: that is how pandas writes an index, which is not data.
+// isHeader reports whether a line is a comment, or holds only words. An unnamed column
+// before a named one disqualifies it: that is how pandas writes an index, which is not data.
 func isHeader(line []byte) bool {
-	first := true
-	for cell := range bytes.SplitSeq(line, []byte{separatorOf(line)}) {
+	if bytes.HasPrefix(line, []byte("# ")) {
+		return true
+	}
+	first, separator := true, separatorOf(line)
+	for cell := range bytes.SplitSeq(bytes.TrimRight(line, string(separator)), []byte{separator}) {
 		_, err := parseCell(bytes.TrimLeft(unwrap(cell), `"`))
 		if err == nil || first && !errors.Is(err, errText) {
 			return false

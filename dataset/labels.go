@@ -24,7 +24,7 @@ func (l *Labels) read(from file, graphs count) error {
 			}
 			row, err := s.numbers()
 			if errors.Is(err, errText) {
-				return fmt.Errorf("%w; text labels, such as ogbg-code2's sub-tokens, are not supported", err)
+				return fmt.Errorf("%w; %s", err, noTextLabels)
 			} else if err != nil {
 				return err
 			}
@@ -48,9 +48,14 @@ func (l *Labels) read(from file, graphs count) error {
 		if len(rowLines) == graphs.n {
 			return nil
 		}
+		if s.header > 1 { // those lines may be labels, which blank ones must not make up for
+			return fmt.Errorf("%s: lines 1 to %d are text and %d rows follow, but %v; %s", s.path, s.header, len(rowLines), graphs, noTextLabels)
+		}
 		return l.fillBlankLines(s, rowLines, graphs)
 	})
 }
+
+const noTextLabels = "text labels, such as ogbg-code2's sub-tokens, are not supported"
 
 // fillBlankLines reads the blank lines of a finished one-column file as missing
 // labels, provided that there is only one way to match its lines with the graphs.

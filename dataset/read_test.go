@@ -3,8 +3,10 @@ package dataset
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/graphfold/graphfold/graph"
 )
@@ -167,6 +169,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"no last ending": strings.TrimSpace,
 		"BOM":            func(s string) string { return "\ufeff" + s },
 		"UTF-16":         func(s string) string { return "\xff\xfe" + strings.Join(strings.Split(s, ""), "\x00") + "\x00" },
+		"title":          func(s string) string { return "# made in 2026\nMy graphs,,\n\nfrom,to\n" + s },
 		"header":         func(s string) string { return "from,\"to (2)\"\n" + s },
 		"quotes":         func(s string) string { return `"` + replace(",", `","`, "\n", "\"\n\"")(strings.TrimSpace(s)) + `"` },
 	} {
@@ -203,4 +206,21 @@ func TestExample(t *testing.T) {
 	equal(t, "sizes", []int{d.Graphs.Len(), len(d.Split.Train), len(d.Split.Valid), len(d.Split.Test)}, []int{4991, 3992, 499, 500})
 	// Toluquinone, C7H6O2, has nine heavy atoms and one ring, so nine bonds.
 	equal(t, "first molecule", fmt.Sprint(d.Columns[2].Cells[0], " ", d.Graphs.Nodes(0), d.Graphs.Edges(0)), "CC1=CC(=O)C=CC1=O 9 18")
+}
+
+func TestRowsMayEndInASeparator(t *testing.T) {
+	read := func(text string) (rows [][]float64, err error) {
+		in := folder{fsys: fstest.MapFS{"f": {Data: []byte(text)}}, dir: "."}
+		err = in.file("f").scanRows(0, anyCount, func(_ *rowScanner, row []float64) error {
+			rows = append(rows, slices.Clone(row))
+			return nil
+		})
+		return rows, err
+	}
+	rows, err := read("Title;;\n;;\na;b;\n1;2;\n3;4;\n")
+	equal(t, "rows", fmt.Sprint(rows, err), "[[1 2] [3 4]] <nil>")
+	_, err = read("1,\n3,4\n")
+	wantError(t, err, "f:2")
+	_, err = read("1,2\n3,\n")
+	wantError(t, err, "is a missing value")
 }

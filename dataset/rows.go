@@ -30,8 +30,10 @@ type rowScanner struct {
 
 	text      []byte // the current line, trimmed
 	line      int    // its number, from 1
-	header    int    // the header's line, or 0
+	header    int    // the last line of a title or header, or 0
+	begun     bool   // a line with a value has been seen
 	separator byte   // 0 until the first row
+	trailing  bool   // the first row ends in a separator
 	values    []float64
 }
 
@@ -65,7 +67,10 @@ func (f file) scanRows(columns int, want count, use func(*rowScanner, []float64)
 	})
 }
 
-// nextLine advances to the next line that is not a header. It may be blank.
+// maxHeaderLines is how far down a title or header may stand.
+const maxHeaderLines = 10
+
+// nextLine advances to the next line that is not a title or header. It may be blank.
 func (s *rowScanner) nextLine() bool {
 	for s.lines.Scan() {
 		s.line++
@@ -73,12 +78,17 @@ func (s *rowScanner) nextLine() bool {
 		if n := len(s.text); n > 0 && (s.text[0] <= ' ' || s.text[n-1] <= ' ') {
 			s.text = bytes.Trim(s.text, " \r") // a tab at either end marks an empty cell
 		}
-		if s.separator == 0 && len(s.text) > 0 {
-			if s.header == 0 && isHeader(s.text) {
+		if !s.begun && len(s.text) > 0 {
+			if s.line <= maxHeaderLines && isHeader(s.text) {
 				s.header = s.line
 				continue
 			}
 			s.separator = separatorOf(s.text)
+			s.begun = !s.holdsNoValue()
+			s.trailing = !s.allowMissing && s.text[len(s.text)-1] == s.separator
+		}
+		if s.trailing {
+			s.text = bytes.TrimSuffix(s.text, []byte{s.separator})
 		}
 		return true
 	}
