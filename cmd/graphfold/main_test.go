@@ -58,7 +58,7 @@ func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
 	}
 	dir := t.TempDir()
 	command := func(name string, extra ...string) *exec.Cmd {
-		args := strings.Fields("train " + example + " --preset ogb --layers 2 --width 8 --batch 256 --epochs 30 -o")
+		args := strings.Fields("train " + example + " --preset ogb --layers 2 --width 8 --batch 256 --patience 0 -o")
 		return exec.Command("graphfold", append(append(args, filepath.Join(dir, name)), extra...)...)
 	}
 	finish := func(name string, extra ...string) []byte {
@@ -71,10 +71,10 @@ func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
 		}
 		return file
 	}
-	want, rng := finish("unbroken", "--threads", "1"), rand.New(rand.NewPCG(1, 1))
+	rng := rand.New(rand.NewPCG(1, 1))
 
 	for _, signal := range []os.Signal{os.Kill, os.Interrupt, os.Kill, os.Kill} {
-		run := command("broken", "--resume")
+		run := command("broken", "--resume", "--epochs", "10000") // far more than pass before a signal lands
 		pipe, err := run.StderrPipe()
 		if err != nil || run.Start() != nil {
 			t.Fatal("graphfold did not start")
@@ -93,13 +93,15 @@ func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
 			t.Fatalf("after %v: %v\n%s", signal, err, log)
 		}
 	}
-	if c, err := graphfold.Resumable(filepath.Join(dir, "broken")); err != nil || c == nil || len(c.Training.History) < 4 {
+	c, err := graphfold.Resumable(filepath.Join(dir, "broken"))
+	if err != nil || c == nil || len(c.Training.History) < 4 {
 		t.Fatalf("the checkpoint is %v, with %v", c, err)
 	}
 	if out, err := command("broken").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("unfinished run")) {
 		t.Errorf("without --resume: %v\n%s", err, out)
 	}
-	if !bytes.Equal(finish("broken", "--resume", "--threads", "3"), want) {
+	epochs := strconv.Itoa(len(c.Training.History) + 3)
+	if !bytes.Equal(finish("broken", "--resume", "--epochs", epochs, "--threads", "3"), finish("unbroken", "--epochs", epochs, "--threads", "1")) {
 		t.Error("the resumed run wrote another file than the unbroken one")
 	}
 	if left, _ := os.ReadDir(dir); len(left) != 2 {
