@@ -21,7 +21,7 @@ func (l *Labels) columns() []Column {
 	for target, name := range l.Names {
 		cells := make([]string, len(l.Values)/len(l.Names))
 		for g := range cells {
-			cells[g] = formatNumber(l.Values[g*len(l.Names)+target])
+			cells[g] = formatNumber(l.Row(g)[target])
 		}
 		columns[target] = Column{Name: name, Cells: cells}
 	}
@@ -47,7 +47,7 @@ func (l *Labels) matches(target int, column Column) bool {
 	const tolerance = 1e-6 // either copy may have passed through a float32
 	for g, cell := range column.Cells[:min(len(column.Cells), enoughRows)] {
 		x, err := parseCell([]byte(cell))
-		label := l.Values[g*len(l.Names)+target]
+		label := l.Row(g)[target]
 		if agrees := math.IsNaN(label) || math.Abs(x-label) <= tolerance*math.Abs(label); err != nil || !agrees {
 			return false
 		}

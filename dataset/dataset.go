@@ -30,6 +30,9 @@ type Labels struct {
 	Kind   LabelKind
 }
 
+// Row returns graph g's value for each target.
+func (l *Labels) Row(g int) []float64 { return l.Values[g*len(l.Names):][:len(l.Names)] }
+
 // LabelKind is what a format says about its labels.
 type LabelKind int
 

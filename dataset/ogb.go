@@ -52,11 +52,7 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 			}
 			return err
 		},
-		func() (err error) {
-			d.SplitNames, _, _ = root.sub("split").list() // readSplit reports what matters
-			d.Split, err = readSplit(root, opts, graphs)
-			return err
-		},
+		func() error { return d.readSplits(root, opts, graphs) },
 	)
 	if err != nil {
 		return nil, err

@@ -90,7 +90,7 @@ func strata(labels Labels, graphs int) [][]int32 {
 		keyByRarestPositive(keys, labels)
 	default:
 		for g := range keys {
-			keys[g] = labels.Values[g*targets]
+			keys[g] = labels.Row(g)[0]
 		}
 		if !areClasses(keys, labels.Kind) {
 			keyByQuantile(keys)
@@ -143,7 +143,7 @@ func keyByRarestPositive(keys []float64, labels Labels) {
 	for g := range keys {
 		keys[g] = math.NaN()
 		rarest := -1
-		for target, x := range labels.Values[g*targets:][:targets] {
+		for target, x := range labels.Row(g) {
 			if x == 1 && (rarest < 0 || positives[target] < positives[rarest]) {
 				rarest = target
 			}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/graphfold/graphfold/graph"
 )
@@ -210,7 +209,7 @@ func TestExample(t *testing.T) {
 
 func TestRowsMayEndInASeparator(t *testing.T) {
 	read := func(text string) (rows [][]float64, err error) {
-		in := folder{fsys: fstest.MapFS{"f": {Data: []byte(text)}}, dir: "."}
+		in := folder{fsys: tree{"f": text}.fs(), dir: "."}
 		err = in.file("f").scanRows(0, anyCount, func(_ *rowScanner, row []float64) error {
 			rows = append(rows, slices.Clone(row))
 			return nil

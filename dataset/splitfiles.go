@@ -6,26 +6,32 @@ import (
 	"strings"
 )
 
-// readSplit reads the chosen folder under root's split folder. It returns nil
-// if there is none and none was asked for.
-func readSplit(root folder, opts Options, graphs count) (*Split, error) {
+// readSplits lists the folders under root's split folder, and reads the chosen
+// one. It leaves d.Split nil if there is none and none was asked for.
+func (d *Dataset) readSplits(root folder, opts Options, graphs count) (err error) {
+	if root.has("split") {
+		d.SplitNames, _, err = root.sub("split").list()
+	}
 	if opts.NoSplit {
-		return nil, nil
+		return nil
 	}
-	name, err := chooseSplit(root, opts.Split)
-	if name == "" && opts.OptionalSplit {
-		name, err = chooseSplit(root, "")
+	name := opts.Split
+	if opts.OptionalSplit && !slices.Contains(d.SplitNames, name) {
+		name = ""
 	}
-	dir := root.sub("split").sub(name)
-	if name != "" {
-		err = refusePickledSplit(dir)
+	if err == nil {
+		name, err = chooseSplit(root, d.SplitNames, name)
 	}
-	if err != nil && !opts.OptionalSplit {
-		return nil, err
+	if err != nil && opts.OptionalSplit {
+		return nil
 	}
-	if name == "" || err != nil {
-		return nil, nil
+	if err == nil && name != "" {
+		d.Split, err = readSplit(root.sub("split").sub(name), name, graphs)
 	}
+	return err
+}
+
+func readSplit(dir folder, name string, graphs count) (*Split, error) {
 	split := &Split{Name: name}
 	files := []file{dir.file("train.csv"), dir.file("valid.csv"), dir.file("test.csv")}
 	listedIn := make([]uint8, graphs.n) // an index of files plus one, or 0
@@ -52,16 +58,10 @@ func readSplit(root folder, opts Options, graphs count) (*Split, error) {
 	return split, nil
 }
 
-// chooseSplit returns the name of a folder under root's split folder, or "".
-func chooseSplit(root folder, wanted string) (string, error) {
-	if !root.has("split") {
-		return "", requireNoSplit(root, wanted)
-	}
+// chooseSplit returns one of the names of root's splits, or "" if there are none.
+func chooseSplit(root folder, names []string, wanted string) (string, error) {
 	dir := root.sub("split")
-	names, _, err := dir.list()
 	switch {
-	case err != nil:
-		return "", err
 	case len(names) == 0 && dir.file("train.csv").exists:
 		return "", fmt.Errorf("%s: split files belong in a folder of their own, such as split/scaffold", dir.path())
 	case len(names) == 0:
@@ -70,13 +70,13 @@ func chooseSplit(root folder, wanted string) (string, error) {
 		}
 		return "", requireNoSplit(root, wanted)
 	case slices.Contains(names, wanted):
-		return wanted, nil
+		return wanted, refusePickledSplit(dir.sub(wanted))
 	case wanted != "":
 		return "", fmt.Errorf("%s: no split is named %q; there is: %s", dir.path(), wanted, strings.Join(names, ", "))
 	case len(names) > 1:
 		return "", fmt.Errorf("%s: there are several splits; choose one of: %s", dir.path(), strings.Join(names, ", "))
 	}
-	return names[0], nil
+	return names[0], refusePickledSplit(dir.sub(names[0]))
 }
 
 // requireNoSplit fails if a split was asked of a dataset that has none.

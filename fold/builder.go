@@ -12,7 +12,7 @@ import (
 type Builder struct {
 	Set    *graph.Set
 	Mode   Mode
-	Layers int
+	Layers int // at least 1
 	// NodeDropout says that the model will drop out cells of node rows. A row's
 	// members share its mask, and the first levels have very few rows, so
 	// sketching at depth K then uses the depth-K rows at every level.
@@ -33,7 +33,7 @@ type Builder struct {
 // random folding uses the seed.
 func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 	b.batch.load(b.Set, graphs, plan)
-	plan.Input, plan.Levels, plan.used = nil, plan.Levels[:0], 0
+	plan.Input, plan.Levels = nil, plan.Levels[:0]
 	b.rowOf, b.rows = append(b.rowOf[:0], b.batch.nodeKind...), len(plan.NodeKinds)
 	b.spare = append(b.spare[:0], b.rowOf...)
 
@@ -45,10 +45,13 @@ func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 	default:
 		b.group(plan, seed)
 		plan.Input = &plan.input
-		b.means(plan.Input, len(plan.NodeKinds), b.rowMembers(), b.batch.nodeKind)
 	}
 	if len(plan.Levels) < b.Layers {
-		level := b.meanLevel(plan)
+		members := b.rowMembers()
+		if plan.Input != nil {
+			b.means(plan.Input, len(plan.NodeKinds), members, b.batch.nodeKind)
+		}
+		level := b.addMeanLevel(plan, members)
 		for len(plan.Levels) < b.Layers {
 			plan.Levels = append(plan.Levels, level)
 		}
@@ -61,9 +64,8 @@ func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 // since from there a mean over a row's members is exact too.
 func (b *Builder) refine(plan *Plan, depth int) {
 	for stable := false; depth > 0 && !stable && b.rows < plan.Nodes; depth-- {
-		level := plan.newLevel(b.rows)
+		level := plan.addLevel(b.rows)
 		b.refiner.refine(level, b.spare, &b.batch, b.rowOf)
-		plan.Levels = append(plan.Levels, level)
 		stable = len(level.Count) == b.rows
 		b.rowOf, b.spare, b.rows = b.spare, b.rowOf, len(level.Count)
 	}
@@ -74,7 +76,7 @@ func (b *Builder) group(plan *Plan, seed uint64) {
 	switch b.Mode.method {
 	case sketch:
 		b.refine(plan, b.Mode.depth)
-		plan.Levels, plan.used = plan.Levels[:0], 0
+		plan.Levels = plan.Levels[:0]
 	case random:
 		rng := rand.New(rand.NewPCG(seed, 0))
 		b.rows = int(math.Ceil(b.Mode.share * float64(plan.Nodes)))

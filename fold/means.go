@@ -40,9 +40,9 @@ func (b *Builder) means(m *graph.Sparse, cols int, g groups, columnOf []int32) {
 	}
 }
 
-// meanLevel keeps the latest level's rows, and gives each the mean of what its members receive.
-func (b *Builder) meanLevel(plan *Plan) *Level {
-	level, rows := plan.newLevel(b.rows), b.rowMembers()
+// addMeanLevel keeps the latest level's rows, and gives each the mean of what its members receive.
+func (b *Builder) addMeanLevel(plan *Plan, rows groups) *Level {
+	level := plan.addLevel(b.rows)
 	for row := range rows.count() {
 		members := rows.of(row)
 		b.keys = b.keys[:0]

@@ -22,7 +22,6 @@ type Plan struct {
 
 	input graph.Sparse
 	spare []*Level
-	used  int
 }
 
 // Level is the wiring of one layer. Both matrices are rows × previous rows.
@@ -52,13 +51,13 @@ func (p *Plan) Transpose() {
 	}
 }
 
-// newLevel returns an empty level, in the memory of an earlier batch's if it can.
-func (p *Plan) newLevel(previousRows int) *Level {
-	if p.used == len(p.spare) {
+// addLevel appends an empty level, in the memory of an earlier batch's if it can.
+func (p *Plan) addLevel(previousRows int) *Level {
+	if len(p.Levels) == len(p.spare) {
 		p.spare = append(p.spare, new(Level))
 	}
-	level := p.spare[p.used]
-	p.used++
+	level := p.spare[len(p.Levels)]
+	p.Levels = append(p.Levels, level)
 	level.Self.Reset(previousRows)
 	level.In.Reset(previousRows)
 	level.Count = level.Count[:0]

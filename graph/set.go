@@ -22,9 +22,7 @@ func (s *Set) Len() int { return len(s.NodeStart) - 1 }
 func (s *Set) Nodes(g int) int { return int(s.NodeStart[g+1] - s.NodeStart[g]) }
 
 // Edges returns the number of directed edges in graph g.
-func (s *Set) Edges(g int) int {
-	return int(s.InStart[s.NodeStart[g+1]] - s.InStart[s.NodeStart[g]])
-}
+func (s *Set) Edges(g int) int { return len(s.EdgeKinds(g)) }
 
 // Edge is one directed edge, with its ends counted from its graph's first node.
 type Edge struct {

@@ -84,7 +84,7 @@ func (t *Task) standardise(labels dataset.Labels, training []int32) {
 	for target := range t.Targets {
 		var m nn.Moments
 		for _, g := range training {
-			if v := labels.Values[int(g)*len(t.Targets)+target]; !math.IsNaN(v) {
+			if v := labels.Row(int(g))[target]; !math.IsNaN(v) {
 				m.Add(v)
 			}
 		}
@@ -115,7 +115,7 @@ func SelectLabels(data *dataset.Dataset, names []string) (dataset.Labels, error)
 		}
 		picked.Names = append(picked.Names, all.Names[column])
 		for g := range data.Graphs.Len() {
-			picked.Values[g*len(names)+target] = all.Values[g*len(all.Names)+column]
+			picked.Values[g*len(names)+target] = all.Row(g)[column]
 		}
 	}
 	return picked, nil

@@ -69,7 +69,7 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 		} else if m.Task.Kind == MultiClass {
 			row[0] = m.Task.Classes[int(row[0])]
 		}
-		copy(p.Values[int(g)*targets:], row)
+		copy(p.Row(int(g)), row)
 	}
 	p.Elapsed = time.Since(start)
 	return p, nil

@@ -84,9 +84,7 @@ func (t Truth) Score(outputs []float32, graphs []int32) metric.Result {
 
 // Scorable returns the graphs that have a node and a label.
 func Scorable(data *dataset.Dataset, labels dataset.Labels, graphs []int32) []int32 {
-	targets := len(labels.Names)
 	return slices.DeleteFunc(slices.Clone(graphs), func(g int32) bool {
-		row := labels.Values[int(g)*targets:][:targets]
-		return data.Graphs.Nodes(int(g)) == 0 || !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) })
+		return data.Graphs.Nodes(int(g)) == 0 || !slices.ContainsFunc(labels.Row(int(g)), func(v float64) bool { return !math.IsNaN(v) })
 	})
 }

@@ -58,15 +58,15 @@ var (
 // that occur anywhere in it, or for OGB's molecule features all that exist.
 // Measurements are standardised by the training graphs alone.
 func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
-	nodes = fitEncoding(&set.NodeFeatures, training, func(g int32) []int32 { return set.NodeKinds(int(g)) })
-	edges = fitEncoding(&set.EdgeFeatures, training, func(g int32) []int32 { return set.EdgeKinds(int(g)) })
+	nodes = fitEncoding(&set.NodeFeatures, training, set.NodeKinds)
+	edges = fitEncoding(&set.EdgeFeatures, training, set.EdgeKinds)
 	if nodes.fitsIn(ogbAtoms) && edges.fitsIn(ogbBonds) {
 		return fullRange(ogbAtoms), fullRange(ogbBonds)
 	}
 	return nodes, edges
 }
 
-func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int32) []int32) Encoding {
+func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int) []int32) Encoding {
 	var e Encoding
 	for column := range f.CodeColumns {
 		values := map[int32]bool{}
@@ -83,7 +83,7 @@ func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int32) 
 	}
 	moments := make([]Moments, f.FloatColumns)
 	for _, g := range training {
-		for _, kind := range kindsOf(g) {
+		for _, kind := range kindsOf(int(g)) {
 			for i := range moments {
 				moments[i].Add(f.At(int(kind), f.CodeColumns+i))
 			}

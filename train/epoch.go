@@ -37,7 +37,6 @@ func newRun(device backend.Backend, p *problem, opts Options) *run {
 	if opts.From != nil && opts.From.Progress != nil {
 		r.network.SetWeights(opts.From.Progress.Weights)
 		r.learner.SetState(opts.From.Progress.Adam)
-		r.opts.From = nil
 	}
 	r.feed = nn.NewFeed(config, p.data.Graphs, settings.Fold, true)
 	scoring := fold.Exact

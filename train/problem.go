@@ -48,7 +48,7 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	}
 
 	for target, name := range labels.Names {
-		if !slices.ContainsFunc(p.train, func(g int32) bool { return !math.IsNaN(labels.Values[int(g)*len(labels.Names)+target]) }) {
+		if !slices.ContainsFunc(p.train, func(g int32) bool { return !math.IsNaN(labels.Row(int(g))[target]) }) {
 			return nil, fmt.Errorf("%s: no training graph has a label for %q; name the other targets with --target", labels.Path, name)
 		}
 	}

@@ -92,12 +92,12 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 		return wrongCall{err}
 	}
 	log := &trainLog{progress: newProgress()}
+	finished := from != nil && from.Progress == nil
 	if c.Resume && from == nil {
 		log.note("there is no %s, so training starts from the beginning", graphfold.CheckpointPath(c.Output))
-	} else if c.Resume && from.Progress == nil {
+	} else if finished {
 		log.note("%s holds a finished run", c.Output)
 	}
-	finished := from != nil && from.Progress == nil
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings,
 		graphfold.TrainOptions{From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
 	log.finish()

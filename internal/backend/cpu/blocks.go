@@ -14,8 +14,11 @@ const (
 // blocksOf aims at a multiple of eight equal blocks, so that the threads end together.
 func blocksOf(rows int) blocking {
 	blocks := 8 * ceilDiv(max(rows, 1), 8*maxBlockRows)
-	return blocking{rows, max(ceilDiv(rows, blocks*kernel.TileRows)*kernel.TileRows, minBlockRows)}
+	return blocking{rows, max(evenSize(rows, blocks), minBlockRows)}
 }
+
+// evenSize returns the smallest size, in whole tiles, at which so many blocks hold the rows.
+func evenSize(rows, blocks int) int { return ceilDiv(rows, blocks*kernel.TileRows) * kernel.TileRows }
 
 func (k blocking) count() int { return ceilDiv(k.rows, k.size) }
 

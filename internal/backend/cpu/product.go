@@ -38,7 +38,7 @@ func lanesOf(rows, weights int) (k blocking, lanes, blocksEach int) {
 		lanes *= 2
 	}
 	blocksEach = ceilDiv(rows, lanes*laneBlockRows)
-	k = blocking{rows, ceilDiv(rows, lanes*blocksEach*kernel.TileRows) * kernel.TileRows}
+	k = blocking{rows, evenSize(rows, lanes*blocksEach)}
 	return k, ceilDiv(k.count(), blocksEach), blocksEach
 }
 
@@ -75,9 +75,7 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 			g := gradRows(s)
 			var next [4][]float32
 			if bias.Exists() && col == 0 {
-				b.multiply(kernel.Gemm{
-					Dst: kernel.Block{Data: biasSum.share(index)}, Init: zeros, A: ones, AStep: 1, Rows: 1, Cols: outputs, Depth: s.rows,
-				}, b.inPlace(g))
+				b.sumRows(biasSum.share(index), g, ones[:s.rows], zeros.Data)
 			}
 			if x.Grad.Exists() {
 				b.multiply(kernel.Gemm{

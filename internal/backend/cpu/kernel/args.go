@@ -7,6 +7,9 @@ package kernel
 // rows no kernel needs a masked or scalar tail.
 const Lanes = 16
 
+// TileRows is the number of rows that Gemm works on at once.
+const TileRows = 6
+
 // Gathers sum a long row in runs of this many entries. One running float32 sum
 // over a hub's thousands of like terms would lose three digits or more.
 const entriesPerRun = 128

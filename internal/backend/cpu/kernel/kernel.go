@@ -23,9 +23,6 @@ type Set struct {
 	Burn         func(Burn)
 }
 
-// TileRows is the number of rows that Gemm works on at once.
-const TileRows = 6
-
 // Usable returns the sets that this processor runs, the fastest first.
 func Usable() []*Set { return append(vectorSets(), &Reference) }
 

@@ -6,9 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-const tileRows = 6
-
-// gemm covers a panel with tiles of tileRows rows, and what is left with tiles of 2 and 1.
+// gemm covers a panel with tiles of TileRows rows, and what is left with tiles of 2 and 1.
 func (s isa) gemm() {
 	s.function("Gemm", func() {
 		inBytes("Dst", "Init", "B")
@@ -17,7 +15,7 @@ func (s isa) gemm() {
 		for vectors := s.panel; vectors > 0; vectors -= s.perLaneGroup() {
 			CMPQ(arg("Cols"), Imm(uint64(vectors*s.bytes/4)))
 			unless(JNE, func() {
-				for _, rows := range []int{tileRows, 2, 1} {
+				for _, rows := range []int{int(argConstant("TileRows")), 2, 1} {
 					countDown(arg("Rows"), rows, func() { s.gemmTile(rows, vectors) })
 				}
 			})
