@@ -51,7 +51,8 @@ func Resumable(modelPath string) (*model.Checkpoint, error) {
 // A run that diverges after a good epoch saves its best model, beside any file
 // that is already at the path, and returns both a result and an error.
 func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
-	if err := cmp.Or(ProtectInputs(modelPath, dataPath), atomicfile.CheckWritable(modelPath)); err != nil {
+	_, unfit := model.Resolve(opts.Device, settings.Precision)
+	if err := cmp.Or(unfit, ProtectInputs(modelPath, dataPath), atomicfile.CheckWritable(modelPath)); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(modelPath); err != nil || info.Mode().IsRegular() { // nothing can lie beside a device

@@ -39,18 +39,6 @@ func (p *Plan) Rows() (rows int) {
 	return rows
 }
 
-// Transpose does ahead of time what a backward pass would otherwise wait for.
-func (p *Plan) Transpose() {
-	for _, level := range p.Levels {
-		level.Self.Transposed()
-		level.In.Transposed()
-	}
-	p.Pool.Transposed()
-	if p.Input != nil {
-		p.Input.Transposed()
-	}
-}
-
 // addLevel appends an empty level, in the memory of an earlier batch's if it can.
 func (p *Plan) addLevel(previousRows int) *Level {
 	if len(p.Levels) == len(p.spare) {

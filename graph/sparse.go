@@ -44,8 +44,13 @@ func (s *Sparse) AddEdge(col, kind int32, coef float32) {
 // EndRow finishes the open row.
 func (s *Sparse) EndRow() { s.Start = append(s.Start, int32(len(s.Index))) }
 
-// Transposed returns the transpose of s. It is valid until s is reset.
-func (s *Sparse) Transposed() *Sparse { return s.regroup(&s.transposed, s.Cols, s.Index, s.Kind) }
+// Transposed returns the transpose of s, or nil for nil. It is valid until s is reset.
+func (s *Sparse) Transposed() *Sparse {
+	if s == nil {
+		return nil
+	}
+	return s.regroup(&s.transposed, s.Cols, s.Index, s.Kind)
+}
 
 // ByKind returns a row for each kind, holding that kind's entries. An entry's
 // Index is its row in s, and its Kind is its column in s.

@@ -72,9 +72,9 @@ func TestAPredictionDoesNotDependOnItsCompany(t *testing.T) {
 
 func TestChunksCoverTheGraphsInOrder(t *testing.T) {
 	set := graphtest.Rings(3, 3, 500, 3, 3, 3)
-	r := NewRunner(nil, untrained(set).Network, set, fold.Exact)
+	r := &Runner{config: untrained(set).Network, set: set}
 	r.ChunkBytes = 1500 // two triangles
-	if got, want := r.chunks(set.All()), [][]int32{{0, 1}, {2}, {3, 4}, {5}}; !reflect.DeepEqual(got, want) {
+	if got, want := r.chunks(set.All()), []nn.Order{{Graphs: []int32{0, 1}}, {Graphs: []int32{2}}, {Graphs: []int32{3, 4}}, {Graphs: []int32{5}}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -11,14 +11,15 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
-	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/nn"
 )
 
-// RunOptions adjusts Predict and Evaluate. The zero value folds exactly, on all cores.
+// RunOptions adjusts Predict and Evaluate. The zero value folds exactly, in float32, on all of the CPU's cores.
 type RunOptions struct {
 	Fold       fold.Mode // fold.Exact or fold.Off: answers are never approximate
 	Threads    int
+	Device     Device
+	Precision  Precision
 	OnProgress func(done, total int) // optional; counts graphs
 }
 
@@ -79,10 +80,13 @@ func (m *Model) outputs(ctx context.Context, data *dataset.Dataset, graphs []int
 	if !opts.Fold.Lossless() {
 		return nil, 0, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
 	}
-	device := cpu.New(opts.Threads)
+	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
+	if err != nil {
+		return nil, 0, err
+	}
 	defer device.Close()
 	defer backend.Recover(&err)
-	runner := NewRunner(nn.New(device, m.Network, m.Weights), m.Network, data.Graphs, opts.Fold)
+	runner := NewRunner(nn.New(device, m.Network, m.Weights), data.Graphs, opts.Fold)
 	runner.OnChunk = opts.OnProgress
 	return runner.Outputs(ctx, graphs)
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"slices"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
@@ -25,16 +26,16 @@ type Runner struct {
 // DefaultChunkBytes is the ChunkBytes of a new Runner.
 const DefaultChunkBytes = 32 << 20
 
-// NewRunner returns a runner for a network that was made from config.
-func NewRunner(network *nn.Network, config nn.Config, set *graph.Set, mode fold.Mode) *Runner {
-	return &Runner{ChunkBytes: DefaultChunkBytes, network: network, config: config, set: set, feed: nn.NewFeed(config, set, mode, false)}
+// NewRunner returns a runner for the set's graphs.
+func NewRunner(network *nn.Network, set *graph.Set, mode fold.Mode) *Runner {
+	return &Runner{ChunkBytes: DefaultChunkBytes, network: network, config: network.Config(), set: set, feed: network.NewFeed(set, mode, false)}
 }
 
 // Outputs returns graphs × outputs, and the share of rows that folding left.
 func (r *Runner) Outputs(ctx context.Context, graphs []int32) (outputs []float32, rowsRatio float64, err error) {
 	outputs = make([]float32, len(graphs)*r.config.Outputs)
 	var done, rows, nodes int
-	for _, batch := range r.feed.Batches(r.chunks(graphs), 0) {
+	for batch := range r.feed.Batches(slices.Values(r.chunks(graphs))) {
 		if err := ctx.Err(); err != nil {
 			return nil, 0, err
 		}
@@ -47,7 +48,7 @@ func (r *Runner) Outputs(ctx context.Context, graphs []int32) (outputs []float32
 	return outputs, float64(rows) / float64(max(nodes*r.config.Layers, 1)), nil
 }
 
-func (r *Runner) chunks(graphs []int32) (chunks [][]int32) {
+func (r *Runner) chunks(graphs []int32) (chunks []nn.Order) {
 	// A node has a row in one layer's input and a double one inside the next. An edge
 	// has an entry in each plan, and a row if its features are too varied to be shared.
 	const planEntryBytes = 32
@@ -59,12 +60,12 @@ func (r *Runner) chunks(graphs []int32) (chunks [][]int32) {
 	for i, g := range graphs {
 		size := perNode*r.set.Nodes(int(g)) + perEdge*r.set.Edges(int(g))
 		if bytes+size > r.ChunkBytes && i > first {
-			chunks, first, bytes = append(chunks, graphs[first:i]), i, 0
+			chunks, first, bytes = append(chunks, nn.Order{Graphs: graphs[first:i]}), i, 0
 		}
 		bytes += size
 	}
 	if first < len(graphs) {
-		chunks = append(chunks, graphs[first:])
+		chunks = append(chunks, nn.Order{Graphs: graphs[first:]})
 	}
 	return chunks
 }

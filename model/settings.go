@@ -22,6 +22,8 @@ type Settings struct {
 	Rate     float64   `json:"lr"`
 	Seed     uint64    `json:"seed"`
 
+	Precision Precision `json:"precision,omitzero"`
+
 	// The rest are found from the data when they are left empty.
 	Targets  []string    `json:"target"`
 	Task     Kind        `json:"task"`

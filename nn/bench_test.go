@@ -37,12 +37,19 @@ func BenchmarkTrain(b *testing.B) {
 			data, config, graphs := published(b, c.data, Architecture{Model: "gin", Layers: 5, Width: c.width, Dropout: 0.5, NodeDropout: true})
 			device := cpu.New(0)
 			defer device.Close()
-			learner := NewLearner(New(device, config, config.InitialWeights(0)), BinaryCrossEntropy, 0.001)
-			feed, labels := NewFeed(config, data.Graphs, fold.Exact, true), make([]float32, c.batch)
+			network := New(device, config, config.InitialWeights(0))
+			learner, feed := NewLearner(network, BinaryCrossEntropy, 0.001), network.NewFeed(data.Graphs, fold.Exact, true)
+			labels, step := make([]float32, c.batch), uint64(0)
 			labels[0], graphs = 1, graphs[:min(len(graphs), 4096)/c.batch*c.batch]
 			pass := func() {
-				for i, batch := range feed.Batches(slices.Collect(slices.Chunk(graphs, c.batch)), 0) {
-					learner.Step(batch, labels, uint64(i))
+				var orders []Order
+				for list := range slices.Chunk(graphs, c.batch) {
+					step++
+					orders = append(orders, Order{Graphs: list, Masks: step})
+				}
+				for batch := range feed.Batches(slices.Values(orders)) {
+					learner.Step(batch, labels)
+					learner.Losses()
 				}
 			}
 			pass()

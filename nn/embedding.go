@@ -15,7 +15,7 @@ import (
 type embedding struct{ table *tape.Param }
 
 func newEmbedding(ps *params, name string, e Encoding, width int) *embedding {
-	return &embedding{ps.add(name+".table", e.tableRows(), width, func(table []float32, rng *rand.Rand) {
+	return &embedding{ps.addWeight(name+".table", e.tableRows(), width, func(table []float32, rng *rand.Rand) {
 		for _, values := range e.Categories {
 			xavier := uniform(math.Sqrt(6 / float64(len(values)+width)))
 			xavier(table[:len(values)*width], rng)

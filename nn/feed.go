@@ -2,63 +2,122 @@ package nn
 
 import (
 	"iter"
-	"sync"
+	"slices"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 )
+
+// Order asks for a batch.
+type Order struct {
+	Graphs []int32
+	Seed   uint64 // of random folding
+	Masks  uint64 // the seed of dropout
+}
 
 // Batch is some graphs, ready for a network.
 type Batch struct {
-	Graphs       []int32
+	Order
 	Plan         fold.Plan
 	nodes, edges encoded
+	wiring       backend.Wiring
+	built        chan error
 }
 
-// Feed turns lists of a set's graphs into batches, building the next while one is in use.
+// Feed turns lists of a set's graphs into batches, building the next ones while one is in use.
 type Feed struct {
 	config   Config
+	device   backend.Backend
 	training bool
-	builder  fold.Builder
-	batches  [2]Batch
+	builders chan *fold.Builder // those at rest
+	batches  []*Batch           // a ring
 }
 
 // NewFeed returns a feed for training or for inference. Each graph that it is
-// given must have a node, and only categories that c knows.
-func NewFeed(c Config, set *graph.Set, mode fold.Mode, training bool) *Feed {
-	return &Feed{config: c, training: training, builder: fold.Builder{
-		Set: set, Mode: mode, Layers: c.Layers, NodeDropout: training && c.NodeDropout && c.Dropout > 0,
-	}}
+// given must have a node, and only categories that the network knows.
+func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
+	c, builders := n.config, n.device.Traits().Builders
+	f := &Feed{config: c, device: n.device, training: training, builders: make(chan *fold.Builder, builders)}
+	for range builders {
+		f.builders <- &fold.Builder{Set: set, Mode: mode, Layers: c.Layers, NodeDropout: training && c.NodeDropout && c.Dropout > 0}
+	}
+	// Builders end in any order, and the spare batches keep a slow one from stopping the rest.
+	for range builders + 1 + builders/4 {
+		f.batches = append(f.batches, &Batch{wiring: n.device.NewWiring(), built: make(chan error, 1)})
+	}
+	return f
 }
 
-// Batches yields a batch for each list, in order. A batch is valid until the next is asked for.
-func (f *Feed) Batches(lists [][]int32, seed uint64) iter.Seq2[int, *Batch] {
-	return func(yield func(int, *Batch) bool) {
-		var building sync.WaitGroup
-		defer building.Wait()
-		build := func(i int) { f.build(&f.batches[i%2], lists[i], seed+uint64(i)) }
-		for i := range lists {
-			if i == 0 {
-				build(0)
+// Batches yields a batch for each order, in turn. A batch is valid until the next is asked for.
+func (f *Feed) Batches(orders iter.Seq[Order]) iter.Seq[*Batch] {
+	return func(yield func(*Batch) bool) {
+		var started, taken int
+		next := func() (*Batch, error) {
+			b := f.batches[taken%len(f.batches)]
+			taken++
+			return b, <-b.built
+		}
+		defer func() {
+			for taken < started {
+				_, _ = next() // nobody wants it
 			}
-			building.Wait()
-			if i+1 < len(lists) {
-				building.Go(func() { build(i + 1) })
+		}()
+		deliver := func() bool {
+			b, err := next()
+			if err != nil {
+				panic(backend.Failure{Err: err})
 			}
-			if !yield(i, &f.batches[i%2]) {
+			return yield(b)
+		}
+		for order := range orders {
+			b := f.batches[started%len(f.batches)]
+			go func() { b.built <- f.build(b, order) }()
+			if started++; started-taken == len(f.batches) && !deliver() {
 				return
 			}
+		}
+		for taken < started && deliver() {
 		}
 	}
 }
 
-func (f *Feed) build(b *Batch, graphs []int32, seed uint64) {
-	set := f.builder.Set
-	b.Graphs = graphs
-	f.builder.Build(&b.Plan, graphs, seed)
-	f.config.Nodes.encode(&b.nodes, &set.NodeFeatures, b.Plan.NodeKinds)
-	f.config.Edges.encode(&b.edges, &set.EdgeFeatures, b.Plan.EdgeKinds)
-	if f.training {
-		b.Plan.Transpose()
+func (f *Feed) build(b *Batch, order Order) (err error) {
+	if b.Seed == order.Seed && b.Masks == order.Masks && slices.Equal(b.Graphs, order.Graphs) { // as validation's are, after each epoch
+		return nil
 	}
+	builder := <-f.builders
+	defer func() { f.builders <- builder }()
+	defer backend.Recover(&err)
+	b.Graphs = b.Graphs[:0]
+	builder.Build(&b.Plan, order.Graphs, order.Seed)
+	f.config.Nodes.encode(&b.nodes, &builder.Set.NodeFeatures, b.Plan.NodeKinds)
+	f.config.Edges.encode(&b.edges, &builder.Set.EdgeFeatures, b.Plan.EdgeKinds)
+	b.wiring.Prepare(f.connections(b))
+	b.Order = Order{append(b.Graphs, order.Graphs...), order.Seed, order.Masks}
+	return nil
+}
+
+// connections lists what the network's pass over b will read.
+func (f *Feed) connections(b *Batch) backend.Connections {
+	c, kinds := backend.Connections{Backward: f.training}, 0
+	add := func(in *graph.Sparse) { c.Gathers = append(c.Gathers, backend.Links{In: in}) }
+	if !b.nodes.dense {
+		add(&b.nodes.sparse)
+	}
+	if f.config.Edges.Columns() > 0 {
+		kinds = len(b.Plan.EdgeKinds)
+		if !b.edges.dense {
+			add(&b.edges.sparse)
+		}
+	}
+	if b.Plan.Input != nil {
+		add(b.Plan.Input)
+	}
+	for _, level := range slices.Compact(slices.Clone(b.Plan.Levels)) {
+		c.Gathers = append(c.Gathers, backend.Links{In: &level.In, Self: &level.Self, Kinds: kinds})
+		c.Counts = append(c.Counts, level.Count)
+	}
+	add(&b.Plan.Pool)
+	return c
 }

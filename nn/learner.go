@@ -8,7 +8,8 @@ type Learner struct {
 	loss                 Loss
 	rate                 float64
 	grads, first, second backend.Matrix
-	steps                int
+	losses               backend.Matrix // a row for each unread step
+	steps, unread        int
 }
 
 // AdamState is what a Learner remembers between steps.
@@ -21,24 +22,36 @@ type AdamState struct {
 func NewLearner(n *Network, loss Loss, rate float64) *Learner {
 	l := &Learner{network: n, loss: loss, rate: rate}
 	l.grads, l.first, l.second = n.params.allocate(n.device), n.params.allocate(n.device), n.params.allocate(n.device)
+	l.losses = backend.Matrix{Memory: n.device.Alloc(MaxUnreadSteps * backend.Align), Rows: MaxUnreadSteps, Cols: 1}
 	for _, p := range n.params.all {
 		p.Grad = p.in(l.grads)
 	}
 	return l
 }
 
-// Step learns from one batch, whose dropout masks follow from the seed. It returns
-// the loss before the update, and the memory that was kept for the backward pass.
-func (l *Learner) Step(b *Batch, labels []float32, seed uint64) (loss float64, activationBytes int) {
+// MaxUnreadSteps is the most steps that may pass between two calls of Losses.
+const MaxUnreadSteps = 32
+
+// Step learns from one batch, and returns the memory that was kept for the backward
+// pass. It does not wait for the device.
+func (l *Learner) Step(b *Batch, labels []float32) (activationBytes int) {
 	n := l.network
-	n.tape.BeginTraining(seed)
-	total := n.loss(l.loss, n.forward(b), len(b.Graphs), labels)
+	n.tape.BeginTraining(b.Masks)
+	n.loss(l.loss, l.losses.Row(l.unread), n.forward(b), len(b.Graphs), labels)
 	activationBytes = n.tape.LiveBytes()
 	n.tape.Backward()
-	l.steps++
+	l.steps, l.unread = l.steps+1, l.unread+1
 	n.device.Adam(n.weights, l.grads, l.first, l.second,
 		backend.AdamStep{Number: l.steps, Rate: l.rate, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8})
-	return n.scalar(total), activationBytes
+	return activationBytes
+}
+
+// Losses waits for the steps since the last call, and returns each one's loss before its update.
+func (l *Learner) Losses() []float32 {
+	unread, losses := l.losses, make([]float32, l.unread)
+	unread.Rows, l.unread = l.unread, 0
+	l.network.device.Download(losses, unread)
+	return losses
 }
 
 // CopyState copies the learner's state into s, reusing its tensors.

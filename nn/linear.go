@@ -11,7 +11,7 @@ type linear struct{ weight, bias *tape.Param }
 
 func newLinear(ps *params, name string, inputs, outputs int) linear {
 	return linear{
-		weight: ps.add(name+".weight", inputs, outputs, linearStart(inputs)),
+		weight: ps.addWeight(name+".weight", inputs, outputs, linearStart(inputs)),
 		bias:   ps.add(name+".bias", 1, outputs, linearStart(inputs)),
 	}
 }

@@ -21,22 +21,18 @@ const (
 // MeanLoss returns the loss of outputs that Infer wrote.
 func (n *Network) MeanLoss(loss Loss, outputs, labels []float32) float64 {
 	n.tape.BeginInference()
-	graphs := len(outputs) / n.config.Outputs
-	return n.scalar(n.loss(loss, n.tape.Constant(graphs, n.config.Outputs, outputs), graphs, labels))
+	graphs, total, cell := len(outputs)/n.config.Outputs, n.device.Arena().Matrix(1, 1), make([]float32, 1)
+	n.loss(loss, total, n.tape.Constant(graphs, n.config.Outputs, outputs), graphs, labels)
+	n.device.Download(cell, total)
+	return float64(cell[0])
 }
 
-func (n *Network) loss(loss Loss, outputs *tape.Value, graphs int, labels []float32) *tape.Value {
+func (n *Network) loss(loss Loss, total backend.Matrix, outputs *tape.Value, graphs int, labels []float32) {
 	known := 0
 	for _, label := range labels {
 		if !math.IsNaN(float64(label)) {
 			known++
 		}
 	}
-	return n.tape.Loss(loss, outputs, n.tape.Constant(graphs, len(labels)/graphs, labels), 1/float32(max(known, 1)))
-}
-
-func (n *Network) scalar(v *tape.Value) float64 {
-	cell := make([]float32, 1)
-	n.tape.Download(cell, v)
-	return float64(cell[0])
+	n.tape.Loss(loss, total, outputs, n.tape.Constant(graphs, len(labels)/graphs, labels), 1/float32(max(known, 1)))
 }

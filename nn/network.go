@@ -49,6 +49,9 @@ func New(device backend.Backend, c Config, w Weights) *Network {
 	return n
 }
 
+// Config returns what the network was made from.
+func (n *Network) Config() Config { return n.config }
+
 // SetWeights replaces the network's weights.
 func (n *Network) SetWeights(w Weights) { n.params.upload(n.device, n.weights, w) }
 
@@ -60,6 +63,7 @@ func (n *Network) forward(b *Batch) *tape.Value {
 	if n.config.NodeDropout {
 		nodeDropout, pooledDropout = pooledDropout, 0
 	}
+	n.device.Use(b.wiring)
 	h := n.nodes.forward(t, &b.nodes)
 	if b.Plan.Input != nil {
 		h = t.Mean(h, b.Plan.Input)

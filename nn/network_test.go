@@ -12,6 +12,7 @@ import (
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/internal/graphtest"
 )
@@ -23,12 +24,15 @@ type trial struct {
 	config  Config
 	weights Weights
 	labels  []float32
+	mode    fold.Mode
+	// sameRows asks for the plan that node dropout would, with one depth in all levels.
+	sameRows bool
 }
 
 func newTrial(set *graph.Set, graphs []int32, a Architecture, seed uint64) trial {
 	rng, c := rand.New(rand.NewPCG(seed, 1)), Config{Architecture: a, Outputs: 2}
 	c.Nodes, c.Edges = Encodings(set, graphs)
-	tr := trial{set, graphs, c, c.InitialWeights(seed), make([]float32, 2*len(graphs))}
+	tr := trial{set: set, graphs: graphs, config: c, weights: c.InitialWeights(seed), labels: make([]float32, 2*len(graphs))}
 	for _, name := range slices.Sorted(maps.Keys(tr.weights)) {
 		if strings.Contains(name, "norm") || strings.HasSuffix(name, "eps") {
 			for i := range tr.weights[name].Data {
@@ -52,21 +56,32 @@ type outcome struct {
 	rows              int
 }
 
-func (tr trial) run(threads int, b *Batch) outcome {
-	device := cpu.New(threads)
+func (tr trial) run(threads int) outcome { return tr.runOn(cpu.New(threads)) }
+
+func (tr trial) runOn(device backend.Backend) outcome {
 	defer device.Close()
 	n := New(device, tr.config, tr.weights)
+	b := tr.batch(n)
 	o := outcome{inferred: infer(n, b), trained: trainingOutputs(n, b), after: Weights{}, rows: b.Plan.Rows()}
 	learner := NewLearner(n, SquaredError, 0.01)
-	o.loss, _ = learner.Step(b, tr.labels, 7)
-	o.grads = gradients(learner)
+	learner.Step(b, tr.labels)
+	o.loss, o.grads = float64(learner.Losses()[0]), gradients(learner)
 	n.CopyWeights(o.after)
 	return o
 }
 
-func (tr trial) batch(mode string) *Batch {
-	m, _ := fold.ParseMode(mode)
-	return batchOf(tr.config, tr.set, m, tr.graphs)
+func (tr trial) batch(n *Network) *Batch {
+	planner := *n
+	planner.config.NodeDropout = n.config.NodeDropout || tr.sameRows
+	if tr.sameRows {
+		planner.config.Dropout = 0.5
+	}
+	return batchOf(&planner, tr.set, tr.mode, tr.graphs)
+}
+
+func (tr trial) folded(mode string) trial {
+	tr.mode, _ = fold.ParseMode(mode)
+	return tr
 }
 
 // with returns the trial with each weight passed through change.
@@ -94,15 +109,15 @@ func (o outcome) arrays() map[string][]float32 {
 	return arrays
 }
 
-// expectSame holds two plans to the same results, to rounding. Batch norm
+// expectSame holds an outcome to the trial's on the CPU, to rounding. Batch norm
 // magnifies rounding where nodes are nearly alike, so beyond a share of the largest
 // value it allows a few times what moving the weights by their last bit does.
-func (tr trial) expectSame(t *testing.T, got, want *Batch, gradientShare float64) {
+func (tr trial) expectSame(t *testing.T, got outcome, gradientShare float64) {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 1))
 	nudged := tr.with(func(_ string, _ int, w float32) float32 { return math.Nextafter32(w, float32(rng.IntN(2))*200-100) })
-	gotArrays, noisy := tr.run(2, got).arrays(), nudged.run(2, want).arrays()
-	for name, values := range tr.run(2, want).arrays() {
+	gotArrays, noisy := got.arrays(), nudged.run(2).arrays()
+	for name, values := range tr.run(2).arrays() {
 		noise, largest := 0.0, 1.0
 		for i, x := range values {
 			noise, largest = max(noise, math.Abs(float64(x-noisy[name][i]))), max(largest, math.Abs(float64(x)))
@@ -121,9 +136,9 @@ func TestExactFoldingEqualsNoFolding(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			// Dropout after pooling is drawn by graph, so folding leaves it alone.
 			tr := randomTrial(seed, 4+int(seed%13), Architecture{Model: "gin", Layers: 1 + int(seed%4), Width: 5 + int(seed%30), Dropout: float64(seed%2) / 4})
-			exact, off := tr.batch("exact"), tr.batch("off")
-			tr.expectSame(t, exact, off, 2e-5)
-			folded, unfolded = folded+exact.Plan.Rows(), unfolded+off.Plan.Rows()
+			exact := tr.run(2)
+			tr.folded("off").expectSame(t, exact, 2e-5)
+			folded, unfolded = folded+exact.rows, unfolded+tr.config.Layers*len(tr.set.NodeKind)
 		})
 	}
 	if 4*folded > 3*unfolded {
@@ -139,7 +154,7 @@ func TestExactFoldingEqualsNoFoldingOnPublishedData(t *testing.T) {
 			tr := newTrial(data.Graphs, order[:graphs], a, 1)
 			// Among millions of ReLU inputs, rounding moves a few across zero, which
 			// moves a gradient by about a thousandth even between two unfolded runs.
-			tr.expectSame(t, tr.batch("exact"), tr.batch("off"), 3e-3)
+			tr.folded("off").expectSame(t, tr.run(2), 3e-3)
 		})
 	}
 }
@@ -147,7 +162,7 @@ func TestExactFoldingEqualsNoFoldingOnPublishedData(t *testing.T) {
 func TestOneRowStandsForAllItsNodes(t *testing.T) {
 	set := graphtest.Rings(6, 6, 6, 6)
 	tr := newTrial(set, set.All(), Architecture{Model: "gin", Layers: 2, Width: 8}, 1)
-	exact, off := tr.run(1, tr.batch("exact")), tr.run(1, tr.batch("off"))
+	exact, off := tr.run(1), tr.folded("off").run(1)
 	if exact.rows != 2 || !exact.after.Finite() {
 		t.Fatalf("%d rows, finite: %t", exact.rows, exact.after.Finite())
 	}
@@ -162,10 +177,10 @@ func TestOneRowStandsForAllItsNodes(t *testing.T) {
 
 func TestSketchingOnFewerRowsGivesThePapersFunction(t *testing.T) {
 	for seed := range uint64(20) {
-		tr := randomTrial(seed, 12, Architecture{Model: "gin", Layers: 4, Width: 16})
-		paper := tr // depth-K rows at every level, which is what node dropout asks for
-		paper.config.NodeDropout, paper.config.Dropout = true, 0.5
-		tr.expectSame(t, tr.batch("2"), paper.batch("2"), 2e-5)
+		tr := randomTrial(seed, 12, Architecture{Model: "gin", Layers: 4, Width: 16}).folded("2")
+		paper := tr
+		paper.sameRows = true
+		paper.expectSame(t, tr.run(2), 2e-5)
 	}
 }
 
@@ -173,9 +188,8 @@ func TestSketchingOnFewerRowsGivesThePapersFunction(t *testing.T) {
 func TestGradientsMatchDifferences(t *testing.T) {
 	for i, mode := range []string{"exact", "off", "1", "random:0.5"} {
 		for _, onNodes := range []bool{false, true} {
-			tr := randomTrial(uint64(i), 12, Architecture{Model: "gin", Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes})
-			batch := tr.batch(mode)
-			for name, grad := range tr.run(1, batch).grads {
+			tr := randomTrial(uint64(i), 12, Architecture{Model: "gin", Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes}).folded(mode)
+			for name, grad := range tr.run(1).grads {
 				var length float64
 				for _, g := range grad.Data {
 					length = math.Hypot(length, float64(g))
@@ -189,7 +203,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 							weight += float32(distance / length * float64(grad.Data[i]))
 						}
 						return weight
-					}).run(1, batch).loss
+					}).run(1).loss
 				}
 				// A long step crosses ReLUs' corners, and a short one drowns in the loss's rounding.
 				agrees := func(step float64) bool { return math.Abs((lossAt(step)-lossAt(-step))/(2*step)-length) <= 0.01*length }
@@ -204,10 +218,9 @@ func TestGradientsMatchDifferences(t *testing.T) {
 func TestThreadsDoNotChangeABit(t *testing.T) {
 	for seed, graphs := range []int{10, 150, 1200} {
 		tr := randomTrial(uint64(seed), graphs, Architecture{Model: "gin", Layers: 2, Width: 70, Dropout: 0.3, NodeDropout: true})
-		batch := tr.batch("exact")
-		want := tr.run(1, batch)
+		want := tr.run(1)
 		for _, threads := range []int{2, 3, 16} {
-			got := tr.run(threads, batch)
+			got := tr.run(threads)
 			near(t, "inference", got.inferred, want.inferred, 0)
 			for name, tensor := range want.after {
 				near(t, name, got.after[name].Data, tensor.Data, 0)
@@ -226,7 +239,7 @@ func TestMissingLabelsAreLeftOutOfTheLoss(t *testing.T) {
 		t.Errorf("the loss is %g, want ln 2", loss)
 	}
 	tr.labels = slices.Repeat([]float32{nan}, 6)
-	if o := tr.run(1, tr.batch("exact")); o.loss != 0 || !o.after.Finite() {
+	if o := tr.run(1); o.loss != 0 || !o.after.Finite() {
 		t.Errorf("with no labels the loss is %g; finite weights: %t", o.loss, o.after.Finite())
 	}
 }
@@ -235,11 +248,12 @@ func TestAStepTakesNoMatrixFromTheHeap(t *testing.T) {
 	tr := randomTrial(1, 1000, Architecture{Model: "gin", Layers: 3, Width: 128, Dropout: 0.5, NodeDropout: true})
 	device := cpu.New(2)
 	defer device.Close()
-	learner, batch := NewLearner(New(device, tr.config, tr.weights), SquaredError, 0.01), tr.batch("exact")
-	learner.Step(batch, tr.labels, 0)
+	network := New(device, tr.config, tr.weights)
+	learner, batch := NewLearner(network, SquaredError, 0.01), tr.batch(network)
+	learner.Step(batch, tr.labels)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, kept := learner.Step(batch, tr.labels, 0)
+	kept := learner.Step(batch, tr.labels)
 	runtime.ReadMemStats(&after)
 	// Each layer keeps the inputs of its two batch norms, and nothing else of that size.
 	if layers := batch.Plan.Rows() * 3 * 128 * 4; kept < layers || kept > layers+layers/10 {

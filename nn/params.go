@@ -28,11 +28,13 @@ func (w Weights) Finite() bool {
 	return true
 }
 
-// CopyFrom overwrites w with other, which has the same tensors.
-func (w Weights) CopyFrom(other Weights) {
+// Clone returns a copy that shares no values with w.
+func (w Weights) Clone() Weights {
+	clone := make(Weights, len(w))
 	for name, tensor := range w {
-		copy(tensor.Data, other[name].Data)
+		clone[name] = Tensor{Shape: tensor.Shape, Data: slices.Clone(tensor.Data)}
 	}
+	return clone
 }
 
 // AllFinite reports whether no value is NaN or infinite.
@@ -118,6 +120,13 @@ func (ps *params) add(name string, rows, cols int, initialize initializer) *tape
 	p := &param{name: name, rows: rows, cols: cols, offset: ps.floats, initialize: initialize, trained: true}
 	ps.all, ps.floats = append(ps.all, p), ps.floats+rows*backend.Pad(cols)
 	return &p.Param
+}
+
+// addWeight adds a matrix that a product may multiply by, with the zero rows that follow one.
+func (ps *params) addWeight(name string, rows, cols int, initialize initializer) *tape.Param {
+	p := ps.add(name, rows, cols, initialize)
+	ps.floats += (backend.Pad(rows) - rows) * backend.Pad(cols)
+	return p
 }
 
 func (ps *params) addStatistic(name string, cols int, start float32) *tape.Param {

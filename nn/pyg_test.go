@@ -2,13 +2,16 @@ package nn
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
+	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 )
 
@@ -71,24 +74,27 @@ func TestMatchesPyG(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, kernels := range kernel.Usable() {
-			for _, mode := range []fold.Mode{fold.Exact, fold.Off} {
-				t.Run(task+"/"+kernels.Name+"/"+mode.String(), func(t *testing.T) {
-					matchFixture(t, file.Tensors, loss, kernels, mode)
+		for _, mode := range []fold.Mode{fold.Exact, fold.Off} {
+			for _, kernels := range kernel.Usable() {
+				t.Run(task+"/"+mode.String()+"/"+kernels.Name, func(t *testing.T) {
+					matchFixture(t, file.Tensors, loss, cpu.NewWithKernels(2, kernels), mode)
 				})
 			}
+			t.Run(task+"/"+mode.String()+"/GPU", func(t *testing.T) {
+				matchFixture(t, file.Tensors, loss, gputest.Open(t, backend.F32), mode)
+			})
 		}
 	}
 }
 
-func matchFixture(t *testing.T, f fixture, loss Loss, kernels *kernel.Set, mode fold.Mode) {
+func matchFixture(t *testing.T, f fixture, loss Loss, device backend.Backend, mode fold.Mode) {
+	defer device.Close()
 	set, config := f.graphs()
 	if err := config.Check(f.weights("start.")); err != nil {
 		t.Fatal(err)
 	}
-	device := cpu.NewWithKernels(2, kernels)
-	defer device.Close()
-	network, batch := New(device, config, f.weights("start.")), batchOf(config, set, mode, set.All())
+	network := New(device, config, f.weights("start."))
+	batch := batchOf(network, set, mode, set.All())
 	if rows := batch.Plan.Rows(); mode == fold.Exact && rows >= config.Layers*batch.Plan.Nodes {
 		t.Fatalf("the fixture does not fold: %d rows", rows)
 	}
@@ -97,10 +103,9 @@ func matchFixture(t *testing.T, f fixture, loss Loss, kernels *kernel.Set, mode 
 	near(t, "training outputs", trainingOutputs(network, batch), f["train_output"].Data, tolerance)
 	network.SetWeights(f.weights("start."))
 
-	learner, losses := NewLearner(network, loss, 0.01), []float32{}
+	learner := NewLearner(network, loss, 0.01)
 	for step := range 5 {
-		value, _ := learner.Step(batch, f["data.labels"].Data, 0)
-		losses = append(losses, float32(value))
+		learner.Step(batch, f["data.labels"].Data)
 		if step == 0 {
 			got := gradients(learner)
 			for name, want := range f.weights("grad.") {
@@ -108,7 +113,7 @@ func matchFixture(t *testing.T, f fixture, loss Loss, kernels *kernel.Set, mode 
 			}
 		}
 	}
-	near(t, "losses", losses, f["losses"].Data, tolerance)
+	near(t, "losses", learner.Losses(), f["losses"].Data, tolerance)
 	got := Weights{}
 	network.CopyWeights(got)
 	for name, want := range f.weights("end.") {
@@ -136,10 +141,10 @@ func near(t *testing.T, what string, got, want []float32, share float64) {
 	}
 }
 
-func batchOf(c Config, set *graph.Set, mode fold.Mode, graphs []int32) *Batch {
-	b := new(Batch)
-	NewFeed(c, set, mode, true).build(b, graphs, 1)
-	return b
+func batchOf(n *Network, set *graph.Set, mode fold.Mode, graphs []int32) (only *Batch) {
+	for only = range n.NewFeed(set, mode, true).Batches(slices.Values([]Order{{Graphs: graphs, Seed: 1, Masks: 7}})) {
+	}
+	return only
 }
 
 func infer(n *Network, b *Batch) []float32 {

@@ -3,6 +3,8 @@ package train
 import (
 	"context"
 	"fmt"
+	"iter"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -17,13 +19,12 @@ import (
 // run is a problem on a device.
 type run struct {
 	*problem
-	opts     Options
-	network  *nn.Network
-	learner  *nn.Learner
-	feed     *nn.Feed
-	runner   *model.Runner
-	progress model.Progress // the host's copy, as of the last epoch
-	saver    saver
+	opts    Options
+	network *nn.Network
+	learner *nn.Learner
+	feed    *nn.Feed
+	runner  *model.Runner
+	saver   saver
 
 	trained int
 	elapsed time.Duration
@@ -31,50 +32,71 @@ type run struct {
 
 func newRun(device backend.Backend, p *problem, opts Options) *run {
 	config, settings := p.model.Network, p.model.Training.Settings
-	r := &run{problem: p, opts: opts, progress: model.Progress{Weights: nn.Weights{}}}
+	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint}}
 	r.network = nn.New(device, config, p.model.Weights)
 	r.learner = nn.NewLearner(r.network, p.model.Task.Loss(), settings.Rate)
 	if opts.From != nil && opts.From.Progress != nil {
 		r.network.SetWeights(opts.From.Progress.Weights)
 		r.learner.SetState(opts.From.Progress.Adam)
 	}
-	r.feed = nn.NewFeed(config, p.data.Graphs, settings.Fold, true)
+	r.feed = r.network.NewFeed(p.data.Graphs, settings.Fold, true)
 	scoring := fold.Exact
 	if settings.Fold == fold.Off {
 		scoring = fold.Off
 	}
-	r.runner = model.NewRunner(r.network, config, p.data.Graphs, scoring)
+	r.runner = model.NewRunner(r.network, p.data.Graphs, scoring)
 	return r
 }
 
-// learn passes once over the training graphs. All that is random in it follows
-// from the seed and the epoch's number, so a resumed run repeats an unbroken one.
-func (r *run) learn(ctx context.Context, number int) (model.Epoch, error) {
-	settings, epoch := r.model.Training.Settings, model.Epoch{Number: number}
-	rng, order := rand.New(rand.NewPCG(settings.Seed, uint64(number))), slices.Clone(r.train)
-	rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+// orders yields the batches of every epoch from the given one, so that the feed can run
+// on across their ends. All that is random in an epoch follows from the seed and its
+// number, so a resumed run repeats an unbroken one.
+func (r *run) orders(first int) iter.Seq[nn.Order] {
+	settings := r.model.Training.Settings
+	return func(yield func(nn.Order) bool) {
+		for number := first; number <= settings.Epochs; number++ {
+			rng, shuffled := rand.New(rand.NewPCG(settings.Seed, uint64(number))), slices.Clone(r.train)
+			rng.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+			seed := rng.Uint64()
+			for i, graphs := range evenBatches(shuffled, settings.Batch) {
+				if !yield(nn.Order{Graphs: graphs, Seed: seed + uint64(i), Masks: rng.Uint64()}) {
+					return
+				}
+			}
+		}
+	}
+}
 
+// learn passes once over the training graphs.
+func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, bool)) (model.Epoch, error) {
+	epoch, total := model.Epoch{Number: number}, len(r.train)
 	var labels []float32
+	var unread []int // the sizes of the batches whose losses are still on the device
 	var done, rows, nodes int
-	for _, batch := range r.feed.Batches(evenBatches(order, settings.Batch), rng.Uint64()) {
+	for done < total {
 		if err := ctx.Err(); err != nil {
 			return epoch, err
 		}
+		batch, _ := batches()
 		labels = r.truth.AppendLabels(labels[:0], batch.Graphs)
-		loss, bytes := r.learner.Step(batch, labels, rng.Uint64())
-		if !model.Number(loss).Defined() {
-			return epoch, diverged(number, "the loss")
-		}
-		epoch.Loss += loss * float64(len(batch.Graphs)) / float64(len(order))
-		epoch.ActivationBytes = max(epoch.ActivationBytes, bytes)
+		epoch.ActivationBytes = max(epoch.ActivationBytes, r.learner.Step(batch, labels))
 		done, rows, nodes = done+len(batch.Graphs), rows+batch.Plan.Rows(), nodes+batch.Plan.Nodes
+		if unread = append(unread, len(batch.Graphs)); len(unread) == nn.MaxUnreadSteps || done == total {
+			for i, loss := range r.learner.Losses() {
+				epoch.Loss += float64(loss) * float64(unread[i]) / float64(total)
+			}
+			if unread = unread[:0]; !model.Number(epoch.Loss).Defined() {
+				return epoch, diverged(number, "the loss")
+			}
+		}
 		if r.opts.OnStep != nil {
-			r.opts.OnStep(number, done, len(order))
+			r.opts.OnStep(number, done, total)
 		}
 	}
-	epoch.RowsRatio = float64(rows) / float64(nodes*settings.Layers)
-	// Scoring should fit in the memory that training has already taken.
-	r.runner.ChunkBytes = max(epoch.ActivationBytes, 16<<20)
+	epoch.RowsRatio = float64(rows) / float64(nodes*r.model.Network.Layers)
+	// Scoring should fit in the memory that training has already taken. A power of
+	// two seldom changes between epochs, so the validation graphs' plans are reused.
+	r.runner.ChunkBytes = 1 << (bits.Len(uint(max(epoch.ActivationBytes, 16<<20))) - 1)
 	return epoch, nil
 }
 
@@ -105,26 +127,21 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 	return nil
 }
 
-// keep adds a sound epoch to the history, takes its weights if it is the best, and starts its checkpoint.
+// keep adds a sound epoch to the history, takes its weights if it is the best, and has it saved.
 func (r *run) keep(epoch model.Epoch) (best bool, err error) {
-	if err := r.saver.wait(); err != nil { // it is reading what is about to change
-		return false, err
-	}
-	r.network.CopyWeights(r.progress.Weights)
-	r.learner.CopyState(&r.progress.Adam)
-	if !r.progress.Weights.Finite() || !r.progress.Adam.Second.Finite() {
+	progress := r.saver.blank()
+	r.network.CopyWeights(progress.Weights)
+	r.learner.CopyState(&progress.Adam)
+	if !progress.Weights.Finite() || !progress.Adam.Second.Finite() {
 		return false, diverged(epoch.Number, "a weight or its gradient")
 	}
 	record := &r.model.Training
 	if best = record.BestEpoch == 0 || improves(r.model.Task.Metric, epoch, record.History[record.BestEpoch-1]); best {
 		record.BestEpoch = epoch.Number
-		r.model.Weights.CopyFrom(r.progress.Weights)
+		r.model.Weights = progress.Weights.Clone() // the saver may be reading the old ones
 	}
 	record.History = append(record.History, epoch)
-	if r.opts.Checkpoint != "" {
-		r.saver.start(model.Checkpoint{Model: r.model, Progress: &r.progress}, r.opts.Checkpoint)
-	}
-	return best, nil
+	return best, r.saver.save(*r.model, progress)
 }
 
 // improves goes by the metric, then by the loss where that ties or is undefined.

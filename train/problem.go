@@ -79,7 +79,7 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	// What the data settles is compared below by its outcome, however it was asked for.
 	was, is := &then.Settings, &now.Settings
 	is.Targets, is.Task, is.Metric, is.Split = was.Targets, was.Task, was.Metric, was.Split
-	was.Epochs, was.Patience = is.Epochs, is.Patience
+	was.Epochs, was.Patience, was.Precision = is.Epochs, is.Patience, is.Precision
 	before, after := byName(*was), byName(*is)
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if string(before[name]) != string(after[name]) {
@@ -101,7 +101,7 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 		return err
 	}
 	now.History, now.BestEpoch = slices.Clone(then.History), then.BestEpoch
-	p.model.Weights.CopyFrom(c.Weights)
+	p.model.Weights = c.Weights.Clone()
 	return nil
 }
 

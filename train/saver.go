@@ -4,19 +4,69 @@ import (
 	"sync"
 
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
 )
 
-// saver writes a checkpoint while the next epoch runs, so that training does not wait for the disk.
+// saver writes checkpoints while later epochs run, so that training never waits for
+// the disk. Where epochs end faster than it writes, it goes on to the newest.
 type saver struct {
+	path    string // empty to write nothing
 	writing sync.WaitGroup
+
+	mu      sync.Mutex
+	busy    bool
+	waiting *model.Checkpoint
+	spare   []*model.Progress
 	err     error
 }
 
-func (s *saver) start(c model.Checkpoint, path string) { s.writing.Go(func() { s.err = c.Save(path) }) }
+// blank returns memory for an epoch's state, which no write is reading.
+func (s *saver) blank() *model.Progress {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.spare) == 0 {
+		return &model.Progress{Weights: nn.Weights{}}
+	}
+	progress := s.spare[0]
+	s.spare = s.spare[1:]
+	return progress
+}
 
-// wait returns the last write's error, once.
-func (s *saver) wait() (err error) {
+// save takes over progress, and returns the error of any earlier write.
+func (s *saver) save(m model.Model, progress *model.Progress) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.path == "" {
+		s.spare = append(s.spare, progress)
+		return nil
+	}
+	if s.waiting != nil {
+		s.spare = append(s.spare, s.waiting.Progress)
+	}
+	s.waiting = &model.Checkpoint{Model: &m, Progress: progress}
+	if !s.busy {
+		s.busy = true
+		s.writing.Go(s.writeAll)
+	}
+	return s.err
+}
+
+func (s *saver) writeAll() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.waiting != nil && s.err == nil {
+		c := s.waiting
+		s.waiting = nil
+		s.mu.Unlock()
+		err := c.Save(s.path)
+		s.mu.Lock()
+		s.spare, s.err = append(s.spare, c.Progress), err
+	}
+	s.busy = false
+}
+
+// finish waits until the newest checkpoint is written.
+func (s *saver) finish() error {
 	s.writing.Wait()
-	err, s.err = s.err, nil
-	return err
+	return s.err
 }

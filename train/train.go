@@ -2,23 +2,25 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"time"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/backend"
-	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/model"
 )
 
-// Options holds what affects a run but not its weights. The zero value works.
+// Options holds what affects a run but not its settings. The zero value works.
 type Options struct {
-	Threads    int    // 0 means all cores
-	Checkpoint string // a file to write after each epoch; optional
+	Threads    int          // 0 means all cores
+	Device     model.Device // nil is the CPU
+	Checkpoint string       // a file to keep the run's state in; optional
 	// From is a checkpoint to go on from. Its data and settings must be this
-	// run's, apart from Epochs and Patience. A finished model is only scored again.
+	// run's, apart from Epochs, Patience and Precision. A finished model is only scored again.
 	From *model.Checkpoint
 
 	OnStart func(Start)
@@ -50,6 +52,7 @@ type Result struct {
 	GraphsPerSecond model.Number
 	RowsRatio       float64
 	ActivationBytes int
+	PeakBytes       int // the most that weights, activations and scratch took on the device
 }
 
 var (
@@ -71,16 +74,20 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 			return nil, fmt.Errorf("%w: %w", ErrCannotResume, err)
 		}
 	}
-	device := cpu.New(opts.Threads)
+	device, err := model.OpenDevice(opts.Device, opts.Threads, settings.Precision)
+	if err != nil {
+		return nil, err
+	}
 	defer device.Close()
 	defer backend.Recover(&err)
 	r := newRun(device, p, opts)
+	defer func() { err = cmp.Or(err, r.saver.finish()) }() // if the device fails
 	if opts.OnStart != nil {
-		opts.OnStart(Start{p.model, device.Name(), len(p.train), len(p.valid), len(p.test), p.leftOut})
+		opts.OnStart(Start{p.model, device.Traits().Name, len(p.train), len(p.valid), len(p.test), p.leftOut})
 	}
 
 	stopped := r.epochs(ctx)
-	if err := r.saver.wait(); err != nil {
+	if err := r.saver.finish(); err != nil {
 		return nil, err
 	}
 	if stopped != nil && (!errors.Is(stopped, ErrDiverged) || p.model.Training.BestEpoch == 0) {
@@ -90,6 +97,7 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	if err != nil {
 		return nil, err
 	}
+	result.PeakBytes = device.PeakBytes()
 	return result, stopped
 }
 
@@ -99,9 +107,12 @@ func ended(t model.Training) bool {
 }
 
 func (r *run) epochs(ctx context.Context) error {
-	for record := &r.model.Training; !ended(*record); {
+	record := &r.model.Training
+	batches, stop := iter.Pull(r.feed.Batches(r.orders(len(record.History) + 1)))
+	defer stop()
+	for !ended(*record) {
 		start := time.Now()
-		epoch, err := r.learn(ctx, len(record.History)+1)
+		epoch, err := r.learn(ctx, len(record.History)+1, batches)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
 )
@@ -212,6 +213,32 @@ func TestBatchesAreEvenAndNoLargerThanAsked(t *testing.T) {
 		}
 		if !slices.Equal(sizes, c.want) {
 			t.Errorf("%d graphs by %d: got %v, want %v", c.graphs, c.size, sizes, c.want)
+		}
+	}
+}
+
+func TestAGPURunRepeatsAndMovesBetweenDevices(t *testing.T) {
+	gpu, data := gputest.Device(t), chains(120, measured)
+	for _, precision := range []model.Precision{model.F32, model.BF16} {
+		s, path := small(2), filepath.Join(t.TempDir(), "c")
+		s.Precision = precision
+		mustRun(t, data, s, Options{Device: gpu, Checkpoint: path})
+		from, err := model.LoadCheckpoint(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Epochs = 8
+		unbroken := mustRun(t, data, s, Options{Device: gpu, Threads: 1})
+		if resumed := mustRun(t, data, s, Options{Device: gpu, Threads: 9, From: &from}); !reflect.DeepEqual(resumed.Model, unbroken.Model) {
+			t.Errorf("%v: the resumed run's model differs", precision)
+		}
+		e, err := unbroken.Model.Evaluate(t.Context(), data, "", model.RunOptions{})
+		if err != nil || !(math.Abs(float64(e.Score("test")-unbroken.Test)) <= 1) || !(unbroken.Test < 25) { // the labels' deviation is about 70
+			t.Errorf("%v: the test score is %v, and on the CPU %+v (%v)", precision, unbroken.Test, e, err)
+		}
+		s.Precision = model.F32
+		if onCPU := mustRun(t, data, s, Options{From: &from}); !(onCPU.Test < 25) {
+			t.Errorf("%v: going on on the CPU scored %v", precision, onCPU.Test)
 		}
 	}
 }

@@ -12,12 +12,12 @@ type evalCommand struct {
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {
-	m, err := graphfold.Load(c.Model)
+	progress := newProgress()
+	m, opts, err := c.load(progress)
 	if err != nil {
 		return err
 	}
-	progress := newProgress()
-	e, err := graphfold.Evaluate(ctx, m, c.Data, c.Split, c.options(progress))
+	e, err := graphfold.Evaluate(ctx, m, c.Data, c.Split, opts)
 	progress.finish()
 	if err != nil {
 		return err

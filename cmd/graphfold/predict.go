@@ -16,13 +16,22 @@ type modelOnData struct {
 	Model string `arg:"" help:"A model file or a checkpoint."`
 	Data  string `arg:"" help:"A folder or zip file in OGB's or TU's layout."`
 	Fold  string `enum:"exact,off" default:"exact" help:"exact, or off to give each node its own row. Both give the same answers."`
+
+	Precision model.Precision `placeholder:"P" help:"f32 (default), or on a GPU tf32 or bf16, which are faster and round more."`
+	deviceFlag
 	threadsFlag
 	jsonFlag
 }
 
-func (c *modelOnData) options(p *progress) graphfold.RunOptions {
-	mode, _ := fold.ParseMode(c.Fold) // the flag admits nothing else
-	return graphfold.RunOptions{Fold: mode, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
+// load returns the model, and how to run it.
+func (c *modelOnData) load(p *progress) (*graphfold.Model, graphfold.RunOptions, error) {
+	opts := graphfold.RunOptions{Precision: c.Precision, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
+	opts.Fold, _ = fold.ParseMode(c.Fold) // the flag admits nothing else
+	m, err := graphfold.Load(c.Model)
+	if err == nil {
+		opts.Device, err = c.find(c.Precision)
+	}
+	return m, opts, err
 }
 
 type predictCommand struct {
@@ -40,12 +49,12 @@ func (c *predictCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	m, err := graphfold.Load(c.Model)
+	progress := newProgress()
+	m, opts, err := c.load(progress)
 	if err != nil {
 		return err
 	}
-	progress := newProgress()
-	p, err := graphfold.Predict(ctx, m, c.Data, c.options(progress))
+	p, err := graphfold.Predict(ctx, m, c.Data, opts)
 	progress.finish()
 	if err != nil {
 		return err

@@ -38,6 +38,8 @@ type trainCommand struct {
 	Split    *string      `group:"Data" placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the data's own, else random)."`
 	Directed *bool        `group:"Data" help:"Take edges as listed, and add no reverses."`
 
+	Precision *model.Precision `placeholder:"P" help:"f32 (default), or on a GPU tf32 or bf16, which are faster and round more."`
+	deviceFlag
 	threadsFlag
 	jsonFlag
 }
@@ -67,6 +69,7 @@ func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, err
 	override(&s.Batch, c.Batch)
 	override(&s.Rate, c.Rate)
 	override(&s.Seed, c.Seed)
+	override(&s.Precision, c.Precision)
 	override(&s.Task, c.Task)
 	override(&s.Metric, c.Metric)
 	override(&s.Split, c.Split)
@@ -91,6 +94,10 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return wrongCall{err}
 	}
+	device, err := c.find(settings.Precision)
+	if err != nil {
+		return err
+	}
 	log := &trainLog{progress: newProgress()}
 	finished := from != nil && from.Progress == nil
 	if c.Resume && from == nil {
@@ -99,7 +106,7 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 		log.note("%s holds a finished run", c.Output)
 	}
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings,
-		graphfold.TrainOptions{From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
+		graphfold.TrainOptions{Device: device, From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
 	log.finish()
 	switch {
 	case errors.Is(err, context.Canceled) && log.epochsDone > 0:
@@ -130,5 +137,6 @@ func (c *trainCommand) report(r *graphfold.TrainResult) error {
 		"model": c.Output, "task": r.Model.Task.Kind, "metric": name, "valid": r.Valid, "test": r.Test,
 		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Network.Weights(),
 		"graphs_per_second": r.GraphsPerSecond, "rows_ratio": r.RowsRatio, "activation_bytes": r.ActivationBytes,
+		"peak_bytes": r.PeakBytes,
 	}, lines)
 }

@@ -23,7 +23,7 @@ func (l *trainLog) start(s train.Start) {
 		l.note("left out: %d graphs with no label or no nodes", s.LeftOut)
 	}
 	l.note("task: %s", describeTask(m.Task))
-	l.note("model: %s; fold %v; on %s", describeNetwork(m.Network), m.Training.Settings.Fold, s.Device)
+	l.note("model: %s; fold %v; on %s in %v", describeNetwork(m.Network), m.Training.Settings.Fold, s.Device, m.Training.Settings.Precision)
 	if l.validates = s.Valid > 0; !l.validates {
 		l.note("there are no validation graphs, so the last epoch is kept")
 	}

@@ -6,9 +6,9 @@ import "slices"
 // grows by segments, and Reset joins them, so after the first steps it asks the
 // device for nothing more.
 type Arena struct {
-	device   Backend
-	segments []segment
-	live     int // floats
+	device     Backend
+	segments   []segment
+	live, peak int // floats
 }
 
 type segment struct {
@@ -19,20 +19,25 @@ type segment struct {
 
 type span struct{ offset, size int }
 
-// smallestSegment is 64 MB, of which a system commits only the pages that are used.
-const smallestSegment = 1 << 24
+const (
+	smallestSegment = 1 << 24 // 64 MB, of which a system commits only the pages that are used
+	startAlign      = 64      // 256 bytes, which cuBLAS asks of its workspace
+)
 
 // NewArena returns an empty arena. Its memory is freed when the device is closed.
 func NewArena(device Backend) *Arena { return &Arena{device: device} }
 
-// Matrix returns a matrix with undefined contents.
-func (a *Arena) Matrix(rows, cols int) Matrix {
-	m := Matrix{Rows: rows, Cols: cols}
+// Matrix returns a float32 matrix with undefined contents.
+func (a *Arena) Matrix(rows, cols int) Matrix { return a.Like(Matrix{Rows: rows, Cols: cols}) }
+
+// Like returns a matrix of m's shape and type, with undefined contents.
+func (a *Arena) Like(m Matrix) Matrix {
 	size := max(m.Floats(), Align) // an empty matrix still needs an offset of its own
 	a.live += size
+	a.peak = max(a.peak, a.live)
 	for i := 0; ; i++ {
 		if i == len(a.segments) {
-			a.grow(max(size, a.capacity()/2))
+			a.grow(max(size, a.capacity()/8))
 		}
 		if offset, ok := a.segments[i].take(size); ok {
 			m.Memory, m.Offset = a.segments[i].memory, offset
@@ -45,7 +50,7 @@ func (a *Arena) Matrix(rows, cols int) Matrix {
 func (s *segment) take(size int) (offset int, ok bool) {
 	i := 0
 	for ; i < len(s.taken) && s.taken[i].offset-offset < size; i++ {
-		offset = s.taken[i].offset + s.taken[i].size
+		offset = (s.taken[i].offset + s.taken[i].size + startAlign - 1) / startAlign * startAlign
 	}
 	if offset+size > s.size {
 		return 0, false
@@ -70,11 +75,11 @@ func (a *Arena) Free(matrices ...Matrix) {
 func (a *Arena) Reset() {
 	a.live = 0
 	if len(a.segments) > 1 {
-		for _, s := range a.segments {
+		size, parts := a.capacity(), a.segments
+		a.segments = nil
+		for _, s := range parts {
 			s.memory.Free()
 		}
-		size := a.capacity()
-		a.segments = a.segments[:0]
 		a.grow(size)
 	}
 	for i := range a.segments {
@@ -84,6 +89,9 @@ func (a *Arena) Reset() {
 
 // LiveBytes returns the memory that is handed out now.
 func (a *Arena) LiveBytes() int { return 4 * a.live }
+
+// SpareBytes returns the memory that the arena holds beyond the most that it has handed out at once.
+func (a *Arena) SpareBytes() int { return 4 * (a.capacity() - a.peak) }
 
 func (a *Arena) grow(size int) {
 	size = max(Pad(size), smallestSegment)

@@ -1,25 +1,31 @@
 // Package backend is the boundary between models and the device that runs them.
 //
-// It is drawn so that a GPU fits behind it. Memory is opaque. Operations are
-// coarse, take effect in the order of their calls, and need not have finished
-// when they return; only Download waits. Their inputs are expressions (see
-// Rows), which a device may fuse or compute step by step. Wiring (graph.Sparse,
-// row counts) is passed as host data that stays unchanged until the next Download.
+// Memory is opaque. Operations are coarse, take effect in the order of their
+// calls, and need not have finished when they return; only Download waits. Their
+// inputs are expressions (see Rows), which a device may fuse or compute step by step.
 //
-// Every result is a function of the arguments alone, never of the number of
-// threads. A Backend serves one goroutine at a time.
+// Every result is a function of the arguments and the hardware alone, never of
+// the number of threads or of timing. A Backend serves one goroutine at a time.
 package backend
 
-import "fmt"
+import "math"
 
-// Backend is a device. Every destination and gradient is overwritten, not added to.
+// Backend is a device at work. Every destination and gradient is overwritten, not
+// added to. Its methods panic with a Failure if the device fails.
 type Backend interface {
-	// Name describes the device to a person.
-	Name() string
-	// Alloc returns zeroed memory. It panics with OutOfMemory if there is none.
+	Traits() Traits
+	// Alloc returns zeroed memory.
 	Alloc(floats int) Memory
+	// Arena returns the memory for passes. Operations may borrow from it while they run.
+	Arena() *Arena
+	// PeakBytes returns the most memory that matrices and wiring have taken.
+	PeakBytes() int
 	// Close stops the device and frees all its memory.
 	Close()
+
+	NewWiring() Wiring
+	// Use makes w the source of all sparse matrices and counts, until the next Use.
+	Use(w Wiring)
 
 	// Upload and Download copy a matrix from and to unpadded rows on the host.
 	Upload(dst Matrix, src []float32)
@@ -27,26 +33,31 @@ type Backend interface {
 
 	// Store computes x.
 	Store(dst Matrix, x Rows)
-	// StoreAndFit computes x, sets norm.Affine from its statistics, in which
-	// row i stands for count[i] rows, and moves the running statistics toward them.
+	// StoreAndFit computes x, sets norm.Affine from the statistics of dst, in which row
+	// i stands for count[i] rows, and moves the running statistics toward those of x.
+	// If x is a Product, dst may lack its bias, which the normalisation would take away.
 	StoreAndFit(dst Matrix, x Rows, count []float32, norm Norm)
 	// Freeze sets norm.Affine from the running statistics.
 	Freeze(norm Norm)
 
-	// ProductBack takes the gradient of p and finds those of its parts. A bias
-	// or x that is not wanted is the zero value.
+	// ProductBack takes the gradient of p and finds those of its parts. A bias or x that
+	// is not wanted is the zero value. If grad is a NormGradient, its Grad is used up.
 	ProductBack(p *Product, grad Rows, weight, bias Matrix, x Sink)
 	// GatherBack does the same for g. Edge and eps are set where g has them.
 	GatherBack(g *Gather, grad, edge, eps Matrix, x Sink)
-	// NormBack turns the Sums that a Sink left, in place, into the Correction of
-	// a NormGradient, and finds the gradients of norm's weight and bias.
-	NormBack(norm Norm, count []float32, sums, weight, bias Matrix)
 
 	// Loss sets the one cell of total to scale times the sum of the losses of
-	// all labels that are not NaN, and grad to its gradient.
+	// all labels that are not NaN, and grad to its gradient. Only grad may be Half.
 	Loss(kind Loss, total, grad, outputs, labels Matrix, scale float32)
 	// Adam takes one step on matrices of one row.
 	Adam(weight, grad, first, second Matrix, step AdamStep)
+}
+
+// Traits is what a backend's callers need to know of it.
+type Traits struct {
+	Name      string // for a person
+	Precision Precision
+	Builders  int // how many batches are to be built at once, to keep it fed
 }
 
 // Memory is a run of floats on a device.
@@ -71,6 +82,7 @@ const (
 	AffineShift
 	AffineMean
 	AffineInverseDeviation
+	AffineShare // 1 over the sum of the counts
 	AffineRows
 )
 
@@ -79,9 +91,9 @@ const (
 // its slope, to the output of its affine map.
 type Sink struct {
 	Grad Matrix
-	// Sums is wanted if there is such an affine map. Its two rows receive
-	// Σ grad and Σ grad·(x − mean).
-	Sums Matrix
+	// Weight and Bias are wanted if there is such an affine map. They receive the
+	// gradients of the Norm that set it: Σ grad·(x − mean)/deviation, and Σ grad.
+	Weight, Bias Matrix
 }
 
 // Loss is a loss function.
@@ -100,24 +112,8 @@ type AdamStep struct {
 	Rate, Beta1, Beta2, Epsilon float64
 }
 
-// OutOfMemory is the panic of a failed Alloc. It is the only failure that an
-// operation can meet, so it unwinds to Recover and operations return no errors.
-type OutOfMemory struct {
-	Bytes int
-	Cause error
-}
-
-func (e OutOfMemory) Error() string {
-	return fmt.Sprintf("no memory for %d MB more (%v); try a smaller batch or model", e.Bytes/1e6, e.Cause)
-}
-
-// Recover, when deferred, turns an OutOfMemory panic into *err.
-func Recover(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case OutOfMemory:
-		*err = cause
-	default:
-		panic(cause)
-	}
+// Corrected returns the rate, and the factor on the second moment's root, that undo the moments' start at zero.
+func (s AdamStep) Corrected() (rate, rootScale float32) {
+	unbiased := func(beta float64) float64 { return 1 / (1 - math.Pow(beta, float64(s.Number))) }
+	return float32(s.Rate * unbiased(s.Beta1)), float32(math.Sqrt(unbiased(s.Beta2)))
 }

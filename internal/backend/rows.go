@@ -15,12 +15,13 @@ const Align = 16
 // Pad rounds a length up to a multiple of Align.
 func Pad(cols int) int { return (cols + Align - 1) / Align * Align }
 
-// Matrix is stored rows, Pad(Cols) floats apart. Operations read and write whole
+// Matrix is stored rows, Pad(Cols) cells apart. Operations read and write whole
 // padded rows, and keep the padding zero.
 type Matrix struct {
 	Memory     Memory
-	Offset     int
+	Offset     int // in floats
 	Rows, Cols int
+	Half       bool // the cells are bfloat16; only at the precision BF16
 }
 
 // Shape implements Rows.
@@ -30,12 +31,26 @@ func (m Matrix) Shape() (rows, cols int) { return m.Rows, m.Cols }
 func (m Matrix) Exists() bool { return m.Memory != nil }
 
 // Floats returns the memory that m takes.
-func (m Matrix) Floats() int { return m.Rows * Pad(m.Cols) }
+func (m Matrix) Floats() int {
+	if m.Half {
+		return m.Rows * Pad(m.Cols) / 2
+	}
+	return m.Rows * Pad(m.Cols)
+}
+
+// Row returns one of m's rows, as a matrix.
+func (m Matrix) Row(i int) Matrix {
+	m.Rows = 1
+	m.Offset += i * m.Floats()
+	return m
+}
 
 // Product is X·Weight + Bias.
 type Product struct {
-	X      Rows
-	Weight Matrix // inputs × outputs
+	X Rows
+	// Weight is inputs × outputs. It and its gradient are followed by zero rows up to
+	// Pad(inputs). It lies outside the arena, and only Upload and Adam change it.
+	Weight Matrix
 	Bias   Matrix // optional
 }
 
@@ -91,12 +106,13 @@ func Gatherable(x Rows) (stored Matrix, act *Activation, ok bool) {
 }
 
 // NormGradient is the gradient of X, the input of a batch normalisation, given
-// Grad, that of its output.
+// what its reader left in the Sink. A folded row's gradient is the sum of its
+// members', so only the terms that come through the statistics meet its Count.
 type NormGradient struct {
-	Grad, X    Matrix
-	Count      []float32
-	Affine     Matrix
-	Correction Matrix // see Backend.NormBack
+	Sink
+	X      Matrix
+	Count  []float32
+	Affine Matrix
 }
 
 // Shape implements Rows.

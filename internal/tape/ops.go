@@ -38,16 +38,17 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, slope, dropout float
 	}
 	var stored backend.Matrix
 	if t.training {
-		stored = t.holdLike(x, x.rows)
+		stored = t.hold(x)
 		t.device.StoreAndFit(stored, x.rows, count, norm)
 		x.rows, x.centred = stored, true
 	} else {
 		t.device.Freeze(norm)
 	}
-	return t.derive(&backend.Activation{X: x.rows, Affine: norm.Affine, Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
-		t.device.NormBack(norm, count, out.sink.Sums, p.Weight.Grad, p.Bias.Grad)
-		passBack(x, out, &backend.NormGradient{Grad: out.sink.Grad, X: stored, Count: count, Affine: norm.Affine, Correction: out.sink.Sums})
+	out := t.derive(&backend.Activation{X: x.rows, Affine: norm.Affine, Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
+		passBack(x, out, &backend.NormGradient{Sink: out.sink, X: stored, Count: count, Affine: norm.Affine})
 	}, x)
+	out.sink.Weight, out.sink.Bias = p.Weight.Grad, p.Bias.Grad
+	return out
 }
 
 // Dropout returns x with a share of its cells dropped, when training.
@@ -91,7 +92,7 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 	return t.derive(gather, func(out *Value) {
 		grad, ok := out.grad.(backend.Matrix)
 		if !ok {
-			grad = t.holdLike(out, out.grad)
+			grad = t.hold(out)
 			t.device.Store(grad, out.grad)
 		}
 		t.device.GatherBack(gather, grad, t.sinkFor(m.Edge).Grad, m.Eps.Grad, t.sinkFor(x))
@@ -121,10 +122,10 @@ func (t *Tape) Mean(x *Value, means *graph.Sparse) *Value {
 	return out
 }
 
-// Loss returns scale times the summed loss of outputs against the labels that are not NaN.
-func (t *Tape) Loss(kind backend.Loss, outputs, labels *Value, scale float32) *Value {
-	stored, total := t.store(outputs), t.arena.Matrix(1, 1)
-	outputs.constant = false // the device always writes a gradient
+// Loss sets the one cell of total to scale times the summed loss of outputs against the labels that are not NaN.
+func (t *Tape) Loss(kind backend.Loss, total backend.Matrix, outputs, labels *Value, scale float32) {
+	outputs.full = true
+	stored := t.store(outputs)
+	outputs.constant, outputs.full = false, false // the device always writes a gradient
 	t.device.Loss(kind, total, t.sinkFor(outputs).Grad, stored, t.store(labels), scale)
-	return &Value{rows: total}
 }

@@ -16,13 +16,16 @@ import (
 type Tape struct {
 	device   backend.Backend
 	arena    *backend.Arena
+	half     bool // activations and their gradients are stored in bfloat16
 	training bool
 	masks    rand.PCG
 	steps    []func()
 }
 
 // New returns a tape for the device.
-func New(device backend.Backend) *Tape { return &Tape{device: device, arena: backend.NewArena(device)} }
+func New(device backend.Backend) *Tape {
+	return &Tape{device: device, arena: device.Arena(), half: device.Traits().Precision == backend.BF16}
+}
 
 // BeginTraining starts a recorded pass, with batch statistics and with dropout
 // masks that follow from the seed. It ends the lives of all earlier values.
@@ -59,6 +62,7 @@ type Value struct {
 	held     []backend.Matrix // arena memory that is freed when the value is done with
 	read     bool
 	constant bool
+	full     bool         // it is to be stored in float32 at any precision
 	centred  bool         // a normalisation takes its mean away, so a bias in it has no gradient
 	sink     backend.Sink // where its reader puts its gradient
 	grad     backend.Rows
@@ -66,28 +70,26 @@ type Value struct {
 
 // Constant uploads rows that need no gradient.
 func (t *Tape) Constant(rows, cols int, cells []float32) *Value {
-	v := &Value{constant: true}
-	m := t.hold(v, rows, cols)
+	m := t.arena.Matrix(rows, cols)
 	t.device.Upload(m, cells)
-	v.rows = m
-	return v
+	return &Value{rows: m, held: []backend.Matrix{m}, constant: true}
 }
 
 // Table presents a parameter as a value, to be gathered from.
 func (t *Tape) Table(p *Param) *Value { return &Value{rows: p.Value, sink: backend.Sink{Grad: p.Grad}} }
 
 // Download computes v and copies it to the host.
-func (t *Tape) Download(dst []float32, v *Value) { t.device.Download(dst, t.store(v)) }
-
-func (t *Tape) hold(v *Value, rows, cols int) backend.Matrix {
-	m := t.arena.Matrix(rows, cols)
-	v.held = append(v.held, m)
-	return m
+func (t *Tape) Download(dst []float32, v *Value) {
+	v.full = true
+	t.device.Download(dst, t.store(v))
 }
 
-func (t *Tape) holdLike(v *Value, like backend.Rows) backend.Matrix {
-	rows, cols := like.Shape()
-	return t.hold(v, rows, cols)
+// hold finds room for v's rows, or for their gradient.
+func (t *Tape) hold(v *Value) backend.Matrix {
+	rows, cols := v.rows.Shape()
+	m := t.arena.Like(backend.Matrix{Rows: rows, Cols: cols, Half: t.half && !v.full})
+	v.held = append(v.held, m)
+	return m
 }
 
 // store makes v a matrix.
@@ -99,7 +101,7 @@ func (t *Tape) store(v *Value) backend.Matrix {
 		panic("tape: a stored activation would hide its derivative from its reader")
 	}
 	inputs := len(v.held)
-	m := t.holdLike(v, v.rows)
+	m := t.hold(v)
 	t.device.Store(m, v.rows)
 	v.rows = m
 	if !t.training {
@@ -140,10 +142,7 @@ func (t *Tape) sinkFor(v *Value) backend.Sink {
 		return backend.Sink{}
 	}
 	if !v.sink.Grad.Exists() {
-		v.sink.Grad = t.holdLike(v, v.rows)
-		if act, ok := v.rows.(*backend.Activation); ok && act.Affine.Exists() {
-			v.sink.Sums = t.hold(v, 2, act.Affine.Cols)
-		}
+		v.sink.Grad = t.hold(v)
 	}
 	v.grad = v.sink.Grad
 	return v.sink

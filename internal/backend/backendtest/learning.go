@@ -17,31 +17,47 @@ func (s *suite) expectDerivative(what string, got backend.Matrix, at dense, f fu
 	want := (f(moved(step)) - f(moved(-step))) / (2 * step)
 	along := total(len(at.cells), func(k int) float64 { return grad.cells[k] * direction.cells[k] })
 	size := math.Sqrt(total(len(at.cells), func(k int) float64 { return grad.cells[k] * grad.cells[k] }))
-	if !(math.Abs(along-want) <= 1e-4*max(size, 1)) {
+	if !(math.Abs(along-want) <= max(1e-4, s.rounding/2)*max(size, 1)) {
 		s.Fatalf("%s gradient along a direction is %g, want %g", what, along, want)
 	}
 	s.expect(what+" gradient", got, grad, 0) // for its padding
 }
 
+func (s *suite) norm(cols int) backend.Norm {
+	return backend.Norm{
+		Weight: s.parameter(1, cols), Bias: s.parameter(1, cols), Mean: s.parameter(1, cols),
+		Variance: s.upload(build(1, cols, func(_, _ int) float64 { return 2 })), Affine: s.fullOutput(backend.AffineRows, cols),
+	}
+}
+
+func (s *suite) expectRunningMean(norm backend.Norm, before, mean dense, rounding float64) {
+	s.Helper()
+	s.expect("running mean", norm.Mean, build(1, mean.cols, func(_, j int) float64 { return 0.9*before.at(0, j) + 0.1*mean.at(0, j) }), rounding)
+}
+
+// The stored rows may lack the product's bias, but the running mean may not.
+func testNormOfProduct(s *suite, rows, cols int) {
+	rows += 20 // with fewer, a column may have too little variance to show anything but rounding
+	p, count, norm, stored := s.product(s.random(rows, 9), cols), s.counts(rows), s.norm(cols), s.output(rows, cols)
+	oldMean := s.value(norm.Mean)
+	s.device.StoreAndFit(stored, p, count, norm)
+	y, mean, _, _ := normalise(s.value(p), count, s.value(norm.Weight), s.value(norm.Bias))
+	s.expect("normalised", s.store(&backend.Activation{X: stored, Affine: norm.Affine, Slope: 1}), y, s.productRounding)
+	s.expectRunningMean(norm, oldMean, mean, s.productRounding/4)
+}
+
 func testNorm(s *suite, rows, cols int) {
 	rows++ // one row alone normalises to rounding noise
 	// A mean 30 deviations from zero would show a variance taken from raw squares.
-	input := s.upload(build(rows, cols, func(_, _ int) float64 { return 30 + s.rng.NormFloat64() }))
-	count := make([]float32, rows)
-	for i := range count {
-		count[i] = float32(1 + s.rng.IntN(9))
-	}
-	norm := backend.Norm{
-		Weight: s.random(1, cols), Bias: s.random(1, cols), Mean: s.random(1, cols),
-		Variance: s.upload(build(1, cols, func(_, _ int) float64 { return 2 })), Affine: s.output(backend.AffineRows, cols),
-	}
+	input := s.fill(s.output(rows, cols), build(rows, cols, func(_, _ int) float64 { return 30 + s.rng.NormFloat64() }))
+	count, norm := s.counts(rows), s.norm(cols)
 	x, weight, bias, oldMean := s.value(input), s.value(norm.Weight), s.value(norm.Bias), s.value(norm.Mean)
 	stored := s.output(rows, cols)
 	output := &backend.Activation{X: stored, Affine: norm.Affine, Slope: 1}
 	s.device.StoreAndFit(stored, input, count, norm)
 	y, mean, variance, nodes := normalise(x, count, weight, bias)
-	s.expect("normalised", s.store(output), y, rounding)
-	s.expect("running mean", norm.Mean, build(1, cols, func(_, j int) float64 { return 0.9*oldMean.at(0, j) + 0.1*mean.at(0, j) }), rounding)
+	s.expect("normalised", s.store(output), y, s.rounding)
+	s.expectRunningMean(norm, oldMean, mean, roundings[backend.F32])
 	running := s.value(norm.Variance)
 	for j, got := range running.cells {
 		if want := 0.9*2 + 0.1*variance.at(0, j)*nodes/(nodes-1); !(math.Abs(got-want) <= 1e-6) {
@@ -50,24 +66,23 @@ func testNorm(s *suite, rows, cols int) {
 	}
 
 	reader, upstream := s.gather(output, rows, 0, false), s.random(rows, cols)
-	sink, weightGrad, biasGrad := s.sinkFor(output), s.output(1, cols), s.output(1, cols)
+	sink := s.sinkFor(output)
 	s.device.GatherBack(reader, upstream, backend.Matrix{}, backend.Matrix{}, sink)
-	s.device.NormBack(norm, count, sink.Sums, weightGrad, biasGrad)
-	inputGrad := s.store(&backend.NormGradient{Grad: sink.Grad, X: stored, Count: count, Affine: norm.Affine, Correction: sink.Sums})
+	inputGrad := s.store(&backend.NormGradient{Sink: sink, X: stored, Count: count, Affine: norm.Affine})
 	g := s.value(sink.Grad)
 	objective := func(x, weight, bias dense) float64 {
 		y, _, _, _ := normalise(x, count, weight, bias)
 		return total(len(y.cells), func(k int) float64 { return y.cells[k] * g.cells[k] })
 	}
 	s.expectDerivative("input", inputGrad, x, func(x dense) float64 { return objective(x, weight, bias) })
-	s.expectDerivative("weight", weightGrad, weight, func(weight dense) float64 { return objective(x, weight, bias) })
-	s.expectDerivative("bias", biasGrad, bias, func(bias dense) float64 { return objective(x, weight, bias) })
+	s.expectDerivative("weight", sink.Weight, weight, func(weight dense) float64 { return objective(x, weight, bias) })
+	s.expectDerivative("bias", sink.Bias, bias, func(bias dense) float64 { return objective(x, weight, bias) })
 
 	s.device.Freeze(norm)
 	newMean := s.value(norm.Mean)
 	s.expect("frozen", s.store(output), build(rows, cols, func(i, j int) float64 {
 		return weight.at(0, j)*(x.at(i, j)-newMean.at(0, j))/math.Sqrt(running.at(0, j)+backend.NormEpsilon) + bias.at(0, j)
-	}), rounding)
+	}), s.rounding)
 }
 
 func testLoss(s *suite, rows, cols int) {
@@ -100,19 +115,19 @@ func testLoss(s *suite, rows, cols int) {
 				return c.loss(x.cells[k/c.labelCols*cols:], k%c.labelCols, labels.cells[k])
 			})
 		}
-		sum, grad := s.output(1, 1), s.output(rows, cols)
+		sum, grad := s.fullOutput(1, 1), s.output(rows, cols)
 		s.device.Loss(kind, sum, grad, outputs, s.upload(labels), scale)
-		s.expect("loss", sum, dense{1, 1, []float64{objective(s.value(outputs))}}, rounding)
+		s.expect("loss", sum, dense{1, 1, []float64{objective(s.value(outputs))}}, roundings[backend.F32])
 		s.expectDerivative("loss", grad, s.value(outputs), objective)
 	}
 }
 
 func testAdam(s *suite, rows, cols int) {
 	n := rows * cols
-	weight, first, second := s.random(1, n), s.upload(zeros(1, n)), s.upload(zeros(1, n))
+	weight, first, second := s.parameter(1, n), s.upload(zeros(1, n)), s.upload(zeros(1, n))
 	w, m, v := s.value(weight), zeros(1, n), zeros(1, n)
 	for step := 1.0; step <= 3; step++ {
-		grad := s.random(1, n)
+		grad := s.parameter(1, n)
 		s.device.Adam(weight, grad, first, second, backend.AdamStep{Number: int(step), Rate: 0.1, Beta1: 0.8, Beta2: 0.99, Epsilon: 0.01})
 		for k, g := range s.value(grad).cells {
 			m.cells[k], v.cells[k] = 0.8*m.cells[k]+0.2*g, 0.99*v.cells[k]+0.01*g*g
@@ -120,4 +135,18 @@ func testAdam(s *suite, rows, cols int) {
 		}
 	}
 	s.expect("weight", weight, w, 1e-6)
+
+	// A product must see its weight as it is after each kind of change.
+	p := s.product(s.random(rows, cols), 5)
+	flat := backend.Matrix{Memory: p.Weight.Memory, Rows: 1, Cols: p.Weight.Floats()}
+	for _, change := range []func(){
+		func() {},
+		func() {
+			s.device.Adam(flat, s.upload(s.value(flat)), s.upload(zeros(1, flat.Cols)), s.upload(zeros(1, flat.Cols)), backend.AdamStep{Number: 1, Rate: 1, Epsilon: 0.01})
+		},
+		func() { s.fill(p.Weight, s.normal(cols, 5)) },
+	} {
+		change()
+		s.expect("product", s.store(p), s.value(p), s.productRounding)
+	}
 }

@@ -86,8 +86,9 @@ func (s *suite) linearised(a *backend.Activation) (v, slopes dense) {
 }
 
 func (s *suite) mask(rows, cols int, dropout backend.Dropout) dense {
-	ones := s.upload(build(rows, cols, func(_, _ int) float64 { return 1 }))
-	return s.value(s.store(&backend.Activation{X: ones, Slope: 1, Dropout: dropout}))
+	ones, mask := s.upload(build(rows, cols, func(_, _ int) float64 { return 1 })), s.fullOutput(rows, cols)
+	s.device.Store(mask, &backend.Activation{X: ones, Slope: 1, Dropout: dropout})
+	return s.value(mask)
 }
 
 // eachTerm lists a gather as terms factor·(X[from][j] + edge) of its cells [row][j].

@@ -15,17 +15,17 @@ func testStore(s *suite, rows, cols int) {
 		s.gather(x, rows+3, 0, false),
 		s.activation(s.product(s.activation(s.product(s.gather(s.activation(x), rows, 4, true), 2*cols)), cols)),
 	} {
-		s.expect(fmt.Sprint("expression ", i), s.store(expression), s.value(expression), rounding)
+		s.expect(fmt.Sprint("expression ", i), s.store(expression), s.value(expression), s.productRounding)
 	}
 }
 
 func (s *suite) sinkFor(x backend.Rows) backend.Sink {
 	rows, cols := x.Shape()
-	return backend.Sink{Grad: s.output(rows, cols), Sums: s.output(2, cols)}
+	return backend.Sink{Grad: s.output(rows, cols), Weight: s.fullOutput(1, cols), Bias: s.fullOutput(1, cols)}
 }
 
 // expectSink takes the gradient of x itself.
-func (s *suite) expectSink(got backend.Sink, x backend.Rows, grad dense) {
+func (s *suite) expectSink(got backend.Sink, x backend.Rows, grad dense, rounding float64) {
 	s.Helper()
 	a, ok := x.(*backend.Activation)
 	if !ok {
@@ -36,10 +36,12 @@ func (s *suite) expectSink(got backend.Sink, x backend.Rows, grad dense) {
 	carried := build(grad.rows, grad.cols, func(i, j int) float64 { return grad.at(i, j) * slopes.at(i, j) })
 	s.expect("carried gradient", got.Grad, carried, rounding)
 	in, affine := s.value(a.X), s.value(a.Affine)
-	s.expect("sums", got.Sums, build(2, grad.cols, func(power, j int) float64 {
-		return total(grad.rows, func(i int) float64 {
-			return carried.at(i, j) * math.Pow(in.at(i, j)-affine.at(backend.AffineMean, j), float64(power))
-		})
+	s.expect("norm's bias gradient", got.Bias, build(1, grad.cols, func(_, j int) float64 {
+		return total(grad.rows, func(i int) float64 { return carried.at(i, j) })
+	}), rounding)
+	s.expect("norm's weight gradient", got.Weight, build(1, grad.cols, func(_, j int) float64 {
+		return affine.at(backend.AffineInverseDeviation, j) *
+			total(grad.rows, func(i int) float64 { return carried.at(i, j) * (in.at(i, j) - affine.at(backend.AffineMean, j)) })
 	}), rounding)
 }
 
@@ -47,19 +49,19 @@ func testProductBack(s *suite, rows, cols int) {
 	stored, outputs := s.random(rows, cols), cols/2+3
 	for _, x := range []backend.Rows{stored, s.activation(stored), s.gather(stored, rows, 3, true)} {
 		p, grad := s.product(x, outputs), s.random(rows, outputs)
-		weight, bias, sink := s.output(cols, outputs), s.output(1, outputs), s.sinkFor(x)
+		weight, bias, sink := s.weight(cols, outputs), s.fullOutput(1, outputs), s.sinkFor(x)
 		s.device.ProductBack(p, grad, weight, bias, sink)
 
 		in, g, w := s.value(x), s.value(grad), s.value(p.Weight)
 		s.expect("weight gradient", weight, build(cols, outputs, func(k, j int) float64 {
 			return total(rows, func(i int) float64 { return in.at(i, k) * g.at(i, j) })
-		}), rounding)
+		}), s.productRounding)
 		s.expect("bias gradient", bias, build(1, outputs, func(_, j int) float64 {
 			return total(rows, func(i int) float64 { return g.at(i, j) })
-		}), rounding)
+		}), s.productRounding)
 		s.expectSink(sink, x, build(rows, cols, func(i, k int) float64 {
 			return total(outputs, func(j int) float64 { return g.at(i, j) * w.at(k, j) })
-		}))
+		}), s.productRounding)
 	}
 }
 
@@ -67,7 +69,8 @@ func testGatherBack(s *suite, rows, cols int) {
 	stored, gathered := s.random(rows, cols), rows+5
 	for _, g := range []*backend.Gather{
 		s.gather(stored, gathered, 0, false), s.gather(s.activation(stored), gathered, 0, true),
-		s.gather(s.activation(stored), gathered, 3, true), s.gather(s.activation(stored), gathered, 100, false),
+		s.gather(s.activation(stored), gathered, 3, true), s.gather(stored, gathered, 20, true),
+		s.gather(s.activation(stored), gathered, 100, false),
 	} {
 		grad, sink := s.random(gathered, cols), s.sinkFor(g.X)
 		var edge, eps backend.Matrix
@@ -75,7 +78,7 @@ func testGatherBack(s *suite, rows, cols int) {
 			edge = s.output(g.Edge.Rows, cols)
 		}
 		if g.Self != nil {
-			eps = s.output(1, 1)
+			eps = s.fullOutput(1, 1)
 		}
 		s.device.GatherBack(g, grad, edge, eps, sink)
 
@@ -89,15 +92,31 @@ func testGatherBack(s *suite, rows, cols int) {
 				wantEdge.add(kind, j, term)
 			}
 		})
-		s.expectSink(sink, g.X, wantX)
+		s.expectSink(sink, g.X, wantX, s.rounding)
 		if edge.Exists() {
-			s.expect("edge gradient", edge, wantEdge, rounding)
+			s.expect("edge gradient", edge, wantEdge, s.rounding)
 		}
 		if eps.Exists() {
 			want := dense{1, 1, []float64{selfTerms / (1 + s.value(g.Eps).cells[0])}}
-			s.expect("eps gradient", eps, want, 10*rounding) // one value, whose terms may cancel
+			s.expect("eps gradient", eps, want, 10*roundings[backend.F32]) // one value, whose terms may cancel
 		}
 	}
+}
+
+// A batch with no edges has no kinds of edge, and the sums over them are zero.
+func testNoRows(s *suite, rows, cols int) {
+	none := s.activation(s.random(0, cols))
+	weight, bias, sink := s.weight(cols, 3), s.fullOutput(1, 3), s.sinkFor(none)
+	s.device.ProductBack(s.product(none, 3), s.store(s.product(none, 3)), weight, bias, sink)
+	s.expect("weight gradient", weight, zeros(cols, 3), 0)
+	s.expect("bias gradient", bias, zeros(1, 3), 0)
+	s.expectSink(sink, none, zeros(0, cols), 0)
+
+	s.expect("gathered from nothing", s.store(s.gather(none, rows, 0, false)), zeros(rows, cols), 0)
+	unread := s.gather(s.random(rows, cols), 0, 0, false)
+	sink = s.sinkFor(unread.X)
+	s.device.GatherBack(unread, s.store(unread), backend.Matrix{}, backend.Matrix{}, sink)
+	s.expectSink(sink, unread.X, zeros(rows, cols), 0)
 }
 
 func testDropout(s *suite, rows, cols int) {

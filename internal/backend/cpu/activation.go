@@ -46,7 +46,9 @@ type sink struct {
 	input   kernel.Block
 	act     kernel.Activation
 	mean    []float32
-	sums    partials // add them up at the end
+	sums    partials
+	affine  backend.Matrix // optional
+	norm    backend.Sink
 }
 
 func (b *Backend) sink(to backend.Sink, x backend.Rows, k blocking) *sink {
@@ -55,13 +57,23 @@ func (b *Backend) sink(to backend.Sink, x backend.Rows, k blocking) *sink {
 		return &sink{grad: block(to.Grad)}
 	}
 	_, cols := shape(a)
-	mean, sums := b.zeroRow(cols), to.Sums
+	mean, sums := b.zeroRow(cols), block(b.scratch.Matrix(2, cols)).Data
 	if a.Affine.Exists() {
 		mean = row(a.Affine, backend.AffineMean)
-	} else {
-		sums = b.scratch.Matrix(2, cols)
 	}
-	return &sink{b.kernels, block(to.Grad), block(stored), b.activation(a), mean, b.partialsOf(block(sums).Data, k.count())}
+	return &sink{b.kernels, block(to.Grad), block(stored), b.activation(a), mean, b.partialsOf(sums, k.count()), a.Affine, to}
+}
+
+// finish is called when all of the gradient has been carried.
+func (b *Backend) finish(to *sink) {
+	if !to.affine.Exists() {
+		return
+	}
+	b.addUp(to.sums)
+	cross, weightGrad := to.sums.total[copy(row(to.norm.Bias, 0), to.sums.total):], row(to.norm.Weight, 0)
+	for col, inverse := range row(to.affine, backend.AffineInverseDeviation) {
+		weightGrad[col] = cross[col] * inverse
+	}
 }
 
 // carry is called when some columns of the span's rows of grad have been written.

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
@@ -11,8 +9,7 @@ import (
 func (b *Backend) Adam(weight, grad, first, second backend.Matrix, step backend.AdamStep) {
 	const perTask = 1 << 14
 	_, cols := shape(weight)
-	unbiased := func(beta float64) float64 { return 1 / (1 - math.Pow(beta, float64(step.Number))) }
-	rate, rootScale := float32(step.Rate*unbiased(step.Beta1)), float32(math.Sqrt(unbiased(step.Beta2)))
+	rate, rootScale := step.Corrected()
 	b.team.each(ceilDiv(cols, perTask), func(_, task int) {
 		col := task * perTask
 		b.kernels.Adam(kernel.Adam{

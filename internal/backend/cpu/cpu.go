@@ -7,6 +7,7 @@
 package cpu
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -14,10 +15,27 @@ import (
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
 
+// Device is the processor that the program runs on.
+type Device struct{}
+
+// Check implements backend.Device.
+func (Device) Check(p backend.Precision) error {
+	if p != backend.F32 {
+		return fmt.Errorf("the CPU computes in f32, and %v needs a GPU: give --device cuda or --precision f32", p)
+	}
+	return nil
+}
+
+// Open implements backend.Device.
+func (Device) Open(threads int, _ backend.Precision) (backend.Backend, error) {
+	return New(threads), nil
+}
+
 // Backend implements backend.Backend.
 type Backend struct {
 	kernels  *kernel.Set
 	team     *team
+	arena    *backend.Arena
 	scratch  *backend.Arena // reset by each operation
 	memories []*memory
 	zeros    []float32
@@ -34,12 +52,14 @@ func NewWithKernels(threads int, kernels *kernel.Set) *Backend {
 		threads = runtime.GOMAXPROCS(0)
 	}
 	b := &Backend{kernels: kernels, team: newTeam(threads)}
-	b.scratch = backend.NewArena(b)
+	b.arena, b.scratch = backend.NewArena(b), backend.NewArena(b)
 	return b
 }
 
-// Name implements backend.Backend.
-func (b *Backend) Name() string { return "cpu/" + b.kernels.Name }
+// Traits implements backend.Backend.
+func (b *Backend) Traits() backend.Traits {
+	return backend.Traits{Name: "cpu/" + b.kernels.Name, Builders: 1}
+}
 
 // Close implements backend.Backend.
 func (b *Backend) Close() {

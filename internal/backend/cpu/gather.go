@@ -83,7 +83,7 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 		to.carry(s, 0, cols)
 	})
 
-	b.addUp(to.sums)
+	b.finish(to)
 	b.addUp(edgeSum)
 	if edge.Rows > fewKinds {
 		b.edgeGradient(block(edge), g, upstream)

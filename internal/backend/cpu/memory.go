@@ -22,12 +22,23 @@ func (b *Backend) Alloc(floats int) backend.Memory {
 	bytes := 4 * max(floats, 1)
 	region, err := mmap.MapRegion(nil, bytes, mmap.COPY, mmap.ANON, 0)
 	if err != nil {
-		panic(backend.OutOfMemory{Bytes: bytes, Cause: err})
+		panic(backend.Failure{Err: backend.OutOfMemory{Bytes: bytes, Cause: err}})
 	}
 	preferHugePages(region)
 	m := &memory{b, region, unsafe.Slice((*float32)(unsafe.Pointer(&region[0])), floats)}
 	b.memories = append(b.memories, m)
 	return m
+}
+
+// Arena implements backend.Backend.
+func (b *Backend) Arena() *backend.Arena { return b.arena }
+
+// PeakBytes implements backend.Backend.
+func (b *Backend) PeakBytes() (bytes int) {
+	for _, m := range b.memories {
+		bytes += len(m.region)
+	}
+	return bytes - b.arena.SpareBytes() - b.scratch.SpareBytes()
 }
 
 func (m *memory) Free() {

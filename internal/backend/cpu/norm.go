@@ -28,6 +28,7 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 
 	total := sum(weights)
 	runningMean, runningVariance, affine := row(norm.Mean, 0), row(norm.Variance, 0), affineOf(norm)
+	share := row(norm.Affine, backend.AffineShare)
 	const group = 4 * kernel.Lanes
 	b.team.each(ceilDiv(cols, group), func(_, task int) {
 		first := task * group
@@ -45,6 +46,7 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 			col, mean := first+j, sums[j]/max(total, 1)
 			variance := max(squares[j]/max(total, 1)-mean*mean, 0)
 			affine.set(col, mean, variance)
+			share[col] = float32(1 / max(total, 1))
 			if total > 1 { // one node has no variance to learn from
 				runningMean[col] += backend.NormMomentum * (float32(mean) - runningMean[col])
 				runningVariance[col] += backend.NormMomentum * (float32(variance*total/(total-1)) - runningVariance[col])
@@ -78,25 +80,19 @@ func (a *affine) set(col int, mean, variance float64) {
 	a.shift[col] = float32(float64(a.bias[col]) - mean*float64(a.scale[col]))
 }
 
-// NormBack implements backend.Backend. A folded row's gradient is the sum of its
-// members', so only the terms that come through the statistics meet its count.
-func (b *Backend) NormBack(norm backend.Norm, count []float32, sums, weight, bias backend.Matrix) {
-	a, perNode := affineOf(norm), float32(1/max(sum(count), 1))
-	offset, tilt, weightGrad, biasGrad := row(sums, 0), row(sums, 1), row(weight, 0), row(bias, 0)
-	for col, inverse := range a.inverseDeviation {
-		biasGrad[col], weightGrad[col] = offset[col], tilt[col]*inverse
-		offset[col] = -a.scale[col] * biasGrad[col] * perNode
-		tilt[col] = -a.scale[col] * weightGrad[col] * inverse * perNode
-	}
-}
-
 func (b *Backend) normGradientSource(n *backend.NormGradient) source {
 	_, cols := shape(n)
+	scale, inverse, share := row(n.Affine, backend.AffineScale), row(n.Affine, backend.AffineInverseDeviation), row(n.Affine, backend.AffineShare)
+	correction, weightGrad := b.temporary(2, cols), row(n.Weight, 0)
+	offset, tilt := correction.Row(0, cols), correction.Row(1, cols)
+	for col, biasGrad := range row(n.Bias, 0) {
+		offset[col] = -scale[col] * biasGrad * share[col]
+		tilt[col] = -scale[col] * weightGrad[col] * inverse[col] * share[col]
+	}
 	return func(s span, space kernel.Block) kernel.Block {
 		b.kernels.NormBack(kernel.NormBack{
 			Dst: space, Grad: s.of(block(n.Grad)), Src: s.of(block(n.X)), Rows: s.rows, Cols: cols, Count: n.Count[s.first:],
-			Scale: row(n.Affine, backend.AffineScale), Mean: row(n.Affine, backend.AffineMean),
-			Offset: row(n.Correction, 0), Tilt: row(n.Correction, 1),
+			Scale: scale, Mean: row(n.Affine, backend.AffineMean), Offset: offset, Tilt: tilt,
 		})
 		return space
 	}

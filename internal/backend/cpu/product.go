@@ -50,7 +50,8 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 	if rows == 0 {
 		clear(block(weight).Data)
 		clear(block(bias).Data)
-		clear(block(x.Sums).Data)
+		clear(block(x.Weight).Data)
+		clear(block(x.Bias).Data)
 		return
 	}
 	k, lanes, blocksEach := lanesOf(rows, weight.Floats())
@@ -92,5 +93,5 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 	})
 	b.addUp(weightSum)
 	b.addUp(biasSum)
-	b.addUp(to.sums)
+	b.finish(to)
 }

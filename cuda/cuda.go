@@ -1,0 +1,19 @@
+// Package cuda finds NVIDIA GPUs for graphfold to train and predict on. It loads
+// the driver and cuBLAS at run time, so programs that do not import it need neither.
+package cuda
+
+import (
+	"github.com/graphfold/graphfold/internal/backend/cuda"
+	"github.com/graphfold/graphfold/model"
+)
+
+// Device returns the GPU that the driver lists at an index, from 0, for the Device
+// of TrainOptions and RunOptions. Any number of runs may share it. If there is none
+// that can be used, the error says what to install.
+func Device(index int) (model.Device, error) {
+	device, err := cuda.Find(index)
+	if err != nil {
+		return nil, err
+	}
+	return device, nil
+}

@@ -1,0 +1,97 @@
+package cuda
+
+import (
+	"math/bits"
+
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cuda/driver"
+	"github.com/graphfold/graphfold/internal/backend/cuda/kernel"
+)
+
+// ProductBack implements backend.Backend. It takes no scratch for rows where it can
+// help it: a NormGradient replaces its own Grad, and the input is computed again in
+// the place that its gradient is about to take.
+func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bias backend.Matrix, x backend.Sink) {
+	defer b.enter().leave()
+	var spent backend.Matrix
+	if n, ok := grad.(*backend.NormGradient); ok {
+		spent = n.Grad
+	}
+	g := b.operand(grad, spent)
+	if bias.Exists() {
+		s := size(g)
+		shape := overRows[kernel.Moments](b, s, 3)
+		sums := b.shares(shape, 1, s.Cols)
+		sums.Bias = floats(bias)
+		launch(b, shape, kernel.Moments{X: matrix(g), Shares: sums.Shares, Size: s})
+		b.addUp(sums)
+	}
+	weight.Rows = backend.Pad(weight.Rows)
+	b.multiply(weight, factor{b.operand(p.X, x.Grad), true}, factor{Matrix: g})
+	if x.Grad.Exists() {
+		b.multiply(x.Grad, factor{Matrix: g}, factor{b.weight(p), true})
+		b.carry(x, p.X)
+	}
+}
+
+// operand returns x stored in the type that products read, in space if that exists and has the type.
+func (b *Backend) operand(x backend.Rows, space backend.Matrix) backend.Matrix {
+	half := b.traits.Precision == backend.BF16
+	if m, ok := x.(backend.Matrix); ok && m.Half == half {
+		return m
+	}
+	if !space.Exists() || space.Half != half {
+		space = b.borrow(x, half)
+	}
+	b.store(space, x)
+	return space
+}
+
+// weight returns p's as an operand, with the zero rows after it.
+func (b *Backend) weight(p *backend.Product) backend.Matrix {
+	w := p.Weight
+	if b.traits.Precision == backend.BF16 {
+		w = b.rounded(w)
+	}
+	w.Rows = backend.Pad(w.Rows)
+	return w
+}
+
+type factor struct {
+	backend.Matrix
+	transposed bool
+}
+
+func (f factor) layout() driver.Layout {
+	return driver.Layout{Rows: f.Rows, Cols: backend.Pad(f.Cols), Half: f.Half, Transposed: f.transposed}
+}
+
+// maxWorkspace lets cuBLAS split the long sum of a weight's gradient among the multiprocessors.
+const maxWorkspace = 8 << 20
+
+// multiply sets dst to x·y.
+func (b *Backend) multiply(dst backend.Matrix, x, y factor) {
+	if x.Rows == 0 {
+		b.stream.Clear(address(dst), dst.Floats())
+		return
+	}
+	exact := driver.Factors{Dst: factor{Matrix: dst}.layout(), A: x.layout(), B: y.layout(), TF32: b.traits.Precision == backend.TF32}
+	// Every batch has other rows, and cuBLAS takes longer to choose a way than to launch it.
+	class := exact
+	if class.A.Rows = sizeClass(x.Rows); x.transposed {
+		class.B.Rows = class.A.Rows
+	} else {
+		class.Dst.Rows = class.A.Rows
+	}
+	product := b.products[class]
+	if product == nil {
+		product = own(b, b.blas.NewProduct(class, maxWorkspace))
+		b.products[class] = product
+	}
+	workspace := b.arena.Matrix(1, ceilDiv(product.WorkspaceBytes(), 4))
+	defer b.arena.Free(workspace)
+	product.Run(b.stream, exact, 0, address(dst), address(x.Matrix), address(y.Matrix), address(workspace))
+}
+
+// sizeClass rounds rows up by at most a sixteenth, to an odd number so that cuBLAS counts on no divisor.
+func sizeClass(rows int) int { return rows | (1<<max(bits.Len(uint(rows))-5, 1) - 1) }

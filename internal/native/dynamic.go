@@ -1,0 +1,14 @@
+//go:build linux && (amd64 || arm64) && !static
+
+package native
+
+import "github.com/ebitengine/purego"
+
+func open(name string) (uintptr, error) { return purego.Dlopen(name, purego.RTLD_NOW) }
+
+func find(handle uintptr, name string) (uintptr, error) { return purego.Dlsym(handle, name) }
+
+func call(address uintptr, args []uintptr) uintptr {
+	result, _, _ := purego.SyscallN(address, args...)
+	return result
+}

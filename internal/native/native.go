@@ -1,0 +1,56 @@
+// Package native calls functions in shared libraries, with no cgo. It works on
+// Linux, unless the build tag "static" leaves it out.
+package native
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrUnsupported is Load's error in a build that cannot load libraries.
+var ErrUnsupported = errors.New("this build cannot load libraries; use one for Linux, made without the tag \"static\"")
+
+// Library is a loaded shared library.
+type Library struct {
+	name    string
+	handle  uintptr
+	missing error
+}
+
+// Load opens the first of the names that the system's loader finds, or returns the first one's error.
+func Load(names ...string) (*Library, error) {
+	var first error
+	for _, name := range names {
+		handle, err := open(name)
+		if err == nil {
+			return &Library{name: name, handle: handle}, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// Function is a C function whose arguments are integers or pointers.
+type Function struct {
+	Name    string
+	address uintptr
+}
+
+// Function looks a name up. Check Missing before calling any.
+func (l *Library) Function(name string) Function {
+	address, err := find(l.handle, name)
+	if err != nil && l.missing == nil {
+		l.missing = fmt.Errorf("%s has no %s", l.name, name)
+	}
+	return Function{name, address}
+}
+
+// Missing reports the first name that Function did not find.
+func (l *Library) Missing() error { return l.missing }
+
+// Call returns the function's result, which must be a C int.
+//
+//go:uintptrescapes
+func (f Function) Call(args ...uintptr) int { return int(int32(call(f.address, args))) }

@@ -1,0 +1,37 @@
+package model
+
+import (
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
+)
+
+// Device is hardware to compute on. Nil is the CPU, and the package cuda finds GPUs.
+type Device = backend.Device
+
+// Precision says how products are computed and activations stored. Weights, sums
+// and statistics are always float32.
+type Precision = backend.Precision
+
+// The precisions. TF32 and BF16 need a GPU.
+const (
+	F32  = backend.F32
+	TF32 = backend.TF32 // products round their inputs to 11 significant bits
+	BF16 = backend.BF16 // activations and products' inputs have 8, in half the memory
+)
+
+// Resolve returns the device itself, or the CPU for nil, if it can compute at the precision.
+func Resolve(device Device, p Precision) (Device, error) {
+	if device == nil {
+		device = cpu.Device{}
+	}
+	return device, device.Check(p)
+}
+
+// OpenDevice starts a backend, which the caller must close.
+func OpenDevice(device Device, threads int, p Precision) (backend.Backend, error) {
+	device, err := Resolve(device, p)
+	if err != nil {
+		return nil, err
+	}
+	return device.Open(threads, p)
+}
