@@ -21,7 +21,8 @@ type (
 	Evaluation  = model.Evaluation
 )
 
-// Preset returns named settings: "default", or "ogb" for OGB's molecule baseline.
+// Preset returns named settings: "default", "ogb" for OGB's molecule baseline, or
+// "cos-molhiv" and "cos-molpcba" for the context-sketching paper's.
 func Preset(name string) (Settings, error) { return model.Preset(name) }
 
 // Load reads a model file, or the best model in a checkpoint.

@@ -81,7 +81,7 @@ func colouringTime(path string, depth int) (time.Duration, *dataset.Dataset, err
 		return 0, nil, errors.New(path + " has no split")
 	}
 	return median(3, func() {
-		builder := fold.Builder{Set: data.Graphs, Layers: depth}
+		builder := fold.Builder{Set: data.Graphs, Needs: fold.Needs{Layers: depth}}
 		builder.Build(new(fold.Plan), data.Graphs.All(), 0)
 	}), data, nil
 }

@@ -8,9 +8,9 @@ import (
 
 // batch is some of a set's graphs joined into one, with nodes and kinds numbered afresh.
 type batch struct {
-	graphStart []int32
-	nodeKind   []int32
-	in         graph.Sparse // nodes × nodes; Coef is not kept
+	graphStart        []int32
+	nodeKind, graphOf []int32
+	in                graph.Sparse // nodes × nodes; Coef is not kept
 
 	nodeKinds, edgeKinds renumbering
 }
@@ -20,12 +20,12 @@ func (b *batch) nodes() int { return len(b.nodeKind) }
 func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan) {
 	b.nodeKinds.start(set.NodeFeatures.Kinds, plan.NodeKinds)
 	b.edgeKinds.start(set.EdgeFeatures.Kinds, plan.EdgeKinds)
-	b.graphStart, b.nodeKind = append(b.graphStart[:0], 0), b.nodeKind[:0]
+	b.graphStart, b.nodeKind, b.graphOf = append(b.graphStart[:0], 0), b.nodeKind[:0], b.graphOf[:0]
 	b.in.Reset(0)
-	for _, g := range graphs {
+	for i, g := range graphs {
 		base := int32(b.nodes())
 		for v := set.NodeStart[g]; v < set.NodeStart[g+1]; v++ {
-			b.nodeKind = append(b.nodeKind, b.nodeKinds.number(set.NodeKind[v]))
+			b.nodeKind, b.graphOf = append(b.nodeKind, b.nodeKinds.number(set.NodeKind[v])), append(b.graphOf, int32(i))
 			for e := set.InStart[v]; e < set.InStart[v+1]; e++ {
 				b.in.Index = append(b.in.Index, base+set.Source[e])
 				b.in.Kind = append(b.in.Kind, b.edgeKinds.number(set.EdgeKind[e]))
@@ -35,6 +35,7 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan) {
 		b.graphStart = append(b.graphStart, int32(b.nodes()))
 	}
 	plan.Nodes, plan.NodeKinds, plan.EdgeKinds = b.nodes(), b.nodeKinds.finish(), b.edgeKinds.finish()
+	plan.EdgeCount = tally(plan.EdgeCount, len(plan.EdgeKinds), b.in.Kind)
 }
 
 // appendEdges appends a key for each edge into v: its sender's row and its kind.

@@ -8,25 +8,38 @@ import (
 	"github.com/graphfold/graphfold/graph"
 )
 
-// Builder makes plans for batches of one set. It serves one goroutine at a time.
-type Builder struct {
-	Set    *graph.Set
-	Mode   Mode
+// Needs is what a model declares of its wiring. Layers never count degrees or look
+// for loops, since the builder applies this to the graphs before any rows merge.
+type Needs struct {
 	Layers int // at least 1
 	// NodeDropout says that the model will drop out cells of node rows. A row's
 	// members share its mask, and the first levels have very few rows, so
 	// sketching at depth K then uses the depth-K rows at every level.
 	NodeDropout bool
+	// VirtualNode says that each layer adds a state of the graph to its nodes, the same
+	// for all graphs in the first layer. Sketching then uses the depth-K rows at every level too.
+	VirtualNode bool
+	Weights     EdgeWeights
+}
+
+// Builder makes plans for batches of one set. It serves one goroutine at a time.
+type Builder struct {
+	Set  *graph.Set
+	Mode Mode
+	Needs
 
 	batch        batch
 	refiner      refiner
 	rowOf, spare []int32 // each node's row in the latest level
+	before       []int32
 	rows         int
 	membership   graph.Sparse
 	everyNode    []int32
 	distinct     renumbering
 	list         []int32
 	keys         []uint64
+	sums         []float64
+	outDegree    []int32
 }
 
 // Build makes plan the plan of the listed graphs, reusing its memory. Only
@@ -35,38 +48,52 @@ func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 	b.batch.load(b.Set, graphs, plan)
 	plan.Input, plan.Levels = nil, plan.Levels[:0]
 	b.rowOf, b.rows = append(b.rowOf[:0], b.batch.nodeKind...), len(plan.NodeKinds)
-	b.spare = append(b.spare[:0], b.rowOf...)
-
-	switch mode := b.Mode; {
-	case mode.method == exact:
-		b.refine(plan, b.Layers)
-	case mode.method == sketch && !b.NodeDropout:
-		b.refine(plan, min(mode.depth, b.Layers))
-	default:
-		b.group(plan, seed)
-		plan.Input = &plan.input
+	b.spare, b.everyNode = append(b.spare[:0], b.rowOf...), countUp(b.everyNode, plan.Nodes)
+	if b.Weights == Symmetric {
+		b.partByDegree()
 	}
+
+	depth := b.Layers
+	if b.Mode.method == sketch {
+		depth = min(depth, b.Mode.depth)
+	}
+	grouped := b.Mode.method != exact && (b.Mode.method != sketch || b.NodeDropout || b.VirtualNode)
+	if grouped {
+		b.group(plan, seed)
+		depth = 0
+	}
+	plan.InputCount = tally(plan.InputCount, b.rows, b.rowOf)
+	if grouped || b.rows > len(plan.NodeKinds) {
+		plan.Input = &plan.input
+		b.means(plan.Input, len(plan.NodeKinds), b.rowMembers(), b.batch.nodeKind)
+	}
+	b.refine(plan, depth, true)
 	if len(plan.Levels) < b.Layers {
-		members := b.rowMembers()
-		if plan.Input != nil {
-			b.means(plan.Input, len(plan.NodeKinds), members, b.batch.nodeKind)
-		}
-		level := b.addMeanLevel(plan, members)
+		level := b.addMeanLevel(plan)
 		for len(plan.Levels) < b.Layers {
 			plan.Levels = append(plan.Levels, level)
 		}
 	}
-	b.everyNode = countUp(b.everyNode, plan.Nodes)
-	b.means(&plan.Pool, b.rows, groups{b.batch.graphStart, b.everyNode}, b.rowOf)
+	b.pool(&plan.Pool)
 }
 
-// refine adds up to depth exact levels. It stops once no colour can split,
-// since from there a mean over a row's members is exact too.
-func (b *Builder) refine(plan *Plan, depth int) {
-	for stable := false; depth > 0 && !stable && b.rows < plan.Nodes; depth-- {
+// refine adds up to depth exact levels, in full if they are to be kept. It stops once no
+// colour can split, since from there a mean over a row's members is exact too.
+func (b *Builder) refine(plan *Plan, depth int, kept bool) {
+	for stable := false; len(plan.Levels) < depth && !stable && b.rows < plan.Nodes; {
+		var split *graph.Sparse
+		graphsDiffer := kept && b.VirtualNode && len(plan.Levels) > 0
+		if graphsDiffer && len(plan.Levels) == 1 {
+			split = b.partByGraph(&plan.split)
+		}
 		level := plan.addLevel(b.rows)
 		b.refiner.refine(level, b.spare, &b.batch, b.rowOf)
-		stable = len(level.Count) == b.rows
+		if kept {
+			level.Split = split
+			b.exchange(level)
+			b.weighFirstMembers(level, b.spare)
+		}
+		stable = len(level.Count) == b.rows && (graphsDiffer || !kept || !b.VirtualNode)
 		b.rowOf, b.spare, b.rows = b.spare, b.rowOf, len(level.Count)
 	}
 }
@@ -75,7 +102,7 @@ func (b *Builder) refine(plan *Plan, depth int) {
 func (b *Builder) group(plan *Plan, seed uint64) {
 	switch b.Mode.method {
 	case sketch:
-		b.refine(plan, b.Mode.depth)
+		b.refine(plan, b.Mode.depth, false)
 		plan.Levels = plan.Levels[:0]
 	case random:
 		rng := rand.New(rand.NewPCG(seed, 0))
@@ -96,4 +123,14 @@ func countUp(numbers []int32, n int) []int32 {
 		numbers[i] = int32(i)
 	}
 	return numbers
+}
+
+// tally counts how often each number below n occurs.
+func tally(counts []float32, n int, numbers []int32) []float32 {
+	counts = slices.Grow(counts[:0], n)[:n]
+	clear(counts)
+	for _, number := range numbers {
+		counts[number]++
+	}
+	return counts
 }

@@ -118,7 +118,7 @@ func TestPlansFollowTheDefinitions(t *testing.T) {
 	plan := new(Plan) // reused, as in training
 	for seed := range uint64(40) {
 		set := graphtest.Random(rand.New(rand.NewPCG(seed, 0)), 1+int(seed)%9)
-		b := &Builder{Set: set, Layers: layers}
+		b := &Builder{Set: set, Needs: Needs{Layers: layers}}
 		check := func(mode string, nodeDropout bool, rowsOf func(level int) ([]int, []float32)) {
 			t.Run(fmt.Sprint(seed, "/", mode, "/", nodeDropout), func(t *testing.T) {
 				b.Mode, _ = ParseMode(mode)
@@ -154,7 +154,7 @@ func TestPlansFollowTheDefinitions(t *testing.T) {
 func TestRandomGroupsFollowTheSeed(t *testing.T) {
 	set := graphtest.Rings(50, 50)
 	groups := func(seed uint64) []int32 {
-		b := &Builder{Set: set, Layers: 1, Mode: Mode{method: random, share: 0.5}}
+		b := &Builder{Set: set, Needs: Needs{Layers: 1}, Mode: Mode{method: random, share: 0.5}}
 		b.Build(new(Plan), set.All(), seed)
 		return b.rowOf
 	}
@@ -165,7 +165,7 @@ func TestRandomGroupsFollowTheSeed(t *testing.T) {
 
 func TestBenzeneFoldsIntoOneRowThatIsItsOwnNeighbour(t *testing.T) {
 	set, plan := graphtest.Rings(6, 6, 6, 6), new(Plan)
-	(&Builder{Set: set, Layers: 3}).Build(plan, set.All(), 0)
+	(&Builder{Set: set, Needs: Needs{Layers: 3}}).Build(plan, set.All(), 0)
 	for _, level := range plan.Levels {
 		if !slices.Equal(level.Count, []float32{24}) {
 			t.Errorf("counts %v, want [24]", level.Count)
@@ -191,7 +191,7 @@ func TestMolhivFoldsAsAnIndependentPrototypeDid(t *testing.T) {
 		t.Fatal(err)
 	}
 	plan := new(Plan)
-	(&Builder{Set: data.Graphs, Layers: 5}).Build(plan, data.Graphs.All(), 0)
+	(&Builder{Set: data.Graphs, Needs: Needs{Layers: 5}}).Build(plan, data.Graphs.All(), 0)
 	for i, want := range []float64{1.2, 11.0, 25.6, 38.6, 49.2} {
 		if got := 100 * float64(len(plan.Levels[i].Count)) / float64(plan.Nodes); !(math.Abs(got-want) <= 0.06) {
 			t.Errorf("depth %d keeps %.2f%% of the rows, want %.1f%%", i+1, got, want)

@@ -40,19 +40,27 @@ func (b *Builder) means(m *graph.Sparse, cols int, g groups, columnOf []int32) {
 	}
 }
 
+// pool makes m graphs × the latest level's rows.
+func (b *Builder) pool(m *graph.Sparse) {
+	b.means(m, b.rows, groups{b.batch.graphStart, b.everyNode}, b.rowOf)
+}
+
 // addMeanLevel keeps the latest level's rows, and gives each the mean of what its members receive.
-func (b *Builder) addMeanLevel(plan *Plan, rows groups) *Level {
+func (b *Builder) addMeanLevel(plan *Plan) *Level {
 	level := plan.addLevel(b.rows)
+	b.exchange(level)
+	rows := b.rowMembers()
 	for row := range rows.count() {
 		members := rows.of(row)
 		b.keys = b.keys[:0]
 		for _, v := range members {
 			b.keys = b.batch.appendEdges(b.keys, v, b.rowOf)
 		}
-		if b.rows < plan.Nodes { // or else there is next to nothing to merge
+		if b.rows < plan.Nodes || b.Weights != Unit { // or else there is next to nothing to merge
 			sortKeys(b.keys)
 		}
 		addMerged(&level.In, b.keys, 1/float32(len(members)))
+		b.weigh(&level.In, row, members)
 		level.Self.Add(int32(row), 1)
 		level.Self.EndRow()
 		level.Count = append(level.Count, float32(len(members)))

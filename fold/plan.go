@@ -5,7 +5,11 @@
 // leaves the learning problem unchanged is also in Bollen et al., arXiv 2304.14793.
 package fold
 
-import "github.com/graphfold/graphfold/graph"
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/graph"
+)
 
 // Plan is all that a model sees of a batch: for each layer, which rows of the
 // layer before feed each of its rows.
@@ -15,13 +19,15 @@ type Plan struct {
 	NodeKinds, EdgeKinds []int32
 	// Input is input rows × NodeKinds. It is nil if the kinds are the input rows.
 	Input *graph.Sparse
+	// InputCount and EdgeCount say how many nodes each input row stands for, and how many edges each kind.
+	InputCount, EdgeCount []float32
 	// Levels has one entry for each layer. Layers with the same wiring share one.
 	Levels []*Level
 	// Pool is graphs × last rows, and takes each graph's mean.
 	Pool graph.Sparse
 
-	input graph.Sparse
-	spare []*Level
+	input, split graph.Sparse
+	spare        []*Level
 }
 
 // Level is the wiring of one layer. Both matrices are rows × previous rows.
@@ -29,6 +35,12 @@ type Level struct {
 	Self  graph.Sparse // each row's own state
 	In    graph.Sparse // its incoming edges; a Kind is an index of Plan.EdgeKinds
 	Count []float32    // how many nodes each row stands for
+
+	// The rest serves a virtual node. Split, if it is not nil, first parts the layer before's rows
+	// by graph, and those are then the previous rows. Spread is previous rows × graphs, and Pool
+	// the reverse; both take means.
+	Split        *graph.Sparse
+	Spread, Pool graph.Sparse
 }
 
 // Rows returns the number of rows in all levels together.
@@ -37,6 +49,11 @@ func (p *Plan) Rows() (rows int) {
 		rows += len(level.Count)
 	}
 	return rows
+}
+
+// DistinctLevels returns the first layers' levels. Any further layers share the last of them.
+func (p *Plan) DistinctLevels() []*Level {
+	return p.Levels[:slices.Index(p.Levels, p.Levels[len(p.Levels)-1])+1]
 }
 
 // addLevel appends an empty level, in the memory of an earlier batch's if it can.
@@ -48,6 +65,6 @@ func (p *Plan) addLevel(previousRows int) *Level {
 	p.Levels = append(p.Levels, level)
 	level.Self.Reset(previousRows)
 	level.In.Reset(previousRows)
-	level.Count = level.Count[:0]
+	level.Count, level.Split = level.Count[:0], nil
 	return level
 }

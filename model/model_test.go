@@ -188,7 +188,7 @@ func TestUnsoundFilesAreRefusedByNameAndCause(t *testing.T) {
 		"head.bias holds NaN":               func(f tensorfile.File) { f.Tensors["head.bias"].Data[0] = float32(math.Inf(1)) },
 		"nodes.table has shape [1 8]":       edit(`"width":8`, `"width":9`),
 		"layers must be from 1 to 256":      edit(`"layers":2`, `"layers":2000000000`),
-		`unknown model "gat"`:               edit(`"gin"`, `"gat"`),
+		`unknown model "mlp"`:               edit(`"gin"`, `"mlp"`),
 		"has 2 outputs, but its task needs": edit(`"outputs":1`, `"outputs":2`),
 		"its best epoch is 4":               edit(`"best_epoch":0`, `"best_epoch":4`),
 		`metadata "model"`:                  edit(`{`, `[`),

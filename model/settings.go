@@ -22,6 +22,8 @@ type Settings struct {
 	Rate     float64   `json:"lr"`
 	Seed     uint64    `json:"seed"`
 
+	Decay     float64   `json:"weight_decay,omitzero"` // this times a weight joins its gradient
+	Cosine    bool      `json:"cosine,omitzero"`       // the rate falls toward 0 over the Epochs, along half a cosine
 	Precision Precision `json:"precision,omitzero"`
 
 	// The rest are found from the data when they are left empty.
@@ -47,9 +49,18 @@ var presets = map[string]Settings{
 		Architecture: nn.Architecture{Model: "gin", Layers: 5, Width: 300, Dropout: 0.5, NodeDropout: true},
 		Epochs:       100, Patience: 30, Batch: 32, Rate: 0.001,
 	},
+	"cos-molhiv": {
+		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.45, NodeDropout: true, VirtualNode: true, EdgeWidth: 16},
+		Epochs:       100, Batch: 512, Rate: 0.002, Decay: 1e-5, Cosine: true,
+	},
+	"cos-molpcba": {
+		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.2, NodeDropout: true, VirtualNode: true, EdgeWidth: 32, Slope: 0.2},
+		Epochs:       100, Batch: 512, Rate: 0.01, Cosine: true,
+	},
 }
 
-// Preset returns named settings: DefaultPreset, or "ogb" for OGB's molecule baseline.
+// Preset returns named settings: DefaultPreset, "ogb" for OGB's molecule baseline, or
+// "cos-molhiv" and "cos-molpcba" for the context-sketching paper's.
 func Preset(name string) (Settings, error) {
 	s, ok := presets[name]
 	if !ok {
@@ -70,10 +81,20 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("batch must be at least 1, not %d", s.Batch)
 	case !(s.Rate > 0) || math.IsInf(s.Rate, 0):
 		return fmt.Errorf("the learning rate must be a positive number, not %g", s.Rate)
+	case !(s.Decay >= 0) || math.IsInf(s.Decay, 0):
+		return fmt.Errorf("weight decay must be a number from 0 up, not %g", s.Decay)
 	case s.Task != "" && !slices.Contains(kinds, s.Task):
 		return fmt.Errorf("unknown task %q; the tasks are %v", s.Task, kinds)
 	case s.Metric != "" && !slices.Contains(allMetrics, s.Metric):
 		return fmt.Errorf("unknown metric %q; the metrics are %v", s.Metric, allMetrics)
 	}
 	return s.Architecture.Validate()
+}
+
+// RateIn returns the learning rate of an epoch, counted from 1.
+func (s Settings) RateIn(epoch int) float64 {
+	if !s.Cosine {
+		return s.Rate
+	}
+	return s.Rate * (1 + math.Cos(math.Pi*float64(epoch-1)/float64(s.Epochs))) / 2
 }

@@ -1,13 +1,16 @@
 package nn
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/testenv"
 )
 
@@ -55,6 +58,26 @@ func BenchmarkTrain(b *testing.B) {
 			pass()
 			for b.Loop() {
 				pass()
+			}
+			b.ReportMetric(float64(b.N*len(graphs))/b.Elapsed().Seconds(), "graphs/s")
+		})
+	}
+}
+
+// One builder's rate, times the cores, bounds a GPU's.
+func BenchmarkBuildForAGPU(b *testing.B) {
+	for _, size := range []int{512, 4096} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			data, config, graphs := published(b, "graphs/ogbg_molhiv", Architecture{Model: "gin", Layers: 5, Width: 16})
+			device := gputest.Open(b, backend.F32)
+			defer device.Close()
+			feed := New(device, config, config.InitialWeights(0)).NewFeed(data.Graphs, fold.Exact, true)
+			for b.Loop() {
+				for list := range slices.Chunk(graphs, size) {
+					if err := feed.build(feed.batches[0], Order{Graphs: list}); err != nil {
+						b.Fatal(err)
+					}
+				}
 			}
 			b.ReportMetric(float64(b.N*len(graphs))/b.Elapsed().Seconds(), "graphs/s")
 		})

@@ -21,6 +21,7 @@ type Batch struct {
 	Order
 	Plan         fold.Plan
 	nodes, edges encoded
+	cos          cosWiring
 	wiring       backend.Wiring
 	built        chan error
 }
@@ -28,7 +29,7 @@ type Batch struct {
 // Feed turns lists of a set's graphs into batches, building the next ones while one is in use.
 type Feed struct {
 	config   Config
-	device   backend.Backend
+	stack    stack
 	training bool
 	builders chan *fold.Builder // those at rest
 	batches  []*Batch           // a ring
@@ -38,9 +39,11 @@ type Feed struct {
 // given must have a node, and only categories that the network knows.
 func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
 	c, builders := n.config, n.device.Traits().Builders
-	f := &Feed{config: c, device: n.device, training: training, builders: make(chan *fold.Builder, builders)}
+	f := &Feed{config: c, stack: n.stack, training: training, builders: make(chan *fold.Builder, builders)}
+	needs := n.stack.needs()
+	needs.NodeDropout = training && c.NodeDropout && c.Dropout > 0
 	for range builders {
-		f.builders <- &fold.Builder{Set: set, Mode: mode, Layers: c.Layers, NodeDropout: training && c.NodeDropout && c.Dropout > 0}
+		f.builders <- &fold.Builder{Set: set, Mode: mode, Needs: needs}
 	}
 	// Builders end in any order, and the spare batches keep a slow one from stopping the rest.
 	for range builders + 1 + builders/4 {
@@ -100,24 +103,14 @@ func (f *Feed) build(b *Batch, order Order) (err error) {
 
 // connections lists what the network's pass over b will read.
 func (f *Feed) connections(b *Batch) backend.Connections {
-	c, kinds := backend.Connections{Backward: f.training}, 0
-	add := func(in *graph.Sparse) { c.Gathers = append(c.Gathers, backend.Links{In: in}) }
+	c := backend.Connections{Backward: f.training}
+	c.Add(b.Plan.Input, &b.Plan.Pool)
 	if !b.nodes.dense {
-		add(&b.nodes.sparse)
+		c.Add(&b.nodes.sparse)
 	}
-	if f.config.Edges.Columns() > 0 {
-		kinds = len(b.Plan.EdgeKinds)
-		if !b.edges.dense {
-			add(&b.edges.sparse)
-		}
+	if f.config.Edges.Columns() > 0 && !b.edges.dense {
+		c.Add(&b.edges.sparse)
 	}
-	if b.Plan.Input != nil {
-		add(b.Plan.Input)
-	}
-	for _, level := range slices.Compact(slices.Clone(b.Plan.Levels)) {
-		c.Gathers = append(c.Gathers, backend.Links{In: &level.In, Self: &level.Self, Kinds: kinds})
-		c.Counts = append(c.Counts, level.Count)
-	}
-	add(&b.Plan.Pool)
+	f.stack.wire(b, &c)
 	return c
 }

@@ -33,5 +33,5 @@ func (g *gin) forward(t *tape.Tape, h *tape.Value, level *fold.Level, edges *enc
 		messages.Edge = g.edges.forward(t, edges)
 	}
 	h = g.expand.forward(t, t.Aggregate(h, messages))
-	return g.contract.forward(t, t.Normalize(h, level.Count, g.expandNorm, tape.ReLU, 0))
+	return g.contract.forward(t, t.Normalize(h, level.Count, g.expandNorm, tape.Around{Before: tape.Identity, After: tape.ReLU}))
 }

@@ -11,10 +11,10 @@ import (
 )
 
 func TestTheGPUAgreesWithTheCPU(t *testing.T) {
-	for seed := range uint64(16) {
-		mode := []string{"exact", "off", "1", "random:0.5"}[seed/4]
+	for seed := range uint64(4 * variants) {
+		mode := []string{"exact", "off", "1", "random:0.5"}[seed/variants]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			tr := randomTrial(seed, 4+int(seed%13), Architecture{Model: "gin", Layers: 1 + int(seed%3), Width: 5 + 9*int(seed)}).folded(mode)
+			tr := randomTrial(seed, 4+int(seed%13), variant(seed, Architecture{Layers: 1 + int(seed%4), Width: 5 + 4*int(seed)})).folded(mode)
 			tr.expectSame(t, tr.runOn(gputest.Open(t, backend.F32)), 2e-5)
 		})
 	}
@@ -58,17 +58,22 @@ func TestEachPrecisionIsCloseToTheCPU(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	newTrial(data.Graphs, data.Graphs.All()[:200], Architecture{Model: "gin", Layers: 3, Width: 40}, 1).expectClose(t)
+	for _, v := range []uint64{0, 7, 8} {
+		newTrial(data.Graphs, data.Graphs.All()[:200], variant(v, Architecture{Layers: 3, Width: 40}), 1).expectClose(t)
+	}
 }
 
 func TestEachPrecisionIsCloseToTheCPUOnPublishedData(t *testing.T) {
 	gputest.NeedReal(t)
 	for path, graphs := range map[string]int{"graphs/ogbg_molhiv": 4096, "tu/ENZYMES.zip": 600, "tu/BZR_MD.zip": 128} {
-		for _, mode := range []string{"exact", "off"} {
-			t.Run(path+"/"+mode, func(t *testing.T) {
-				a := Architecture{Model: "gin", Layers: 3, Width: 150}
+		for _, c := range []struct {
+			mode    string
+			variant uint64
+		}{{"exact", 0}, {"off", 0}, {"3", 7}} {
+			t.Run(path+"/"+c.mode, func(t *testing.T) {
+				a := variant(c.variant, Architecture{Layers: 3, Width: 150})
 				data, _, order := published(t, path, a)
-				newTrial(data.Graphs, order[:graphs], a, 1).folded(mode).expectClose(t)
+				newTrial(data.Graphs, order[:graphs], a, 1).folded(c.mode).expectClose(t)
 			})
 		}
 	}

@@ -4,9 +4,11 @@ import "github.com/graphfold/graphfold/internal/backend"
 
 // Learner trains a network with Adam.
 type Learner struct {
+	// Rate may change between steps. Decay times a weight joins its gradient.
+	Rate, Decay float64
+
 	network              *Network
 	loss                 Loss
-	rate                 float64
 	grads, first, second backend.Matrix
 	losses               backend.Matrix // a row for each unread step
 	steps, unread        int
@@ -20,7 +22,7 @@ type AdamState struct {
 
 // NewLearner returns a learner that has taken no steps.
 func NewLearner(n *Network, loss Loss, rate float64) *Learner {
-	l := &Learner{network: n, loss: loss, rate: rate}
+	l := &Learner{network: n, loss: loss, Rate: rate}
 	l.grads, l.first, l.second = n.params.allocate(n.device), n.params.allocate(n.device), n.params.allocate(n.device)
 	l.losses = backend.Matrix{Memory: n.device.Alloc(MaxUnreadSteps * backend.Align), Rows: MaxUnreadSteps, Cols: 1}
 	for _, p := range n.params.all {
@@ -41,8 +43,12 @@ func (l *Learner) Step(b *Batch, labels []float32) (activationBytes int) {
 	activationBytes = n.tape.LiveBytes()
 	n.tape.Backward()
 	l.steps, l.unread = l.steps+1, l.unread+1
-	n.device.Adam(n.weights, l.grads, l.first, l.second,
-		backend.AdamStep{Number: l.steps, Rate: l.rate, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8})
+	trained := func(flat backend.Matrix) backend.Matrix {
+		flat.Cols = n.params.trainedFloats
+		return flat
+	}
+	n.device.Adam(trained(n.weights), trained(l.grads), trained(l.first), trained(l.second),
+		backend.AdamStep{Number: l.steps, Rate: l.Rate, Decay: l.Decay, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8})
 	return activationBytes
 }
 

@@ -1,19 +1,17 @@
 package nn
 
 import (
-	"fmt"
-
+	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// Network is an embedding of the nodes, layers that each end in batch norm and
-// (but for the last) ReLU, a mean over each graph, and a linear head.
+// Network is an embedding of the nodes, a stack of layers, a mean over each graph, and a linear head.
 type Network struct {
 	config Config
 	params params
 	nodes  *embedding
-	layers []layer
+	stack  stack
 	head   linear
 
 	device  backend.Backend
@@ -21,20 +19,27 @@ type Network struct {
 	weights backend.Matrix
 }
 
-type layer struct {
-	conv *gin
-	norm tape.Norm
+// stack is the layers of one Form.
+type stack interface {
+	// needs declares what its plans must hold.
+	needs() fold.Needs
+	// wire derives from the batch's plan whatever else forward reads, and lists all of it. Several goroutines may call it at once.
+	wire(b *Batch, c *backend.Connections)
+	// forward maps the input rows to the last level's. The dropout is for node rows.
+	forward(t *tape.Tape, h *tape.Value, b *Batch, dropout float32) *tape.Value
 }
 
 // declare lays out a network that is on no device yet.
 func declare(c Config) *Network {
 	n := &Network{config: c}
 	n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
-	for i := range c.Layers {
-		name := fmt.Sprint("layers.", i)
-		n.layers = append(n.layers, layer{newGIN(&n.params, name, c), newNorm(&n.params, name+".norm", c.Width)})
+	if c.Form == COS {
+		n.stack = newCOSStack(&n.params, c)
+	} else {
+		n.stack = newOGBStack(&n.params, c)
 	}
 	n.head = newLinear(&n.params, "head", c.Width, c.Outputs)
+	n.params.close()
 	return n
 }
 
@@ -68,13 +73,7 @@ func (n *Network) forward(b *Batch) *tape.Value {
 	if b.Plan.Input != nil {
 		h = t.Mean(h, b.Plan.Input)
 	}
-	for i, layer := range n.layers {
-		level, slope := b.Plan.Levels[i], float32(tape.ReLU)
-		if i == len(n.layers)-1 {
-			slope = tape.Identity
-		}
-		h = t.Normalize(layer.conv.forward(t, h, level, &b.edges), level.Count, layer.norm, slope, nodeDropout)
-	}
+	h = n.stack.forward(t, h, b, nodeDropout)
 	return n.head.forward(t, t.Dropout(t.Mean(h, &b.Plan.Pool), pooledDropout))
 }
 

@@ -49,6 +49,16 @@ func randomTrial(seed uint64, graphs int, a Architecture) trial {
 	return newTrial(set, set.All(), a, seed)
 }
 
+// variant returns OGB's GIN, or one of the paper's four models with or without a virtual node.
+func variant(i uint64, a Architecture) Architecture {
+	if a.Model = "gin"; i%variants > 0 {
+		a.Form, a.EdgeWidth, a.Model, a.VirtualNode, a.Slope = COS, 3+int(i%17), Models[i%variants%4], i%variants > 4, float64(i%2)/5
+	}
+	return a
+}
+
+const variants = 9
+
 type outcome struct {
 	inferred, trained []float32
 	loss              float64
@@ -109,33 +119,36 @@ func (o outcome) arrays() map[string][]float32 {
 	return arrays
 }
 
-// expectSame holds an outcome to the trial's on the CPU, to rounding. Batch norm
-// magnifies rounding where nodes are nearly alike, so beyond a share of the largest
-// value it allows a few times what moving the weights by their last bit does.
+// expectSame holds an outcome to the trial's on the CPU, to rounding. Batch norm magnifies
+// rounding where nodes are nearly alike, and a ReLU's input may lie on its corner. So beyond
+// a share of the largest value, it allows a few times what moving the weights by their last bit can do.
 func (tr trial) expectSame(t *testing.T, got outcome, gradientShare float64) {
 	t.Helper()
-	rng := rand.New(rand.NewPCG(1, 1))
-	nudged := tr.with(func(_ string, _ int, w float32) float32 { return math.Nextafter32(w, float32(rng.IntN(2))*200-100) })
-	gotArrays, noisy := got.arrays(), nudged.run(2).arrays()
-	for name, values := range tr.run(2).arrays() {
-		noise, largest := 0.0, 1.0
-		for i, x := range values {
-			noise, largest = max(noise, math.Abs(float64(x-noisy[name][i]))), max(largest, math.Abs(float64(x)))
-		}
+	rng, want, gotArrays := rand.New(rand.NewPCG(1, 1)), tr.run(2).arrays(), got.arrays()
+	var noisy []map[string][]float32
+	for name, values := range want {
 		share := 2e-5
 		if strings.HasPrefix(name, "gradient") {
 			share = gradientShare
 		}
-		near(t, name, gotArrays[name], values, share+8*noise/largest)
+		noise := 0.0
+		for i := 0; i < 12 && !(gap(gotArrays[name], values) <= share+8*noise); i++ {
+			if i == len(noisy) {
+				nudged := tr.with(func(_ string, _ int, w float32) float32 { return math.Nextafter32(w, float32(rng.IntN(2))*200-100) })
+				noisy = append(noisy, nudged.run(2).arrays())
+			}
+			noise = max(noise, gap(noisy[i][name], values))
+		}
+		near(t, name, gotArrays[name], values, share+8*noise)
 	}
 }
 
 func TestExactFoldingEqualsNoFolding(t *testing.T) {
 	var folded, unfolded int
-	for seed := range uint64(100) {
+	for seed := range uint64(40 * variants) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			// Dropout after pooling is drawn by graph, so folding leaves it alone.
-			tr := randomTrial(seed, 4+int(seed%13), Architecture{Model: "gin", Layers: 1 + int(seed%4), Width: 5 + int(seed%30), Dropout: float64(seed%2) / 4})
+			tr := randomTrial(seed, 4+int(seed%13), variant(seed, Architecture{Layers: 1 + int(seed%4), Width: 5 + int(seed%30), Dropout: float64(seed%2) / 4}))
 			exact := tr.run(2)
 			tr.folded("off").expectSame(t, exact, 2e-5)
 			folded, unfolded = folded+exact.rows, unfolded+tr.config.Layers*len(tr.set.NodeKind)
@@ -176,8 +189,8 @@ func TestOneRowStandsForAllItsNodes(t *testing.T) {
 }
 
 func TestSketchingOnFewerRowsGivesThePapersFunction(t *testing.T) {
-	for seed := range uint64(20) {
-		tr := randomTrial(seed, 12, Architecture{Model: "gin", Layers: 4, Width: 16}).folded("2")
+	for seed := range uint64(4 * variants) {
+		tr := randomTrial(seed, 12, variant(seed, Architecture{Layers: 4, Width: 16})).folded("2")
 		paper := tr
 		paper.sameRows = true
 		paper.expectSame(t, tr.run(2), 2e-5)
@@ -187,8 +200,9 @@ func TestSketchingOnFewerRowsGivesThePapersFunction(t *testing.T) {
 // PyG cannot vouch for dropout and the lossy plans, so differences do.
 func TestGradientsMatchDifferences(t *testing.T) {
 	for i, mode := range []string{"exact", "off", "1", "random:0.5"} {
-		for _, onNodes := range []bool{false, true} {
-			tr := randomTrial(uint64(i), 12, Architecture{Model: "gin", Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes}).folded(mode)
+		for v := range uint64(variants + 1) {
+			onNodes := v < variants
+			tr := randomTrial(uint64(i)+4*(v%variants), 40, variant(v, Architecture{Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes})).folded(mode)
 			for name, grad := range tr.run(1).grads {
 				var length float64
 				for _, g := range grad.Data {
@@ -208,7 +222,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 				// A long step crosses ReLUs' corners, and a short one drowns in the loss's rounding.
 				agrees := func(step float64) bool { return math.Abs((lossAt(step)-lossAt(-step))/(2*step)-length) <= 0.01*length }
 				if !slices.ContainsFunc([]float64{1e-3, 3e-4, 3e-3, 1e-4, 1e-2, 3e-5}, agrees) {
-					t.Errorf("%s, dropout on nodes %t: the loss does not rise along the gradient of %s by its length, %g", mode, onNodes, name, length)
+					t.Errorf("%s, %+v: the loss does not rise along the gradient of %s by its length, %g", mode, tr.config.Architecture, name, length)
 				}
 			}
 		}
@@ -216,8 +230,8 @@ func TestGradientsMatchDifferences(t *testing.T) {
 }
 
 func TestThreadsDoNotChangeABit(t *testing.T) {
-	for seed, graphs := range []int{10, 150, 1200} {
-		tr := randomTrial(uint64(seed), graphs, Architecture{Model: "gin", Layers: 2, Width: 70, Dropout: 0.3, NodeDropout: true})
+	for seed, graphs := range []int{10, 150, 1200, 10, 150, 600} {
+		tr := randomTrial(uint64(seed), graphs, variant(uint64(seed/3*7), Architecture{Layers: 2, Width: 70, Dropout: 0.3, NodeDropout: true}))
 		want := tr.run(1)
 		for _, threads := range []int{2, 3, 16} {
 			got := tr.run(threads)

@@ -96,18 +96,19 @@ func constant(value float32) initializer {
 
 // params lays a network's parameters end to end. Weights, gradients and Adam's
 // moments each take one flat matrix of that layout, so a step is one operation.
-// Running statistics lie among them: with no gradient, Adam leaves them alone.
+// Running statistics come last, beyond Adam's reach.
 type params struct {
-	all    []*param
-	floats int
+	all                   []*param
+	floats, trainedFloats int
 }
 
 type param struct {
 	tape.Param
-	name               string
-	rows, cols, offset int
-	initialize         initializer
-	trained            bool
+	name           string
+	rows, cols     int
+	offset, floats int
+	initialize     initializer
+	trained        bool
 }
 
 func (p *param) shape() []int { return []int{p.rows, p.cols} }
@@ -117,15 +118,15 @@ func (p *param) in(flat backend.Matrix) backend.Matrix {
 }
 
 func (ps *params) add(name string, rows, cols int, initialize initializer) *tape.Param {
-	p := &param{name: name, rows: rows, cols: cols, offset: ps.floats, initialize: initialize, trained: true}
-	ps.all, ps.floats = append(ps.all, p), ps.floats+rows*backend.Pad(cols)
+	p := &param{name: name, rows: rows, cols: cols, floats: rows * backend.Pad(cols), initialize: initialize, trained: true}
+	ps.all = append(ps.all, p)
 	return &p.Param
 }
 
 // addWeight adds a matrix that a product may multiply by, with the zero rows that follow one.
 func (ps *params) addWeight(name string, rows, cols int, initialize initializer) *tape.Param {
 	p := ps.add(name, rows, cols, initialize)
-	ps.floats += (backend.Pad(rows) - rows) * backend.Pad(cols)
+	ps.all[len(ps.all)-1].floats = backend.Pad(rows) * backend.Pad(cols)
 	return p
 }
 
@@ -133,6 +134,18 @@ func (ps *params) addStatistic(name string, cols int, start float32) *tape.Param
 	p := ps.add(name, 1, cols, constant(start))
 	ps.all[len(ps.all)-1].trained = false
 	return p
+}
+
+// close gives each parameter its place.
+func (ps *params) close() {
+	for _, trained := range []bool{true, false} {
+		ps.trainedFloats = ps.floats
+		for _, p := range ps.all {
+			if p.trained == trained {
+				p.offset, ps.floats = ps.floats, ps.floats+p.floats
+			}
+		}
+	}
 }
 
 func (ps *params) allocate(device backend.Backend) backend.Matrix {

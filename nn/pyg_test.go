@@ -15,7 +15,7 @@ import (
 	"github.com/graphfold/graphfold/internal/tensorfile"
 )
 
-// fixture is a file from testdata/make_pyg_fixture.py.
+// fixture is a file from one of the scripts in testdata.
 type fixture map[string]Tensor
 
 func (f fixture) weights(prefix string) Weights {
@@ -43,7 +43,7 @@ func (f fixture) features(name string, sizes ...int) (graph.Features, []int32, E
 	return interner.Features(), kinds, encoding
 }
 
-func (f fixture) graphs() (*graph.Set, Config) {
+func (f fixture) graphs(a Architecture) (*graph.Set, Config) {
 	nodeFeatures, nodeKinds, nodes := f.features("data.node_features", 4, 3)
 	edgeFeatures, edgeKinds, edges := f.features("data.edge_features", 3, 2)
 	set, ends := graph.NewSet(nodeFeatures, edgeFeatures), f["data.edge_index"].Data
@@ -56,8 +56,9 @@ func (f fixture) graphs() (*graph.Set, Config) {
 		set.Append(nodeKinds[:int(size)], list)
 		nodeKinds = nodeKinds[int(size):]
 	}
+	a.Layers, a.Width = 3, 12
 	return set, Config{
-		Architecture: Architecture{Model: "gin", Layers: 3, Width: 12},
+		Architecture: a,
 		Nodes:        nodes, Edges: edges, Outputs: f["start.head.bias"].Shape[1],
 	}
 }
@@ -68,28 +69,43 @@ func driftsOnNoise(name string) bool {
 	return strings.HasSuffix(name, "expand.bias") || strings.HasSuffix(name, "contract.bias") || strings.HasSuffix(name, ".mean")
 }
 
+// recorded is how a fixture was made.
+type recorded struct {
+	Architecture
+	loss  Loss
+	decay float64
+}
+
 func TestMatchesPyG(t *testing.T) {
-	for task, loss := range map[string]Loss{"binary": BinaryCrossEntropy, "multiclass": CrossEntropy, "regression": SquaredError} {
-		file, err := tensorfile.ReadForeign("testdata/pyg_gin_" + task + ".safetensors")
+	for task, c := range map[string]recorded{
+		"gin_binary":     {Architecture{Model: "gin"}, BinaryCrossEntropy, 0},
+		"gin_multiclass": {Architecture{Model: "gin"}, CrossEntropy, 0},
+		"gin_regression": {Architecture{Model: "gin"}, SquaredError, 0},
+		"cos_gin":        {Architecture{Model: "gin", Form: COS, EdgeWidth: 5, VirtualNode: true}, BinaryCrossEntropy, 0.05},
+		"cos_sage":       {Architecture{Model: "sage", Form: COS, EdgeWidth: 5, Slope: 0.2}, SquaredError, 0.05},
+		"cos_gcn":        {Architecture{Model: "gcn", Form: COS, EdgeWidth: 5, VirtualNode: true, Slope: 0.2}, CrossEntropy, 0.05},
+		"cos_gat":        {Architecture{Model: "gat", Form: COS, EdgeWidth: 5, VirtualNode: true}, SquaredError, 0.05},
+	} {
+		file, err := tensorfile.ReadForeign("testdata/pyg_" + task + ".safetensors")
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, mode := range []fold.Mode{fold.Exact, fold.Off} {
 			for _, kernels := range kernel.Usable() {
 				t.Run(task+"/"+mode.String()+"/"+kernels.Name, func(t *testing.T) {
-					matchFixture(t, file.Tensors, loss, cpu.NewWithKernels(2, kernels), mode)
+					matchFixture(t, file.Tensors, c, cpu.NewWithKernels(2, kernels), mode)
 				})
 			}
 			t.Run(task+"/"+mode.String()+"/GPU", func(t *testing.T) {
-				matchFixture(t, file.Tensors, loss, gputest.Open(t, backend.F32), mode)
+				matchFixture(t, file.Tensors, c, gputest.Open(t, backend.F32), mode)
 			})
 		}
 	}
 }
 
-func matchFixture(t *testing.T, f fixture, loss Loss, device backend.Backend, mode fold.Mode) {
+func matchFixture(t *testing.T, f fixture, c recorded, device backend.Backend, mode fold.Mode) {
 	defer device.Close()
-	set, config := f.graphs()
+	set, config := f.graphs(c.Architecture)
 	if err := config.Check(f.weights("start.")); err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +119,8 @@ func matchFixture(t *testing.T, f fixture, loss Loss, device backend.Backend, mo
 	near(t, "training outputs", trainingOutputs(network, batch), f["train_output"].Data, tolerance)
 	network.SetWeights(f.weights("start."))
 
-	learner := NewLearner(network, loss, 0.01)
+	learner := NewLearner(network, c.loss, 0.01)
+	learner.Decay = c.decay
 	for step := range 5 {
 		learner.Step(batch, f["data.labels"].Data)
 		if step == 0 {
@@ -117,27 +134,28 @@ func matchFixture(t *testing.T, f fixture, loss Loss, device backend.Backend, mo
 	got := Weights{}
 	network.CopyWeights(got)
 	for name, want := range f.weights("end.") {
-		if !driftsOnNoise(name) {
+		if c.decay > 0 || !driftsOnNoise(name) {
 			near(t, name+" after five steps", got[name].Data, want.Data, 1e-4) // 1% of one step
 		}
 	}
 }
 
-// near compares to within a share of the largest wanted value, or of 1 if that is less.
+// gap returns the largest difference as a share of the largest wanted value, or of 1 if that is less.
+func gap(got, want []float32) float64 {
+	difference, largest := 0.0, 1.0
+	for i, x := range want {
+		difference, largest = max(difference, math.Abs(float64(got[i]-x))), max(largest, math.Abs(float64(x)))
+	}
+	return difference / largest
+}
+
 func near(t *testing.T, what string, got, want []float32, share float64) {
 	t.Helper()
 	if len(got) != len(want) {
 		t.Fatalf("%s: %d values, want %d", what, len(got), len(want))
 	}
-	largest := 1.0
-	for _, x := range want {
-		largest = max(largest, math.Abs(float64(x)))
-	}
-	for i, x := range want {
-		if !(math.Abs(float64(got[i]-x)) <= share*largest) {
-			t.Errorf("%s: value %d is %g, want %g", what, i, got[i], x)
-			return
-		}
+	if off := gap(got, want); !(off <= share) {
+		t.Errorf("%s: off by %.2g of the largest value, which is more than %.2g", what, off, share)
 	}
 }
 

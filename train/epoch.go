@@ -35,6 +35,7 @@ func newRun(device backend.Backend, p *problem, opts Options) *run {
 	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint}}
 	r.network = nn.New(device, config, p.model.Weights)
 	r.learner = nn.NewLearner(r.network, p.model.Task.Loss(), settings.Rate)
+	r.learner.Decay = settings.Decay
 	if opts.From != nil && opts.From.Progress != nil {
 		r.network.SetWeights(opts.From.Progress.Weights)
 		r.learner.SetState(opts.From.Progress.Adam)
@@ -70,6 +71,7 @@ func (r *run) orders(first int) iter.Seq[nn.Order] {
 // learn passes once over the training graphs.
 func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, bool)) (model.Epoch, error) {
 	epoch, total := model.Epoch{Number: number}, len(r.train)
+	r.learner.Rate = r.model.Training.Settings.RateIn(number)
 	var labels []float32
 	var unread []int // the sizes of the batches whose losses are still on the device
 	var done, rows, nodes int

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -81,9 +82,10 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	is.Targets, is.Task, is.Metric, is.Split = was.Targets, was.Task, was.Metric, was.Split
 	was.Epochs, was.Patience, was.Precision = is.Epochs, is.Patience, is.Precision
 	before, after := byName(*was), byName(*is)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))) {
 		if string(before[name]) != string(after[name]) {
-			return fmt.Errorf("it has %s %s, and this run has %s", name, before[name], after[name])
+			const leftOut = "none" // the file omits some settings that are off
+			return fmt.Errorf("it has %s %s, and this run has %s", name, cmp.Or(string(before[name]), leftOut), cmp.Or(string(after[name]), leftOut))
 		}
 	}
 	switch task := p.model.Task; {

@@ -60,7 +60,14 @@ func (s *summary) addModel(m *graphfold.Model) {
 }
 
 func describeNetwork(c nn.Config) string {
-	return fmt.Sprintf("%s, %d layers of width %d, %d parameters", c.Model, c.Layers, c.Width, c.Weights())
+	name := c.Model
+	if c.Form == nn.COS {
+		name += " in the context-sketching paper's form"
+	}
+	if c.VirtualNode {
+		name += " with a virtual node"
+	}
+	return fmt.Sprintf("%s, %d layers of width %d, %d parameters", name, c.Layers, c.Width, c.Weights())
 }
 
 func describeTask(t model.Task) string {

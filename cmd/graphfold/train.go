@@ -19,17 +19,19 @@ type trainCommand struct {
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"The model file to write."`
 	Resume bool   `help:"Go on from the checkpoint of an unfinished run, with its settings."`
 
-	Preset  string   `group:"Model" placeholder:"NAME" help:"default, or ogb for OGB's molecule baseline. Other flags override it."`
-	Model   *string  `group:"Model" placeholder:"gin" help:"The kind of layer."`
-	Layers  *int     `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
-	Width   *int     `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300)."`
-	Dropout *float64 `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb 0.5, on nodes)."`
+	Preset      string   `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv or cos-molpcba for the context-sketching paper's. Other flags override it."`
+	Model       *string  `group:"Model" placeholder:"NAME" help:"gin (default), or with a cos- preset gcn, sage or gat."`
+	Layers      *int     `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
+	Width       *int     `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300)."`
+	Dropout     *float64 `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb 0.5, on nodes)."`
+	VirtualNode *bool    `group:"Model" negatable:"" help:"Give each graph a state that all its nodes share (only in the cos- presets, and on there)."`
 
 	Fold     *fold.Mode `group:"Training" placeholder:"HOW" help:"Which nodes share a row: exact (default), a depth K, off, or random:SHARE."`
 	Epochs   *int       `group:"Training" placeholder:"N" help:"The most passes over the data (default 60; ogb 100)."`
 	Patience *int       `group:"Training" placeholder:"N" help:"Stop after N epochs with no better one; 0 never stops (default 20; ogb 30)."`
 	Batch    *int       `group:"Training" placeholder:"N" help:"The most graphs in a step (default 64; ogb 32)."`
 	Rate     *float64   `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001)."`
+	Decay    *float64   `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
 	Seed     *uint64    `group:"Training" placeholder:"N" help:"Seed of the weights, batches, dropout and random split (default 0)."`
 
 	Target   []string     `group:"Data" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more (default: all)."`
@@ -63,6 +65,8 @@ func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, err
 	override(&s.Layers, c.Layers)
 	override(&s.Width, c.Width)
 	override(&s.Dropout, c.Dropout)
+	override(&s.VirtualNode, c.VirtualNode)
+	override(&s.Decay, c.Decay)
 	override(&s.Fold, c.Fold)
 	override(&s.Epochs, c.Epochs)
 	override(&s.Patience, c.Patience)

@@ -8,10 +8,14 @@
 // the number of threads or of timing. A Backend serves one goroutine at a time.
 package backend
 
-import "math"
+import (
+	"math"
 
-// Backend is a device at work. Every destination and gradient is overwritten, not
-// added to. Its methods panic with a Failure if the device fails.
+	"github.com/graphfold/graphfold/graph"
+)
+
+// Backend is a device at work. Every destination and gradient is overwritten, unless
+// a Sink says otherwise. Its methods panic with a Failure if the device fails.
 type Backend interface {
 	Traits() Traits
 	// Alloc returns zeroed memory.
@@ -31,11 +35,11 @@ type Backend interface {
 	Upload(dst Matrix, src []float32)
 	Download(dst []float32, src Matrix)
 
-	// Store computes x.
+	// Store computes x. If that is a NormGradient, dst may be its Grad.
 	Store(dst Matrix, x Rows)
 	// StoreAndFit computes x, sets norm.Affine from the statistics of dst, in which row
 	// i stands for count[i] rows, and moves the running statistics toward those of x.
-	// If x is a Product, dst may lack its bias, which the normalisation would take away.
+	// dst may lack the bias of a Product that ends x, which the normalisation would take away.
 	StoreAndFit(dst Matrix, x Rows, count []float32, norm Norm)
 	// Freeze sets norm.Affine from the running statistics.
 	Freeze(norm Norm)
@@ -45,6 +49,16 @@ type Backend interface {
 	ProductBack(p *Product, grad Rows, weight, bias Matrix, x Sink)
 	// GatherBack does the same for g. Edge and eps are set where g has them.
 	GatherBack(g *Gather, grad, edge, eps Matrix, x Sink)
+	// WeightsBack finds the gradient of g's Weights.
+	WeightsBack(g *Gather, grad Matrix, weights Sink)
+	// PassBack hands the gradient of x, which must be Gatherable, to its sink.
+	PassBack(x Rows, grad Matrix, to Sink)
+
+	// Softmax takes a score for each of in's entries, and sets each one's weight to
+	// Coef·exp(scale·score) over the sum of that in its row. Both have one column.
+	Softmax(weights, scores Matrix, in *graph.Sparse, scale float32)
+	// SoftmaxBack turns grad, in place, from the weights' gradient into the scores'.
+	SoftmaxBack(grad, weights Matrix, in *graph.Sparse, scale float32)
 
 	// Loss sets the one cell of total to scale times the sum of the losses of
 	// all labels that are not NaN, and grad to its gradient. Only grad may be Half.
@@ -91,6 +105,8 @@ const (
 // its slope, to the output of its affine map.
 type Sink struct {
 	Grad Matrix
+	// Add keeps what other readers have left in Grad. The input must then be a Matrix.
+	Add bool
 	// Weight and Bias are wanted if there is such an affine map. They receive the
 	// gradients of the Norm that set it: Σ grad·(x − mean)/deviation, and Σ grad.
 	Weight, Bias Matrix
@@ -110,6 +126,7 @@ const (
 type AdamStep struct {
 	Number                      int // from 1
 	Rate, Beta1, Beta2, Epsilon float64
+	Decay                       float64 // this times a weight joins its gradient
 }
 
 // Corrected returns the rate, and the factor on the second moment's root, that undo the moments' start at zero.

@@ -87,6 +87,9 @@ type Gather struct {
 	Eps   Matrix        // one cell
 	Edge  Matrix        // optional
 	Slope float32
+	// Weights, which is optional, has one float32 column whose row Kind replaces an entry's Coef.
+	// Each entry's Kind must then be its own number, X a Matrix, and there is no Self or Edge.
+	Weights Matrix
 }
 
 // Shape implements Rows.
@@ -94,6 +97,12 @@ func (g *Gather) Shape() (rows, cols int) {
 	_, cols = g.X.Shape()
 	return g.In.Rows(), cols
 }
+
+// Sum is the sum of its terms, of which there is at least one.
+type Sum struct{ Terms []Rows }
+
+// Shape implements Rows.
+func (s *Sum) Shape() (rows, cols int) { return s.Terms[0].Shape() }
 
 // Gatherable takes apart an x whose rows are cheap to reach in any order: a
 // Matrix, or an Activation of one.
@@ -113,6 +122,8 @@ type NormGradient struct {
 	X      Matrix
 	Count  []float32
 	Affine Matrix
+	// Slope takes the gradient on back through an X = max(v, Slope·v), to v. With 1 there is no such step.
+	Slope float32
 }
 
 // Shape implements Rows.

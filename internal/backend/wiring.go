@@ -16,11 +16,21 @@ type Connections struct {
 	Backward bool
 }
 
+// Add lists gathers that have only an In. It passes over nil.
+func (c *Connections) Add(plain ...*graph.Sparse) {
+	for _, in := range plain {
+		if in != nil {
+			c.Gathers = append(c.Gathers, Links{In: in})
+		}
+	}
+}
+
 // Links is the sparse side of a Gather.
 type Links struct {
 	In, Self *graph.Sparse
-	Kinds    int // the rows of its Edge
+	Kinds    int  // the rows of its Edge
+	Weighted bool // it has Weights; In may then be given to Softmax too
 }
 
 // Links returns what must have been prepared for g.
-func (g *Gather) Links() Links { return Links{g.In, g.Self, g.Edge.Rows} }
+func (g *Gather) Links() Links { return Links{g.In, g.Self, g.Edge.Rows, g.Weights.Exists()} }

@@ -23,14 +23,20 @@ func (t *Tape) Linear(x *Value, weight, bias *Param) *Value {
 // Norm is the parameters of a batch normalisation.
 type Norm struct{ Weight, Bias, Mean, Variance *Param }
 
-// The slopes of Normalize's activation on negative inputs.
+// The slopes of an activation on negative inputs.
 const (
 	ReLU     = 0
 	Identity = 1
 )
 
-// Normalize returns dropout(activation(batch norm(x))). Row i of x stands for count[i] rows.
-func (t *Tape) Normalize(x *Value, count []float32, p Norm, slope, dropout float32) *Value {
+// Around is what goes with a batch normalisation: dropout(After(norm(Before(x)))), where Before and After are slopes.
+type Around struct{ Before, After, Dropout float32 }
+
+// Normalize returns the batch normalisation of x, whose row i stands for count[i] rows.
+func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Value {
+	if around.Before != Identity {
+		x.rows = &backend.Activation{X: x.rows, Slope: around.Before}
+	}
 	_, cols := x.rows.Shape()
 	norm := backend.Norm{
 		Weight: p.Weight.Value, Bias: p.Bias.Value, Mean: p.Mean.Value, Variance: p.Variance.Value,
@@ -40,12 +46,12 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, slope, dropout float
 	if t.training {
 		stored = t.hold(x)
 		t.device.StoreAndFit(stored, x.rows, count, norm)
-		x.rows, x.centred = stored, true
+		x.rows, x.centred = stored, around.Before == Identity
 	} else {
 		t.device.Freeze(norm)
 	}
-	out := t.derive(&backend.Activation{X: x.rows, Affine: norm.Affine, Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
-		passBack(x, out, &backend.NormGradient{Sink: out.sink, X: stored, Count: count, Affine: norm.Affine})
+	out := t.derive(&backend.Activation{X: x.rows, Affine: norm.Affine, Slope: around.After, Dropout: t.mask(around.Dropout)}, func(out *Value) {
+		passBack(x, out, &backend.NormGradient{Sink: out.sink, X: stored, Count: count, Affine: norm.Affine, Slope: around.Before})
 	}, x)
 	out.sink.Weight, out.sink.Bias = p.Weight.Grad, p.Bias.Grad
 	return out
@@ -70,11 +76,12 @@ func (t *Tape) mask(rate float32) backend.Dropout {
 
 // Messages describes an aggregation; see backend.Gather.
 type Messages struct {
-	In    *graph.Sparse
-	Self  *graph.Sparse // optional, together with Eps
-	Eps   *Param
-	Edge  *Value // optional
-	Slope float32
+	In      *graph.Sparse
+	Self    *graph.Sparse // optional, together with Eps
+	Eps     *Param
+	Edge    *Value // optional
+	Slope   float32
+	Weights *Value // optional; from Softmax
 }
 
 // Aggregate returns, for each row of m.In, the sum of its messages from x.
@@ -89,14 +96,30 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 	if m.Edge != nil {
 		gather.Edge = t.store(m.Edge)
 	}
+	if m.Weights != nil {
+		gather.Weights = t.store(m.Weights)
+	}
 	return t.derive(gather, func(out *Value) {
-		grad, ok := out.grad.(backend.Matrix)
-		if !ok {
-			grad = t.hold(out)
-			t.device.Store(grad, out.grad)
+		grad := t.storedGrad(out)
+		if m.Weights != nil {
+			t.device.WeightsBack(gather, grad, t.sinkFor(m.Weights))
 		}
 		t.device.GatherBack(gather, grad, t.sinkFor(m.Edge).Grad, m.Eps.Grad, t.sinkFor(x))
-	}, x, m.Edge)
+	}, x, m.Edge, m.Weights)
+}
+
+// Softmax turns a score for each of in's entries into shared weights; see backend.Backend.
+func (t *Tape) Softmax(scores *Value, in *graph.Sparse, scale float32) *Value {
+	scores.full = true
+	stored := t.store(scores)
+	weights := t.arena.Like(stored)
+	t.device.Softmax(weights, stored, in, scale)
+	out := t.derive(weights, func(out *Value) {
+		t.device.SoftmaxBack(out.sink.Grad, weights, in, scale)
+		passBack(scores, out, out.sink.Grad)
+	}, scores)
+	out.held, out.full, out.shared = append(out.held, weights), true, true
+	return out
 }
 
 // Mean returns means·x, where each row of means sums to 1. An affine map

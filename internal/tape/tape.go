@@ -2,7 +2,8 @@
 //
 // A Value is an expression until something needs it stored: a normalisation's
 // statistics, a gather, or the loss. Only what was stored is kept for the backward
-// pass, which computes the rest again, a block at a time. Each Value feeds one operation.
+// pass, which computes the rest again, a block at a time. A Value feeds one operation,
+// unless it is shared.
 package tape
 
 import (
@@ -61,11 +62,14 @@ type Value struct {
 	rows     backend.Rows
 	held     []backend.Matrix // arena memory that is freed when the value is done with
 	read     bool
+	shared   bool
 	constant bool
 	full     bool         // it is to be stored in float32 at any precision
 	centred  bool         // a normalisation takes its mean away, so a bias in it has no gradient
 	sink     backend.Sink // where its reader puts its gradient
 	grad     backend.Rows
+	step     int    // of its backward pass, on the tape
+	heir     *Value // the last to read grad: itself, or a term of it
 }
 
 // Constant uploads rows that need no gradient.
@@ -114,9 +118,10 @@ func (t *Tape) store(v *Value) backend.Matrix {
 // derive returns the value that an operation makes from its inputs, and records
 // its backward step, after which the value's memory is freed.
 func (t *Tape) derive(rows backend.Rows, backward func(out *Value), inputs ...*Value) *Value {
-	out := &Value{rows: rows}
+	out := &Value{rows: rows, step: len(t.steps)}
+	out.heir = out
 	for _, in := range inputs {
-		if in == nil {
+		if in == nil || in.shared {
 			continue
 		}
 		if in.read {
@@ -141,11 +146,22 @@ func (t *Tape) sinkFor(v *Value) backend.Sink {
 	if v == nil || v.constant {
 		return backend.Sink{}
 	}
+	v.sink.Add = v.grad != nil
 	if !v.sink.Grad.Exists() {
 		v.sink.Grad = t.hold(v)
 	}
 	v.grad = v.sink.Grad
 	return v.sink
+}
+
+// storedGrad makes v's gradient a matrix.
+func (t *Tape) storedGrad(v *Value) backend.Matrix {
+	grad, ok := v.grad.(backend.Matrix)
+	if !ok {
+		grad = v.grad.(*backend.NormGradient).Grad
+		t.device.Store(grad, v.grad)
+	}
+	return grad
 }
 
 // passBack makes grad, which lives in out's memory, the gradient of in.

@@ -16,6 +16,7 @@ scales its rounding noise up to whole steps, which moves that bias and the runni
 """
 
 import argparse
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -166,10 +167,10 @@ def used_norm(width: int) -> nn.BatchNorm1d:
 class Encoder(nn.Module):
     """Sums an embedding for each integer column and a linear map of the float columns."""
 
-    def __init__(self, sizes: tuple[int, ...], floats: int) -> None:
+    def __init__(self, sizes: tuple[int, ...], floats: int, width: int = WIDTH) -> None:
         super().__init__()
-        self.tables = nn.ModuleList(nn.Embedding(size, WIDTH) for size in sizes)
-        self.linear = nn.Linear(floats, WIDTH) if floats else None
+        self.tables = nn.ModuleList(nn.Embedding(size, width) for size in sizes)
+        self.linear = nn.Linear(floats, width) if floats else None
 
     def forward(self, features: Tensor) -> Tensor:
         terms = [table(features[:, column].long()) for column, table in enumerate(self.tables)]
@@ -211,7 +212,12 @@ class Layer(nn.Module):
         yield from norm_state(f"{name}.norm", self.norm, view)
 
 
-class GIN(nn.Module):
+class Network(nn.Module, ABC):
+    @abstractmethod
+    def state(self, name: str, view: View) -> Named: ...
+
+
+class GIN(Network):
     def __init__(self, task: Task) -> None:
         super().__init__()
         self.nodes = Encoder(NODE_SIZES, task.node_floats)
@@ -233,16 +239,16 @@ class GIN(nn.Module):
         yield from linear_state(f"{name}.head", self.head, view)
 
 
-def snapshot(model: GIN, prefix: str, view: View) -> dict[str, Tensor]:
+def snapshot(model: Network, prefix: str, view: View) -> dict[str, Tensor]:
     return {name: torch.vstack(rows) for name, rows in model.state(prefix, view)}
 
 
-def record(task: Task) -> dict[str, Tensor]:
+def record(task: Task, make: Callable[[Task], Network], decay: float = 0) -> dict[str, Tensor]:
     torch.manual_seed(0)
     graphs = make_graphs(task)
     batch = Batch.from_data_list(graphs)
     labels = torch.tensor(task.labels, dtype=torch.float64).T
-    model = GIN(task).double()
+    model = make(task).double()
 
     tensors = {
         "data.nodes": torch.tensor([graph.num_nodes for graph in graphs]),
@@ -256,7 +262,7 @@ def record(task: Task) -> dict[str, Tensor]:
     }
 
     model.train()
-    optimizer = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE)
+    optimizer = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE, weight_decay=decay)
     losses = []
     for step in range(STEPS):
         optimizer.zero_grad()
@@ -278,7 +284,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # fixes the order of sums
     for task in TASKS:
-        save_file(record(task), folder / f"pyg_gin_{task.name}.safetensors")
+        save_file(record(task, GIN), folder / f"pyg_gin_{task.name}.safetensors")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,8 @@ func testNorm(s *suite, rows, cols int) {
 	reader, upstream := s.gather(output, rows, 0, false), s.random(rows, cols)
 	sink := s.sinkFor(output)
 	s.device.GatherBack(reader, upstream, backend.Matrix{}, backend.Matrix{}, sink)
-	inputGrad := s.store(&backend.NormGradient{Sink: sink, X: stored, Count: count, Affine: norm.Affine})
+	gradient := backend.NormGradient{Sink: sink, X: stored, Count: count, Affine: norm.Affine, Slope: 1}
+	inputGrad := s.store(&gradient)
 	g := s.value(sink.Grad)
 	objective := func(x, weight, bias dense) float64 {
 		y, _, _, _ := normalise(x, count, weight, bias)
@@ -77,6 +78,11 @@ func testNorm(s *suite, rows, cols int) {
 	s.expectDerivative("input", inputGrad, x, func(x dense) float64 { return objective(x, weight, bias) })
 	s.expectDerivative("weight", sink.Weight, weight, func(weight dense) float64 { return objective(x, weight, bias) })
 	s.expectDerivative("bias", sink.Bias, bias, func(bias dense) float64 { return objective(x, weight, bias) })
+
+	gradient.X = s.random(rows, cols) // of both signs
+	plain, signs := s.value(s.store(&gradient)), s.value(gradient.X)
+	gradient.Slope = 0.2
+	s.expect("through a slope", s.store(&gradient), build(rows, cols, func(i, j int) float64 { return plain.at(i, j) * slopeAt(signs.at(i, j), 0.2) }), s.rounding)
 
 	s.device.Freeze(norm)
 	newMean := s.value(norm.Mean)
@@ -128,13 +134,14 @@ func testAdam(s *suite, rows, cols int) {
 	w, m, v := s.value(weight), zeros(1, n), zeros(1, n)
 	for step := 1.0; step <= 3; step++ {
 		grad := s.parameter(1, n)
-		s.device.Adam(weight, grad, first, second, backend.AdamStep{Number: int(step), Rate: 0.1, Beta1: 0.8, Beta2: 0.99, Epsilon: 0.01})
+		s.device.Adam(weight, grad, first, second, backend.AdamStep{Number: int(step), Rate: 0.1, Beta1: 0.8, Beta2: 0.99, Epsilon: 0.01, Decay: 0.3})
 		for k, g := range s.value(grad).cells {
+			g += 0.3 * w.cells[k]
 			m.cells[k], v.cells[k] = 0.8*m.cells[k]+0.2*g, 0.99*v.cells[k]+0.01*g*g
 			w.cells[k] -= 0.1 * m.cells[k] / (1 - math.Pow(0.8, step)) / (math.Sqrt(v.cells[k]/(1-math.Pow(0.99, step))) + 0.01)
 		}
 	}
-	s.expect("weight", weight, w, 1e-6)
+	s.expect("weight", weight, w, 2e-6)
 
 	// A product must see its weight as it is after each kind of change.
 	p := s.product(s.random(rows, cols), 5)

@@ -54,13 +54,24 @@ func (s *suite) value(x backend.Rows) dense {
 	rows, cols := x.Shape()
 	switch x := x.(type) {
 	case *backend.Product:
-		in, weight, bias := s.value(x.X), s.value(x.Weight), s.value(x.Bias)
+		in, weight, bias := s.value(x.X), s.value(x.Weight), zeros(1, cols)
+		if x.Bias.Exists() {
+			bias = s.value(x.Bias)
+		}
 		return build(rows, cols, func(i, j int) float64 {
 			return bias.at(0, j) + total(in.cols, func(k int) float64 { return in.at(i, k) * weight.at(k, j) })
 		})
 	case *backend.Activation:
 		v, slopes := s.linearised(x)
 		return build(rows, cols, func(i, j int) float64 { return v.at(i, j) * slopes.at(i, j) })
+	case *backend.Sum:
+		out := zeros(rows, cols)
+		for _, term := range x.Terms {
+			for k, v := range s.value(term).cells {
+				out.cells[k] += v
+			}
+		}
+		return out
 	case *backend.Gather:
 		out, in := zeros(rows, cols), s.value(x.X)
 		s.eachTerm(x, func(row, from, _, j int, edge, factor float64, _ bool) { out.add(row, j, factor*(in.at(from, j)+edge)) })

@@ -9,11 +9,15 @@ import (
 
 func testStore(s *suite, rows, cols int) {
 	x := s.random(rows, cols)
+	unbiased := &backend.Product{X: x, Weight: s.weight(cols, cols)}
+	sum := func(terms ...backend.Rows) backend.Rows { return &backend.Sum{Terms: terms} }
 	for i, expression := range []backend.Rows{
 		x,
 		s.product(x, 5),
 		s.gather(x, rows+3, 0, false),
 		s.activation(s.product(s.activation(s.product(s.gather(s.activation(x), rows, 4, true), 2*cols)), cols)),
+		s.activation(sum(s.product(x, cols), unbiased, s.gather(x, rows, 0, false))),
+		sum(s.activation(x), x, sum(s.product(x, cols), x), s.activation(unbiased), s.activation(x)),
 	} {
 		s.expect(fmt.Sprint("expression ", i), s.store(expression), s.value(expression), s.productRounding)
 	}
@@ -100,6 +104,34 @@ func testGatherBack(s *suite, rows, cols int) {
 			want := dense{1, 1, []float64{selfTerms / (1 + s.value(g.Eps).cells[0])}}
 			s.expect("eps gradient", eps, want, 10*roundings[backend.F32]) // one value, whose terms may cancel
 		}
+	}
+}
+
+// Each kind of reader adds its gradient to those of the readers before it.
+func testSharedInput(s *suite, rows, cols int) {
+	x, grad := s.random(rows, cols), s.random(rows, cols)
+	p, plain, full := s.product(x, cols), s.gather(x, rows, 0, false), s.gather(x, rows, 3, true)
+	shared, want := s.sinkFor(x), zeros(rows, cols)
+	for _, read := range []func(backend.Sink){
+		func(to backend.Sink) { s.device.PassBack(x, grad, to) },
+		func(to backend.Sink) { s.device.ProductBack(p, grad, s.weight(cols, cols), backend.Matrix{}, to) },
+		func(to backend.Sink) { s.device.GatherBack(plain, grad, backend.Matrix{}, backend.Matrix{}, to) },
+		func(to backend.Sink) { s.device.GatherBack(full, grad, s.output(3, cols), s.fullOutput(1, 1), to) },
+		func(to backend.Sink) { s.device.PassBack(x, grad, to) },
+	} {
+		alone := s.sinkFor(x)
+		read(alone)
+		read(shared)
+		shared.Add = true
+		for k, g := range s.value(alone.Grad).cells {
+			want.cells[k] += g
+		}
+		s.expect("the gradients so far", shared.Grad, want, s.productRounding)
+	}
+	for _, x := range []backend.Rows{x, s.activation(x)} {
+		to := s.sinkFor(x)
+		s.device.PassBack(x, grad, to)
+		s.expectSink(to, x, s.value(grad), s.rounding)
 	}
 }
 

@@ -40,6 +40,7 @@ type Backend struct {
 	memories []*memory
 	zeros    []float32
 	ones     []float32
+	numbers  []int32
 }
 
 // New starts a backend on the fastest kernels that the processor runs. With

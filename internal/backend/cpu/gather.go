@@ -22,6 +22,7 @@ func (b *Backend) gatherSource(g *backend.Gather) source {
 	stored, act, _ := backend.Gatherable(g.X)
 	_, cols := shape(g)
 	shared, keep := kernel.Gather{Src: block(stored), Cols: cols, Act: b.activation(act)}, selfFactor(g)
+	in := b.weighed(g.In, g.Weights)
 	return func(s span, space kernel.Block) kernel.Block {
 		args := shared
 		args.Dst, args.Rows = space, s.rows
@@ -29,7 +30,7 @@ func (b *Backend) gatherSource(g *backend.Gather) source {
 			args.Entries = entries(g.Self, s)
 			b.kernels.Gather(args)
 		}
-		args.Entries, args.Keep, args.Edge, args.EdgeSlope = entries(g.In, s), keep, block(g.Edge), g.Slope
+		args.Entries, args.Keep, args.Edge, args.EdgeSlope = entries(in, s), keep, block(g.Edge), g.Slope
 		b.kernels.Gather(args)
 		return space
 	}
@@ -45,7 +46,7 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 	rows, cols := shape(g.X)
 	k := blocksOf(rows)
 	input, to, keep := b.reader(g.X, k), b.sink(x, g.X, k), selfFactor(g)
-	in, upstream := g.In.Transposed(), block(grad)
+	in, upstream := b.weighed(g.In.Transposed(), g.Weights), block(grad)
 	var self *graph.Sparse
 	var epsSum, edgeSum partials
 	if g.Self != nil {
@@ -57,7 +58,7 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 	unused, zeros, ones := b.perWorker(blocking{size: 1}, cols), b.zeroRow(cols), b.oneRow(k.size)
 
 	b.eachBlock(k, func(s span) {
-		dst := s.of(to.grad)
+		dst := to.space(s)
 		var own kernel.Block
 		if self != nil || edge.Exists() {
 			own = input(s)

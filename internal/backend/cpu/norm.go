@@ -80,7 +80,7 @@ func (a *affine) set(col int, mean, variance float64) {
 	a.shift[col] = float32(float64(a.bias[col]) - mean*float64(a.scale[col]))
 }
 
-func (b *Backend) normGradientSource(n *backend.NormGradient) source {
+func (b *Backend) normGradientSource(n *backend.NormGradient, k blocking) source {
 	_, cols := shape(n)
 	scale, inverse, share := row(n.Affine, backend.AffineScale), row(n.Affine, backend.AffineInverseDeviation), row(n.Affine, backend.AffineShare)
 	correction, weightGrad := b.temporary(2, cols), row(n.Weight, 0)
@@ -89,11 +89,18 @@ func (b *Backend) normGradientSource(n *backend.NormGradient) source {
 		offset[col] = -scale[col] * biasGrad * share[col]
 		tilt[col] = -scale[col] * weightGrad[col] * inverse[col] * share[col]
 	}
+	leaky, unused := b.activation(&backend.Activation{X: n.X, Slope: n.Slope}), b.perWorker(blocking{size: 1}, cols)
 	return func(s span, space kernel.Block) kernel.Block {
 		b.kernels.NormBack(kernel.NormBack{
 			Dst: space, Grad: s.of(block(n.Grad)), Src: s.of(block(n.X)), Rows: s.rows, Cols: cols, Count: n.Count[s.first:],
 			Scale: scale, Mean: row(n.Affine, backend.AffineMean), Offset: offset, Tilt: tilt,
 		})
+		if n.Slope != 1 {
+			sums := cleared(unused(s).Row(0, cols))
+			b.kernels.ActivateBack(kernel.ActivateBack{
+				Grad: space, Src: s.of(block(n.X)), Rows: s.rows, Cols: cols, Act: leaky, Mean: leaky.Shift, Sum: sums, Cross: sums,
+			})
+		}
 		return space
 	}
 }

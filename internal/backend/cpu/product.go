@@ -80,7 +80,7 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 			}
 			if x.Grad.Exists() {
 				b.multiply(kernel.Gemm{
-					Dst: s.of(to.grad).At(0, col), Init: zeros, A: g.Data, ARow: g.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: p.Weight.Cols,
+					Dst: to.space(s).At(0, col), Init: zeros, A: g.Data, ARow: g.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: p.Weight.Cols,
 				}, transposed.from(col/b.kernels.Panel), inputReads.append(next[:0], s)...)
 				to.carry(s, col, cols)
 			}

@@ -24,7 +24,9 @@ func (b *Backend) source(x backend.Rows, k blocking) source {
 	case *backend.Gather:
 		return b.gatherSource(x)
 	case *backend.NormGradient:
-		return b.normGradientSource(x)
+		return b.normGradientSource(x, k)
+	case *backend.Sum:
+		return b.sumSource(x, k)
 	}
 	panic(fmt.Sprintf("cpu: unknown expression %T", x))
 }

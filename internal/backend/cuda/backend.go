@@ -82,8 +82,7 @@ func (b *Backend) enter() *Backend {
 
 func (b *Backend) leave() {
 	if b.depth--; b.depth == 0 {
-		b.arena.Free(b.borrowed...)
-		b.borrowed = b.borrowed[:0]
+		b.giveBack(0)
 		b.card.Leave()
 	}
 }

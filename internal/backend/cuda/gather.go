@@ -7,12 +7,14 @@ import (
 
 func message(g *backend.Gather) kernel.Message {
 	stored, a, _ := backend.Gatherable(g.X)
-	return kernel.Message{X: matrix(stored), Act: activation(a), Edge: matrix(g.Edge), Eps: floats(g.Eps), Slope: g.Slope}
+	return kernel.Message{X: matrix(stored), Act: activation(a), Edge: matrix(g.Edge), Eps: floats(g.Eps), Weights: floats(g.Weights), Slope: g.Slope}
 }
 
-func (b *Backend) gather(dst backend.Matrix, g *backend.Gather) {
+func (b *Backend) gather(dst backend.Matrix, g *backend.Gather, add bool) {
 	w, s := b.sparse(g.Links(), byRow), size(g)
-	launch(b, spread[kernel.Gather](b, s.Cols, int(w.RunCount), int(w.HubCount), 1), kernel.Gather{Dst: matrix(dst), Message: message(g), Wiring: w, Size: s})
+	launch(b, spread[kernel.Gather](b, s.Cols, int(w.RunCount), int(w.HubCount), 1), kernel.Gather{
+		Dst: matrix(dst), Message: message(g), Wiring: w, Size: s, Add: flag(add),
+	})
 }
 
 // fewKinds returns how many kinds of edge a block can sum the gradients of in shared
@@ -48,7 +50,7 @@ func (b *Backend) gatherBack(g *backend.Gather, w kernel.Wiring, grad, edge, eps
 	}
 	launch(b, shape, kernel.GatherBack{
 		Dst: matrix(x.Grad), Grad: matrix(grad), Message: message(g), Wiring: w,
-		Shares: sums.Shares, EpsTerms: sums.Terms, Kinds: int32(edge.Rows), Size: s,
+		Shares: sums.Shares, EpsTerms: sums.Terms, Kinds: int32(edge.Rows), Add: flag(x.Add), Size: s,
 	})
 	b.addUp(sums)
 }

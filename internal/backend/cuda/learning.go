@@ -25,5 +25,6 @@ func (b *Backend) Adam(weight, grad, first, second backend.Matrix, step backend.
 	launch(b, flat(int(cols)/4), kernel.Adam{
 		Weight: matrix(weight), Grad: matrix(grad), First: matrix(first), Second: matrix(second), Rounded: matrix(twin(weight)), Cols: cols,
 		FirstGain: float32(1 - step.Beta1), SecondGain: float32(1 - step.Beta2), Rate: rate, RootScale: rootScale, Epsilon: float32(step.Epsilon),
+		Decay: float32(step.Decay),
 	})
 }

@@ -58,6 +58,12 @@ func (b *Backend) borrow(x backend.Rows, half bool) backend.Matrix {
 	return m
 }
 
+// giveBack returns all that was borrowed after the first so many.
+func (b *Backend) giveBack(kept int) {
+	b.arena.Free(b.borrowed[kept:]...)
+	b.borrowed = b.borrowed[:kept]
+}
+
 func (b *Backend) borrowFloats(rows, cols int) kernel.Floats {
 	return floats(b.borrow(backend.Matrix{Rows: rows, Cols: cols}, false))
 }
@@ -95,11 +101,14 @@ func address(m backend.Matrix) driver.Address {
 func floats(m backend.Matrix) kernel.Floats { return kernel.Floats(address(m)) }
 
 func matrix(m backend.Matrix) kernel.Matrix {
-	k := kernel.Matrix{Data: kernel.Cells(address(m)), RowBytes: uint32(4 * m.Row(0).Floats())}
-	if m.Half {
-		k.Half = 1
+	return kernel.Matrix{Data: kernel.Cells(address(m)), RowBytes: uint32(4 * m.Row(0).Floats()), Half: flag(m.Half)}
+}
+
+func flag(set bool) int32 {
+	if set {
+		return 1
 	}
-	return k
+	return 0
 }
 
 func size(x backend.Rows) kernel.Size {

@@ -77,3 +77,16 @@ func (w *wiring) pack(in, self *graph.Sparse) kernel.Wiring {
 		RunCount: int32(len(w.runs)), HubCount: int32(len(w.hubs)),
 	}
 }
+
+func (w *wiring) packSegments(in *graph.Sparse) kernel.Segments {
+	w.rows = w.rows[:0]
+	for row := range int32(in.Rows()) {
+		for range in.Start[row+1] - in.Start[row] {
+			w.rows = append(w.rows, row)
+		}
+	}
+	return kernel.Segments{
+		Start: kernel.Ints(put(w, in.Start)), Row: kernel.Ints(put(w, w.rows)), Index: kernel.Ints(put(w, in.Index)),
+		Coef: kernel.Floats(put(w, in.Coef)), Rows: int32(in.Rows()), Entries: int32(len(in.Index)),
+	}
+}

@@ -8,6 +8,13 @@ import (
 	"github.com/graphfold/graphfold/internal/backend/cuda/kernel"
 )
 
+// product leaves out p's bias.
+func (b *Backend) product(dst backend.Matrix, p *backend.Product, add bool) {
+	borrowed := len(b.borrowed)
+	b.multiply(dst, factor{Matrix: b.operand(p.X, backend.Matrix{})}, factor{Matrix: b.weight(p)}, add)
+	b.giveBack(borrowed)
+}
+
 // ProductBack implements backend.Backend. It takes no scratch for rows where it can
 // help it: a NormGradient replaces its own Grad, and the input is computed again in
 // the place that its gradient is about to take.
@@ -27,10 +34,15 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 		b.addUp(sums)
 	}
 	weight.Rows = backend.Pad(weight.Rows)
-	b.multiply(weight, factor{b.operand(p.X, x.Grad), true}, factor{Matrix: g})
+	if spent = x.Grad; x.Add {
+		spent = backend.Matrix{}
+	}
+	b.multiply(weight, factor{b.operand(p.X, spent), true}, factor{Matrix: g}, false)
 	if x.Grad.Exists() {
-		b.multiply(x.Grad, factor{Matrix: g}, factor{b.weight(p), true})
-		b.carry(x, p.X)
+		b.multiply(x.Grad, factor{Matrix: g}, factor{b.weight(p), true}, x.Add)
+		if stored, a, ok := backend.Gatherable(p.X); ok && a != nil {
+			b.carry(x, x.Grad, stored, a)
+		}
 	}
 }
 
@@ -69,8 +81,8 @@ func (f factor) layout() driver.Layout {
 // maxWorkspace lets cuBLAS split the long sum of a weight's gradient among the multiprocessors.
 const maxWorkspace = 8 << 20
 
-// multiply sets dst to x·y.
-func (b *Backend) multiply(dst backend.Matrix, x, y factor) {
+// multiply sets dst to x·y, or adds that to it.
+func (b *Backend) multiply(dst backend.Matrix, x, y factor, add bool) {
 	if x.Rows == 0 {
 		b.stream.Clear(address(dst), dst.Floats())
 		return
@@ -90,7 +102,7 @@ func (b *Backend) multiply(dst backend.Matrix, x, y factor) {
 	}
 	workspace := b.arena.Matrix(1, ceilDiv(product.WorkspaceBytes(), 4))
 	defer b.arena.Free(workspace)
-	product.Run(b.stream, exact, 0, address(dst), address(x.Matrix), address(y.Matrix), address(workspace))
+	product.Run(b.stream, exact, float32(flag(add)), address(dst), address(x.Matrix), address(y.Matrix), address(workspace))
 }
 
 // sizeClass rounds rows up by at most a sixteenth, to an odd number so that cuBLAS counts on no divisor.

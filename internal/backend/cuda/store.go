@@ -14,45 +14,67 @@ func (b *Backend) Store(dst backend.Matrix, x backend.Rows) {
 }
 
 func (b *Backend) store(dst backend.Matrix, x backend.Rows) {
+	a, _ := x.(*backend.Activation)
+	if a != nil {
+		x = a.X
+	}
+	if src, stored := x.(backend.Matrix); stored {
+		b.activate(dst, src, backend.Matrix{}, a, false)
+	} else if bias := b.storeUnbiased(dst, x); a != nil || bias.Exists() {
+		b.activate(dst, dst, bias, a, false)
+	}
+}
+
+// storeUnbiased returns a bias that it left out, for the next pass over dst to add.
+func (b *Backend) storeUnbiased(dst backend.Matrix, x backend.Rows) (bias backend.Matrix) {
 	switch x := x.(type) {
-	case backend.Matrix, *backend.Product:
-		b.activate(dst, x, nil)
-	case *backend.Activation:
-		b.activate(dst, x.X, x)
+	case backend.Matrix, *backend.Activation:
+		b.store(dst, x)
+	case *backend.Product:
+		b.product(dst, x, false)
+		return x.Bias
+	case *backend.Sum:
+		bias = b.storeUnbiased(dst, x.Terms[0])
+		for _, term := range x.Terms[1:] {
+			b.add(dst, term)
+		}
 	case *backend.Gather:
-		b.gather(dst, x)
+		b.gather(dst, x, false)
 	case *backend.NormGradient:
 		s := size(x)
 		launch(b, overRows[kernel.NormBack](b, s, 0), kernel.NormBack{
-			Dst: matrix(dst), Grad: matrix(x.Grad), Src: matrix(x.X), Size: s,
+			Dst: matrix(dst), Grad: matrix(x.Grad), Src: matrix(x.X), Slope: x.Slope, Size: s,
 			Count: b.count(x.Count), Affine: floats(x.Affine), Weight: floats(x.Weight), Bias: floats(x.Bias),
 		})
 	default:
 		panic(fmt.Sprintf("cuda: unknown expression %T", x))
 	}
+	return bias
 }
 
-// activate stores a of x, where a may be nil. A product's bias is added in the same pass.
-func (b *Backend) activate(dst backend.Matrix, x backend.Rows, a *backend.Activation) {
-	src, stored := x.(backend.Matrix)
-	var bias backend.Matrix
-	if !stored {
-		src, bias = dst, b.storeUnbiased(dst, x)
+// add adds x to dst.
+func (b *Backend) add(dst backend.Matrix, x backend.Rows) {
+	if g, ok := x.(*backend.Gather); ok {
+		b.gather(dst, g, true)
+		return
 	}
-	if s := size(dst); stored || a != nil || bias.Exists() {
-		launch(b, overRows[kernel.Activate](b, s, 0), kernel.Activate{Dst: matrix(dst), Src: matrix(src), Bias: floats(bias), Act: activation(a), Size: s})
+	if p, ok := x.(*backend.Product); ok && !p.Bias.Exists() {
+		b.product(dst, p, true)
+		return
 	}
-}
-
-// storeUnbiased returns the bias that it left out, if x has one.
-func (b *Backend) storeUnbiased(dst backend.Matrix, x backend.Rows) backend.Matrix {
-	p, ok := x.(*backend.Product)
+	src, a, ok := backend.Gatherable(x)
 	if !ok {
-		b.store(dst, x)
-		return backend.Matrix{}
+		src, a = b.borrow(x, dst.Half), nil
+		b.store(src, x)
 	}
-	b.multiply(dst, factor{Matrix: b.operand(p.X, backend.Matrix{})}, factor{Matrix: b.weight(p)})
-	return p.Bias
+	b.activate(dst, src, backend.Matrix{}, a, true)
+}
+
+func (b *Backend) activate(dst, src, bias backend.Matrix, a *backend.Activation, add bool) {
+	s := size(dst)
+	launch(b, overRows[kernel.Activate](b, s, 0), kernel.Activate{
+		Dst: matrix(dst), Src: matrix(src), Bias: floats(bias), Act: activation(a), Size: s, Add: flag(add),
+	})
 }
 
 // activation puts a in the kernels' terms. A nil a changes nothing.
@@ -66,19 +88,25 @@ func activation(a *backend.Activation) kernel.Activation {
 	}
 }
 
-// carry takes the gradient of x on through its activation, if it is one.
-func (b *Backend) carry(to backend.Sink, x backend.Rows) {
-	stored, a, ok := backend.Gatherable(x)
-	if !ok || a == nil {
-		return
+// PassBack implements backend.Backend.
+func (b *Backend) PassBack(x backend.Rows, grad backend.Matrix, to backend.Sink) {
+	defer b.enter().leave()
+	if stored, a, _ := backend.Gatherable(x); a != nil {
+		b.carry(to, grad, stored, a)
+	} else {
+		b.activate(to.Grad, grad, backend.Matrix{}, nil, to.Add)
 	}
-	s := size(x)
+}
+
+// carry takes the gradient of an activation of stored rows to its sink.
+func (b *Backend) carry(to backend.Sink, grad, stored backend.Matrix, a *backend.Activation) {
+	s := size(a)
 	shape := overRows[kernel.Carry](b, s, 2)
 	var sums kernel.Totals
 	if a.Affine.Exists() {
 		sums = toNorm(b.shares(shape, 2, s.Cols), to, a)
 	}
-	launch(b, shape, kernel.Carry{Grad: matrix(to.Grad), Src: matrix(stored), Act: activation(a), Shares: sums.Shares, Size: s})
+	launch(b, shape, kernel.Carry{Dst: matrix(to.Grad), Grad: matrix(grad), Src: matrix(stored), Act: activation(a), Shares: sums.Shares, Size: s})
 	b.addUp(sums)
 }
 

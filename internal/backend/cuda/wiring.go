@@ -1,8 +1,10 @@
 package cuda
 
 import (
+	"fmt"
 	"unsafe"
 
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cuda/driver"
 	"github.com/graphfold/graphfold/internal/backend/cuda/kernel"
@@ -19,8 +21,10 @@ type wiring struct {
 	// Addresses are counted from the start of the memory.
 	matrices map[arrangement]kernel.Wiring
 	counts   map[*float32]kernel.Floats
+	segments map[*graph.Sparse]kernel.Segments
 
 	runs, hubs []kernel.Task
+	rows       []int32
 }
 
 // arrangement is a gather's entries in one order.
@@ -42,6 +46,7 @@ func (b *Backend) NewWiring() backend.Wiring {
 	defer b.enter().leave()
 	return &wiring{
 		owner: b, copied: own(b, driver.NewEvent()), matrices: map[arrangement]kernel.Wiring{}, counts: map[*float32]kernel.Floats{},
+		segments: map[*graph.Sparse]kernel.Segments{},
 	}
 }
 
@@ -52,9 +57,13 @@ func (w *wiring) Prepare(c backend.Connections) {
 	w.copied.Wait()
 	clear(w.matrices)
 	clear(w.counts)
+	clear(w.segments)
 	w.reserve(c)
 	for _, links := range c.Gathers {
 		w.matrices[arrangement{links, byRow}] = w.pack(links.In, links.Self)
+		if links.Weighted {
+			w.segments[links.In] = w.packSegments(links.In)
+		}
 		if !c.Backward {
 			continue
 		}
@@ -78,6 +87,9 @@ func (w *wiring) reserve(c backend.Connections) {
 			entries += len(links.Self.Index)
 		}
 		bytes += mostPackedBytes(links.In.Rows(), entries)
+		if links.Weighted {
+			bytes += 4 * (len(links.In.Start) + 3*entries)
+		}
 		if c.Backward {
 			bytes += mostPackedBytes(links.In.Cols, entries)
 		}
@@ -131,20 +143,28 @@ func (b *Backend) Use(next backend.Wiring) {
 	b.wiring = w
 }
 
-func (b *Backend) sparse(links backend.Links, o order) kernel.Wiring {
-	w, ok := b.wiring.matrices[arrangement{links, o}]
+// find returns what was prepared under a key, and where the wiring now lies.
+func find[K comparable, V any](b *Backend, prepared map[K]V, key K) (V, uint64) {
+	value, ok := prepared[key]
 	if !ok {
-		panic("cuda: a gather is not in the wiring")
+		panic(fmt.Sprintf("cuda: a %T is not in the wiring", value))
 	}
-	base := b.landings[0].memory.address
+	return value, uint64(b.landings[0].memory.address)
+}
+
+func (b *Backend) sparse(links backend.Links, o order) kernel.Wiring {
+	w, base := find(b, b.wiring.matrices, arrangement{links, o})
 	w.Entries, w.Runs, w.Hubs = w.Entries+kernel.Entries(base), w.Runs+kernel.Tasks(base), w.Hubs+kernel.Tasks(base)
 	return w
 }
 
+func (b *Backend) segments(in *graph.Sparse) kernel.Segments {
+	s, base := find(b, b.wiring.segments, in)
+	s.Start, s.Row, s.Index, s.Coef = s.Start+kernel.Ints(base), s.Row+kernel.Ints(base), s.Index+kernel.Ints(base), s.Coef+kernel.Floats(base)
+	return s
+}
+
 func (b *Backend) count(count []float32) kernel.Floats {
-	at, ok := b.wiring.counts[unsafe.SliceData(count)]
-	if !ok {
-		panic("cuda: counts are not in the wiring")
-	}
-	return at + kernel.Floats(b.landings[0].memory.address)
+	at, base := find(b, b.wiring.counts, unsafe.SliceData(count))
+	return at + kernel.Floats(base)
 }

@@ -128,13 +128,21 @@ type GatherBack struct {
 	OtherGrad             Block // optional: each term is added to row Kind
 }
 
-// Adam updates both moments from Grad, and then subtracts
+// Dots adds to cell 0 of Dst's row Kind, for each entry, the dot product of its row of Own and Other[Index].
+type Dots struct {
+	Dst, Own, Other Block
+	Rows, Cols      int
+	Entries         Entries
+}
+
+// Adam updates both moments from Grad + Decay·Weight, and then subtracts
 // Rate·First / (√Second·RootScale + Epsilon) from Weight.
 type Adam struct {
 	Weight, Grad, First, Second []float32
 	Cols                        int
 	FirstGain, SecondGain       float32 // 1−β₁ and 1−β₂
 	Rate, RootScale, Epsilon    float32
+	Decay                       float32
 }
 
 // Burn runs Rounds × Set.BurnFlops operations on registers alone, to measure the processor's peak.

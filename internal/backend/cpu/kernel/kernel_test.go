@@ -126,6 +126,9 @@ var calls = map[string]func(s *Set, in *inputs, rows, cols int){
 		}
 		s.GatherBack(a)
 	},
+	"Dots": func(s *Set, in *inputs, rows, cols int) {
+		s.Dots(Dots{Dst: in.block(kinds, Lanes), Own: in.block(rows, cols), Other: in.block(sources, cols), Rows: rows, Cols: cols, Entries: in.entries(rows)})
+	},
 	"Adam": func(s *Set, in *inputs, rows, cols int) {
 		n := rows * cols
 		second := in.floats(n)
@@ -134,7 +137,7 @@ var calls = map[string]func(s *Set, in *inputs, rows, cols int){
 		}
 		s.Adam(Adam{
 			Weight: in.floats(n), Grad: in.floats(n), First: in.floats(n), Second: second, Cols: n,
-			FirstGain: 0.1, SecondGain: 0.001, Rate: 0.01, RootScale: 1.7, Epsilon: 1e-3,
+			FirstGain: 0.1, SecondGain: 0.001, Rate: 0.01, RootScale: 1.7, Epsilon: 1e-3, Decay: 0.3,
 		})
 	},
 }

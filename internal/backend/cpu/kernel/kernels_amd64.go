@@ -24,6 +24,9 @@ func gatherAVX512(a Gather)
 func gatherBackAVX512(a GatherBack)
 
 //go:noescape
+func dotsAVX512(a Dots)
+
+//go:noescape
 func adamAVX512(a Adam)
 
 //go:noescape
@@ -49,6 +52,9 @@ func gatherAVX2(a Gather)
 
 //go:noescape
 func gatherBackAVX2(a GatherBack)
+
+//go:noescape
+func dotsAVX2(a Dots)
 
 //go:noescape
 func adamAVX2(a Adam)

@@ -3403,6 +3403,86 @@ test2:
 	VZEROUPPER
 	RET
 
+// func dotsAVX512(a Dots)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-208
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Other_Stride+88(FP)
+	SHLQ $0x02, a_Own_Stride+56(FP)
+	SHLQ $0x02, a_Cols+104(FP)
+	JMP  test2
+
+loop1:
+	MOVQ    a_Entries_Start_base+112(FP), AX
+	MOVLQSX (AX), CX
+	MOVLQSX 4(AX), DX
+	XORQ    AX, AX
+	JMP     test4
+
+loop3:
+	MOVQ    a_Own_Data_base+32(FP), BX
+	MOVQ    a_Entries_Index_base+136(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	IMULQ   a_Other_Stride+88(FP), SI
+	ADDQ    a_Other_Data_base+64(FP), SI
+	ADDQ    AX, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	XORQ    DI, DI
+	JMP     test6
+
+loop5:
+	VMOVUPS     (BX)(DI*1), Z2
+	VMOVUPS     64(BX)(DI*1), Z3
+	VFMADD231PS (SI)(DI*1), Z2, Z0
+	VFMADD231PS 64(SI)(DI*1), Z3, Z1
+	ADDQ        $0x00000080, DI
+
+test6:
+	LEAQ 128(DI), R8
+	CMPQ R8, a_Cols+104(FP)
+	JLE  loop5
+	JMP  test8
+
+loop7:
+	VMOVUPS     (BX)(DI*1), Z2
+	VFMADD231PS (SI)(DI*1), Z2, Z0
+	ADDQ        $0x00000040, DI
+
+test8:
+	LEAQ          64(DI), R8
+	CMPQ          R8, a_Cols+104(FP)
+	JLE           loop7
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	MOVQ          a_Entries_Kind_base+160(FP), BX
+	MOVLQSX       (BX)(CX*4), BX
+	IMULQ         a_Dst_Stride+24(FP), BX
+	ADDQ          a_Dst_Data_base+0(FP), BX
+	ADDQ          AX, BX
+	VADDSS        (BX), X0, X0
+	VMOVSS        X0, (BX)
+	INCQ          CX
+
+test4:
+	CMPQ CX, DX
+	JLT  loop3
+	ADDQ $0x04, a_Entries_Start_base+112(FP)
+	MOVQ a_Own_Stride+56(FP), AX
+	ADDQ AX, a_Own_Data_base+32(FP)
+	SUBQ $0x01, a_Rows+96(FP)
+
+test2:
+	CMPQ a_Rows+96(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
 // func adamAVX512(a Adam)
 // Requires: AVX, AVX512F
 TEXT ·adamAVX512(SB), NOSPLIT, $0-128
@@ -3415,26 +3495,28 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-128
 	VBROADCASTSS a_Rate+112(FP), Z2
 	VBROADCASTSS a_RootScale+116(FP), Z3
 	VBROADCASTSS a_Epsilon+120(FP), Z4
+	VBROADCASTSS a_Decay+124(FP), Z5
 	SHLQ         $0x02, a_Cols+96(FP)
 	XORQ         SI, SI
 	JMP          test2
 
 loop1:
-	VMOVUPS      (CX)(SI*1), Z5
-	VMOVUPS      (DX)(SI*1), Z7
-	VMOVUPS      (BX)(SI*1), Z8
-	VSUBPS       Z7, Z5, Z6
-	VFMADD231PS  Z0, Z6, Z7
-	VFMSUB213PS  Z8, Z5, Z5
-	VFMADD231PS  Z1, Z5, Z8
-	VMOVUPS      Z7, (DX)(SI*1)
-	VMOVUPS      Z8, (BX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Z5
-	VSQRTPS      Z8, Z8
-	VFMADD213PS  Z4, Z3, Z8
-	VDIVPS       Z8, Z7, Z7
-	VFNMADD231PS Z2, Z7, Z5
-	VMOVUPS      Z5, (AX)(SI*1)
+	VMOVUPS      (CX)(SI*1), Z6
+	VMOVUPS      (DX)(SI*1), Z8
+	VMOVUPS      (BX)(SI*1), Z9
+	VFMADD231PS  (AX)(SI*1), Z5, Z6
+	VSUBPS       Z8, Z6, Z7
+	VFMADD231PS  Z0, Z7, Z8
+	VFMSUB213PS  Z9, Z6, Z6
+	VFMADD231PS  Z1, Z6, Z9
+	VMOVUPS      Z8, (DX)(SI*1)
+	VMOVUPS      Z9, (BX)(SI*1)
+	VMOVUPS      (AX)(SI*1), Z6
+	VSQRTPS      Z9, Z9
+	VFMADD213PS  Z4, Z3, Z9
+	VDIVPS       Z9, Z8, Z8
+	VFNMADD231PS Z2, Z8, Z6
+	VMOVUPS      Z6, (AX)(SI*1)
 	ADDQ         $0x00000040, SI
 
 test2:
@@ -4360,6 +4442,73 @@ test2:
 	VZEROUPPER
 	RET
 
+// func dotsAVX2(a Dots)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-208
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Other_Stride+88(FP)
+	SHLQ $0x02, a_Own_Stride+56(FP)
+	SHLQ $0x02, a_Cols+104(FP)
+	JMP  test2
+
+loop1:
+	MOVQ    a_Entries_Start_base+112(FP), AX
+	MOVLQSX (AX), CX
+	MOVLQSX 4(AX), DX
+	XORQ    AX, AX
+	JMP     test4
+
+loop3:
+	MOVQ    a_Own_Data_base+32(FP), BX
+	MOVQ    a_Entries_Index_base+136(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	IMULQ   a_Other_Stride+88(FP), SI
+	ADDQ    a_Other_Data_base+64(FP), SI
+	ADDQ    AX, SI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	XORQ    DI, DI
+	JMP     test6
+
+loop5:
+	VMOVUPS     (BX)(DI*1), Y2
+	VMOVUPS     32(BX)(DI*1), Y3
+	VFMADD231PS (SI)(DI*1), Y2, Y0
+	VFMADD231PS 32(SI)(DI*1), Y3, Y1
+	ADDQ        $0x00000040, DI
+
+test6:
+	LEAQ         64(DI), R8
+	CMPQ         R8, a_Cols+104(FP)
+	JLE          loop5
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	MOVQ         a_Entries_Kind_base+160(FP), BX
+	MOVLQSX      (BX)(CX*4), BX
+	IMULQ        a_Dst_Stride+24(FP), BX
+	ADDQ         a_Dst_Data_base+0(FP), BX
+	ADDQ         AX, BX
+	VADDSS       (BX), X0, X0
+	VMOVSS       X0, (BX)
+	INCQ         CX
+
+test4:
+	CMPQ CX, DX
+	JLT  loop3
+	ADDQ $0x04, a_Entries_Start_base+112(FP)
+	MOVQ a_Own_Stride+56(FP), AX
+	ADDQ AX, a_Own_Data_base+32(FP)
+	SUBQ $0x01, a_Rows+96(FP)
+
+test2:
+	CMPQ a_Rows+96(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
 // func adamAVX2(a Adam)
 // Requires: AVX, FMA3
 TEXT ·adamAVX2(SB), NOSPLIT, $0-128
@@ -4372,26 +4521,28 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-128
 	VBROADCASTSS a_Rate+112(FP), Y2
 	VBROADCASTSS a_RootScale+116(FP), Y3
 	VBROADCASTSS a_Epsilon+120(FP), Y4
+	VBROADCASTSS a_Decay+124(FP), Y5
 	SHLQ         $0x02, a_Cols+96(FP)
 	XORQ         SI, SI
 	JMP          test2
 
 loop1:
-	VMOVUPS      (CX)(SI*1), Y5
-	VMOVUPS      (DX)(SI*1), Y7
-	VMOVUPS      (BX)(SI*1), Y8
-	VSUBPS       Y7, Y5, Y6
-	VFMADD231PS  Y0, Y6, Y7
-	VFMSUB213PS  Y8, Y5, Y5
-	VFMADD231PS  Y1, Y5, Y8
-	VMOVUPS      Y7, (DX)(SI*1)
-	VMOVUPS      Y8, (BX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Y5
-	VSQRTPS      Y8, Y8
-	VFMADD213PS  Y4, Y3, Y8
-	VDIVPS       Y8, Y7, Y7
-	VFNMADD231PS Y2, Y7, Y5
-	VMOVUPS      Y5, (AX)(SI*1)
+	VMOVUPS      (CX)(SI*1), Y6
+	VMOVUPS      (DX)(SI*1), Y8
+	VMOVUPS      (BX)(SI*1), Y9
+	VFMADD231PS  (AX)(SI*1), Y5, Y6
+	VSUBPS       Y8, Y6, Y7
+	VFMADD231PS  Y0, Y7, Y8
+	VFMSUB213PS  Y9, Y6, Y6
+	VFMADD231PS  Y1, Y6, Y9
+	VMOVUPS      Y8, (DX)(SI*1)
+	VMOVUPS      Y9, (BX)(SI*1)
+	VMOVUPS      (AX)(SI*1), Y6
+	VSQRTPS      Y9, Y9
+	VFMADD213PS  Y4, Y3, Y9
+	VDIVPS       Y9, Y8, Y8
+	VFNMADD231PS Y2, Y8, Y6
+	VMOVUPS      Y6, (AX)(SI*1)
 	ADDQ         $0x00000020, SI
 
 test2:

@@ -10,7 +10,7 @@ var Reference = Set{
 	Activate: activateGo, ActivateBack: activateBackGo,
 	NormBack: normBackGo, Moments: momentsGo,
 	Gather: gatherGo, GatherBack: gatherBackGo,
-	Adam: adamGo, Burn: burnGo,
+	Dots: dotsGo, Adam: adamGo, Burn: burnGo,
 }
 
 func gemmGo(a Gemm) {
@@ -158,8 +158,21 @@ func gatherBackGo(a GatherBack) {
 	}
 }
 
+func dotsGo(a Dots) {
+	for i := range a.Rows {
+		for e := a.Entries.Start[i]; e < a.Entries.Start[i+1]; e++ {
+			var dot float64
+			for j, x := range a.Own.Row(i, a.Cols) {
+				dot += float64(x) * float64(*a.Other.cell(a.Entries.Index[e], j))
+			}
+			*a.Dst.cell(a.Entries.Kind[e], 0) += float32(dot)
+		}
+	}
+}
+
 func adamGo(a Adam) {
 	for j, g := range a.Grad[:a.Cols] {
+		g += a.Decay * a.Weight[j]
 		a.First[j] += a.FirstGain * (g - a.First[j])
 		a.Second[j] += a.SecondGain * (g*g - a.Second[j])
 		root := float32(math.Sqrt(float64(a.Second[j])))

@@ -7,6 +7,7 @@ INLINE void run(const Adam& a) {
   int col = 4 * four;
   Four weight = load(a.weight, 0, col), grad = load(a.grad, 0, col), first = load(a.first, 0, col), second = load(a.second, 0, col);
   FOUR(i) {
+    grad[i] += a.decay * weight[i];
     first[i] += a.firstGain * (grad[i] - first[i]);
     second[i] += a.secondGain * (grad[i] * grad[i] - second[i]);
     weight[i] -= a.rate * (first[i] / (sqrtf(second[i]) * a.rootScale + a.epsilon));

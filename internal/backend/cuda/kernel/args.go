@@ -6,7 +6,7 @@ package kernel
 // All lists the kernels, by their arguments.
 var All = []any{
 	Import{}, Export{}, Activate{}, Carry{}, NormBack{}, Moments{}, Fit{}, Freeze{},
-	Totals{}, Gather{}, GatherBack{}, RowLosses{}, Adam{},
+	Totals{}, Gather{}, GatherBack{}, Softmax{}, SoftmaxBack{}, Dots{}, RowLosses{}, Adam{},
 }
 
 // Threads is the size of every block. A thread owns four columns, so threads side
@@ -20,6 +20,7 @@ const SlotBytes = 16 * Threads
 type (
 	Cells   uint64
 	Floats  uint64
+	Ints    uint64
 	Entries uint64
 	Tasks   uint64
 )
@@ -60,30 +61,34 @@ type Export struct {
 	Count, Cols int32
 }
 
+// Kernels with an Add field add to their Dst if it is 1.
+
 // Activate sets Dst to Act(Src + Bias). They may be the same matrix.
 type Activate struct {
 	Dst, Src Matrix
 	Bias     Floats // optional
 	Act      Activation
 	Size     Size
+	Add      int32
 }
 
 // Sums over rows take two kernels, so that their order is fixed with no atomics. In the
 // first, each block writes its share of some quantities: blocks × quantities × columns.
 
-// Carry takes Grad, in place, from Act's output back to its affine map's. With such
-// a map, it shares the quantities Σ grad and Σ grad·(Src − mean).
+// Carry takes Grad from Act's output back to its affine map's, in Dst, which may be Grad.
+// With such a map, it shares the quantities Σ grad and Σ grad·(Src − mean).
 type Carry struct {
-	Grad, Src Matrix
-	Act       Activation
-	Shares    Floats
-	Size      Size
+	Dst, Grad, Src Matrix
+	Act            Activation
+	Shares         Floats
+	Size           Size
 }
 
 // NormBack sets Dst, which may be Grad, to a backend.NormGradient.
 type NormBack struct {
 	Dst, Grad, Src              Matrix
 	Count, Affine, Weight, Bias Floats
+	Slope                       float32
 	Size                        Size
 }
 
@@ -152,11 +157,11 @@ type Wiring struct {
 
 // Message is how a backend.Gather makes its terms from the rows of X.
 type Message struct {
-	X     Matrix
-	Act   Activation
-	Edge  Matrix // optional
-	Eps   Floats // optional
-	Slope float32
+	X            Matrix
+	Act          Activation
+	Edge         Matrix // optional
+	Eps, Weights Floats // optional
+	Slope        float32
 }
 
 // Gather sets Dst to a backend.Gather.
@@ -165,6 +170,7 @@ type Gather struct {
 	Message Message
 	Wiring  Wiring
 	Size    Size
+	Add     int32
 }
 
 // GatherBack takes the transposed wiring, and sets Dst to the gradient of the
@@ -175,8 +181,37 @@ type GatherBack struct {
 	Message          Message
 	Wiring           Wiring
 	Shares, EpsTerms Floats
-	Kinds            int32
+	Kinds, Add       int32
 	Size             Size
+}
+
+// Segments is a sparse matrix as attention reads it: where each row starts, and each entry's row, column and coefficient.
+type Segments struct {
+	Start, Row, Index Ints
+	Coef              Floats
+	Rows, Entries     int32
+}
+
+// Softmax is backend.Backend's, with a thread for each row.
+type Softmax struct {
+	Weights, Scores Floats
+	In              Segments
+	Scale           float32
+}
+
+// SoftmaxBack is its gradient.
+type SoftmaxBack struct {
+	Grad, Weights Floats
+	In            Segments
+	Scale         float32
+}
+
+// Dots sets each entry's row of Dst to the dot product of its row of Grad and its column's of X. A lane takes an entry.
+type Dots struct {
+	Dst       Floats
+	Grad, X   Matrix
+	In        Segments
+	Cols, Add int32
 }
 
 // RowLosses gives a block to each row, and sets its loss and Scale times its gradient.
@@ -187,11 +222,11 @@ type RowLosses struct {
 	Scale                 float32
 }
 
-// Adam updates both moments from Grad, and then subtracts Rate·First / (√Second·RootScale + Epsilon)
+// Adam updates both moments from Grad + Decay·Weight, and then subtracts Rate·First / (√Second·RootScale + Epsilon)
 // from Weight. If there is a Rounded, it receives the new weights too.
 type Adam struct {
 	Weight, Grad, First, Second, Rounded Matrix
 	Cols                                 int32
 	FirstGain, SecondGain                float32 // 1−β₁ and 1−β₂
-	Rate, RootScale, Epsilon             float32
+	Rate, RootScale, Epsilon, Decay      float32
 }

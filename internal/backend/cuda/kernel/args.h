@@ -78,17 +78,19 @@ struct Activate {
   float* bias;
   Activation act;
   Size size;
+  int add;
 };
-static_assert(sizeof(Activate) == 80, "as in Go");
+static_assert(sizeof(Activate) == 88, "as in Go");
 
 struct Carry {
+  Matrix dst;
   Matrix grad;
   Matrix src;
   Activation act;
   float* shares;
   Size size;
 };
-static_assert(sizeof(Carry) == 80, "as in Go");
+static_assert(sizeof(Carry) == 96, "as in Go");
 
 struct NormBack {
   Matrix dst;
@@ -98,9 +100,10 @@ struct NormBack {
   float* affine;
   float* weight;
   float* bias;
+  float slope;
   Size size;
 };
-static_assert(sizeof(NormBack) == 88, "as in Go");
+static_assert(sizeof(NormBack) == 96, "as in Go");
 
 struct Moments {
   Matrix x;
@@ -156,9 +159,10 @@ struct Message {
   Activation act;
   Matrix edge;
   float* eps;
+  float* weights;
   float slope;
 };
-static_assert(sizeof(Message) == 80, "as in Go");
+static_assert(sizeof(Message) == 88, "as in Go");
 
 struct Wiring {
   const Entry* entries;
@@ -174,8 +178,9 @@ struct Gather {
   Message message;
   Wiring wiring;
   Size size;
+  int add;
 };
-static_assert(sizeof(Gather) == 136, "as in Go");
+static_assert(sizeof(Gather) == 152, "as in Go");
 
 struct GatherBack {
   Matrix dst;
@@ -185,9 +190,46 @@ struct GatherBack {
   float* shares;
   float* epsTerms;
   int kinds;
+  int add;
   Size size;
 };
-static_assert(sizeof(GatherBack) == 176, "as in Go");
+static_assert(sizeof(GatherBack) == 184, "as in Go");
+
+struct Segments {
+  const int* start;
+  const int* row;
+  const int* index;
+  float* coef;
+  int rows;
+  int entries;
+};
+static_assert(sizeof(Segments) == 40, "as in Go");
+
+struct Softmax {
+  float* weights;
+  float* scores;
+  Segments in;
+  float scale;
+};
+static_assert(sizeof(Softmax) == 64, "as in Go");
+
+struct SoftmaxBack {
+  float* grad;
+  float* weights;
+  Segments in;
+  float scale;
+};
+static_assert(sizeof(SoftmaxBack) == 64, "as in Go");
+
+struct Dots {
+  float* dst;
+  Matrix grad;
+  Matrix x;
+  Segments in;
+  int cols;
+  int add;
+};
+static_assert(sizeof(Dots) == 88, "as in Go");
 
 struct RowLosses {
   Matrix grad;
@@ -212,7 +254,8 @@ struct Adam {
   float rate;
   float rootScale;
   float epsilon;
+  float decay;
 };
-static_assert(sizeof(Adam) == 104, "as in Go");
+static_assert(sizeof(Adam) == 112, "as in Go");
 
-#define EACH_KERNEL(X) X(Import) X(Export) X(Activate) X(Carry) X(NormBack) X(Moments) X(Fit) X(Freeze) X(Totals) X(Gather) X(GatherBack) X(RowLosses) X(Adam)
+#define EACH_KERNEL(X) X(Import) X(Export) X(Activate) X(Carry) X(NormBack) X(Moments) X(Fit) X(Freeze) X(Totals) X(Gather) X(GatherBack) X(Softmax) X(SoftmaxBack) X(Dots) X(RowLosses) X(Adam)

@@ -53,6 +53,11 @@ INLINE void store(const Matrix& m, int row, int col, const Four& x) {
   }
 }
 
+INLINE void storeOrAdd(const Matrix& m, int row, int col, Four x, bool add) {
+  if (add) x += load(m, row, col);
+  store(m, row, col, x);
+}
+
 INLINE float loadCell(const Matrix& m, int row, int col) {
   return m.half ? __uint_as_float((unsigned)at<unsigned short>(m, row, col) << 16) : at<float>(m, row, col);
 }

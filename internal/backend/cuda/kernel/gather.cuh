@@ -51,6 +51,10 @@ INLINE void traverse(const Wiring& w, int cols, const Matrix& src, Terms& terms)
   }
 }
 
+INLINE float coefficient(const Message& m, const Entry& entry) {
+  return m.weights ? m.weights[(long long)(entry.tag >> TagBits) * RowAlign] : entry.coef;
+}
+
 struct Messages {
   static constexpr int Ahead = 4;
   const Gather& a;
@@ -60,18 +64,19 @@ struct Messages {
   INLINE void open(int) {}
   INLINE void advance(int) {}
 
-  INLINE void add(Four& sum, Entry entry, Four x) {
+  INLINE void add(Four& sum, const Entry& entry, Four x) {
+    float coef = coefficient(a.message, entry);
     x = activate(x, entry.index);
     if (entry.tag & TagSelf) {
-      entry.coef *= self;
+      coef *= self;
     } else if (a.message.edge.data) {
       Four edge = load(a.message.edge, entry.tag >> TagBits, column());
       FOUR(i) x[i] = leaky(x[i] + edge[i], a.message.slope);
     }
-    FOUR(i) sum[i] += entry.coef * x[i];
+    FOUR(i) sum[i] += coef * x[i];
   }
 
-  INLINE void close(int row, const Four& sum) { store(a.dst, row, column(), sum); }
+  INLINE void close(int row, const Four& sum) { storeOrAdd(a.dst, row, column(), sum, a.add); }
 };
 
 INLINE float selfFactor(const Message& m) { return m.eps ? 1 + *m.eps : 1; }
@@ -82,7 +87,7 @@ INLINE void run(const Gather& a) {
 }
 
 struct Gradients {
-  static constexpr int Ahead = 2;  // more would spill registers
+  static constexpr int Ahead = 4;
   const GatherBack& a;
   Activator activate;
   Carrier carry;
@@ -102,7 +107,8 @@ struct Gradients {
   }
 
   INLINE void add(Four& sum, const Entry& entry, Four grad) {
-    FOUR(i) grad[i] *= entry.coef;
+    float coef = coefficient(a.message, entry);
+    FOUR(i) grad[i] *= coef;
     if (entry.tag & TagSelf) {
       FOUR(i) epsSum += grad[i] * own[i], grad[i] *= self;
     } else if (a.message.edge.data) {
@@ -114,7 +120,7 @@ struct Gradients {
     sum += grad;
   }
 
-  INLINE void close(int row, const Four& sum) { store(a.dst, row, column(), carry(sum, factor, x)); }
+  INLINE void close(int row, const Four& sum) { storeOrAdd(a.dst, row, column(), carry(sum, factor, x), a.add); }
 };
 
 INLINE void run(const GatherBack& a) {

@@ -1,5 +1,6 @@
 // Batch normalisation in which a row stands for several.
 #pragma once
+#include "activation.cuh"
 #include "sums.cuh"
 
 INLINE void run(const Moments& a) {
@@ -65,6 +66,7 @@ INLINE void run(const NormBack& a) {
   eachRow<2>(a.size.rows, a.grad, a.src, [&](int row, Four grad, const Four& x) {
     float count = a.count[row];
     FOUR(i) grad[i] = scale[i] * grad[i] + count * (offset[i] + tilt[i] * (x[i] - mean[i]));
+    FOUR(i) grad[i] *= leakySlope(x[i], a.slope);
     store(a.dst, row, column(), grad);
   });
 }

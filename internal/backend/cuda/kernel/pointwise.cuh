@@ -8,7 +8,7 @@ INLINE void run(const Activate& a) {
   Four bias = a.bias ? load(floats(a.bias, 0), 0, column()) : Four{};
   eachRow<1>(a.size.rows, a.src, a.src, [&](int row, Four x, const Four&) {
     x += bias;
-    store(a.dst, row, column(), activate(x, row));
+    storeOrAdd(a.dst, row, column(), activate(x, row), a.add);
   });
 }
 
@@ -16,7 +16,7 @@ INLINE void run(const Carry& a) {
   Activator activate(a.act, a.size.cols);
   Carrier carry(a.act, a.size.cols);
   eachRow<2>(column() < a.size.cols ? a.size.rows : 0, a.grad, a.src, [&](int row, const Four& grad, const Four& x) {
-    store(a.grad, row, column(), carry(grad, activate.derivative(x, row), x));
+    store(a.dst, row, column(), carry(grad, activate.derivative(x, row), x));
   });
   if (a.shares) {
     slot(0) = carry.sum, slot(1) = carry.cross;

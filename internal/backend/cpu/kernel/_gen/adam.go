@@ -11,10 +11,12 @@ func (s isa) adam() {
 		weights, grads, firsts, seconds := load("Weight"), load("Grad"), load("First"), load("Second")
 		firstGain, secondGain := s.broadcast(arg("FirstGain")), s.broadcast(arg("SecondGain"))
 		rate, rootScale, epsilon := s.broadcast(arg("Rate")), s.broadcast(arg("RootScale")), s.broadcast(arg("Epsilon"))
+		decay := s.broadcast(arg("Decay"))
 		SHLQ(Imm(2), arg("Cols"))
 		s.eachChunk(1, func(offset Register, _ int) {
 			grad, change := s.load(at(grads, offset)), s.vector()
 			first, second := s.load(at(firsts, offset)), s.load(at(seconds, offset))
+			VFMADD231PS(at(weights, offset), decay, grad)
 			VSUBPS(first, grad, change)
 			VFMADD231PS(firstGain, change, first)
 			VFMSUB213PS(second, grad, grad)

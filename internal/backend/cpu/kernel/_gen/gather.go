@@ -131,3 +131,29 @@ func (s isa) gatherBack() {
 		})
 	})
 }
+
+func (s isa) dots() {
+	s.function("Dots", func() {
+		inBytes("Dst", "Other")
+		eachRow([]string{"Own"}, func() {
+			start, e, end := load("Entries.Start"), entry{number: GP64(), offset: GP64()}, GP64()
+			MOVLQSX(Mem{Base: start}, e.number)
+			MOVLQSX(Mem{Base: start, Disp: 4}, end)
+			XORQ(e.offset, e.offset)
+			while(func() { CMPQ(e.number, end) }, JLT, func() {
+				own, other, sums := load("Own.Data"), e.row("Other", "Index").Base, s.zeros(2)
+				s.eachChunk(2, func(offset Register, vectors int) {
+					for i, v := range s.loadRun(at(own, offset), vectors) {
+						VFMADD231PS(s.nth(at(other, offset), i), v, sums[i])
+					}
+				})
+				VADDPS(sums[1], sums[0], sums[0])
+				dot, dst := s.sumLanes(sums[0]), e.row("Dst", "Kind")
+				VADDSS(dst, dot, dot)
+				VMOVSS(dot, dst)
+				INCQ(e.number)
+			})
+			ADDQ(Imm(4), arg("Entries.Start"))
+		})
+	})
+}

@@ -121,3 +121,17 @@ func (s isa) scaleIfAbove(v, factor, hash, threshold VecVirtual) {
 	VMULPS(factor, v, v)
 	VANDPS(hash, v, v)
 }
+
+// sumLanes returns a register whose first lane is the sum of v's, which it uses up.
+func (s isa) sumLanes(v VecVirtual) Register {
+	upper := YMM()
+	if s.masks {
+		VEXTRACTF32X8(Imm(1), v, upper)
+		VADDPS(upper, v.AsY(), v.AsY())
+	}
+	VEXTRACTF128(Imm(1), v.AsY(), upper.AsX())
+	VADDPS(upper.AsX(), v.AsX(), v.AsX())
+	VHADDPS(v.AsX(), v.AsX(), v.AsX())
+	VHADDPS(v.AsX(), v.AsX(), v.AsX())
+	return v.AsX()
+}

@@ -23,7 +23,7 @@ var constants = map[string]any{
 // cTypes gains each struct as it is declared.
 var cTypes = map[string]string{
 	"int32": "int", "uint32": "unsigned", "int64": "long long", "uint64": "unsigned long long", "float32": "float",
-	"Cells": "void*", "Floats": "float*", "Entries": "const Entry*", "Tasks": "const Task*",
+	"Cells": "void*", "Floats": "float*", "Ints": "const int*", "Entries": "const Entry*", "Tasks": "const Task*",
 }
 
 func header() []byte {

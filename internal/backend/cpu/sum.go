@@ -1,0 +1,33 @@
+package cpu
+
+import (
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
+)
+
+func (b *Backend) sumSource(x *backend.Sum, k blocking) source {
+	_, cols := shape(x)
+	first, add := b.source(x.Terms[0], k), b.adder(k)
+	var rest []func(span) kernel.Block
+	for _, term := range x.Terms[1:] {
+		rest = append(rest, b.reader(term, k))
+	}
+	return func(s span, space kernel.Block) kernel.Block {
+		first.fill(space, s, cols)
+		for _, term := range rest {
+			add(space, term(s), s.rows, cols)
+		}
+		return space
+	}
+}
+
+// adder returns a function that adds one block to another, as a gather through the identity matrix.
+func (b *Backend) adder(k blocking) func(dst, src kernel.Block, rows, cols int) {
+	for len(b.numbers) <= k.size {
+		b.numbers = append(b.numbers, int32(len(b.numbers)))
+	}
+	identity := kernel.Entries{Start: b.numbers, Index: b.numbers, Coef: b.oneRow(k.size)}
+	return func(dst, src kernel.Block, rows, cols int) {
+		b.kernels.Gather(kernel.Gather{Dst: dst, Src: src, Rows: rows, Cols: cols, Keep: 1, Entries: identity})
+	}
+}
