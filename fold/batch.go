@@ -1,8 +1,6 @@
 package fold
 
 import (
-	"slices"
-
 	"github.com/graphfold/graphfold/graph"
 )
 
@@ -11,6 +9,7 @@ type batch struct {
 	graphStart        []int32
 	nodeKind, graphOf []int32
 	in                graph.Sparse // nodes × nodes; Coef is not kept
+	few               []edgeSlots
 
 	nodeKinds, edgeKinds renumbering
 }
@@ -23,17 +22,20 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan) {
 	b.graphStart, b.nodeKind, b.graphOf = append(b.graphStart[:0], 0), b.nodeKind[:0], b.graphOf[:0]
 	b.in.Reset(0)
 	for i, g := range graphs {
-		base := int32(b.nodes())
-		for v := set.NodeStart[g]; v < set.NodeStart[g+1]; v++ {
-			b.nodeKind, b.graphOf = append(b.nodeKind, b.nodeKinds.number(set.NodeKind[v])), append(b.graphOf, int32(i))
-			for e := set.InStart[v]; e < set.InStart[v+1]; e++ {
-				b.in.Index = append(b.in.Index, base+set.Source[e])
-				b.in.Kind = append(b.in.Kind, b.edgeKinds.number(set.EdgeKind[e]))
-			}
-			b.in.EndRow()
+		base, first, end := int32(b.nodes()), set.NodeStart[g], set.NodeStart[g+1]
+		for _, kind := range set.NodeKind[first:end] {
+			b.nodeKind, b.graphOf = append(b.nodeKind, b.nodeKinds.number(kind)), append(b.graphOf, int32(i))
+		}
+		shift := int64(len(b.in.Index)) - set.InStart[first]
+		for _, start := range set.InStart[first+1 : end+1] {
+			b.in.Start = append(b.in.Start, int32(start+shift))
+		}
+		for e := set.InStart[first]; e < set.InStart[end]; e++ {
+			b.in.Index, b.in.Kind = append(b.in.Index, base+set.Source[e]), append(b.in.Kind, b.edgeKinds.number(set.EdgeKind[e]))
 		}
 		b.graphStart = append(b.graphStart, int32(b.nodes()))
 	}
+	b.padEdges()
 	plan.Nodes, plan.NodeKinds, plan.EdgeKinds = b.nodes(), b.nodeKinds.finish(), b.edgeKinds.finish()
 	plan.EdgeCount = tally(plan.EdgeCount, len(plan.EdgeKinds), b.in.Kind)
 }
@@ -41,10 +43,12 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan) {
 // appendEdges appends a key for each edge into v: its sender's row and its kind.
 func (b *batch) appendEdges(keys []uint64, v int32, rowOf []int32) []uint64 {
 	for e := b.in.Start[v]; e < b.in.Start[v+1]; e++ {
-		keys = append(keys, uint64(rowOf[b.in.Index[e]])<<32|uint64(b.in.Kind[e]))
+		keys = append(keys, edgeKey(rowOf[b.in.Index[e]], b.in.Kind[e]))
 	}
 	return keys
 }
+
+func edgeKey(row, kind int32) uint64 { return uint64(row)<<32 | uint64(uint32(kind)) }
 
 // addMerged adds sorted keys to m as a row, in which each occurrence weighs weight.
 func addMerged(m *graph.Sparse, keys []uint64, weight float32) {
@@ -57,19 +61,6 @@ func addMerged(m *graph.Sparse, keys []uint64, weight float32) {
 		keys = keys[n:]
 	}
 	m.EndRow()
-}
-
-// sortKeys saves a call for the one to four neighbours that an atom has.
-func sortKeys(keys []uint64) {
-	if len(keys) > 4 {
-		slices.Sort(keys)
-		return
-	}
-	for i := 1; i < len(keys); i++ {
-		for j := i; j > 0; j-- {
-			keys[j-1], keys[j] = min(keys[j-1], keys[j]), max(keys[j-1], keys[j])
-		}
-	}
 }
 
 // renumbering numbers values from 0 in the order of their first appearance.

@@ -47,8 +47,8 @@ type Builder struct {
 func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 	b.batch.load(b.Set, graphs, plan)
 	plan.Input, plan.Levels = nil, plan.Levels[:0]
-	b.rowOf, b.rows = append(b.rowOf[:0], b.batch.nodeKind...), len(plan.NodeKinds)
-	b.spare, b.everyNode = append(b.spare[:0], b.rowOf...), countUp(b.everyNode, plan.Nodes)
+	b.rowOf, b.rows = append(resize(b.rowOf, plan.Nodes)[:0], b.batch.nodeKind...), len(plan.NodeKinds)
+	b.spare, b.everyNode = resize(b.spare, plan.Nodes), countUp(b.everyNode, plan.Nodes)
 	if b.Weights == Symmetric {
 		b.partByDegree()
 	}
@@ -117,8 +117,11 @@ func (b *Builder) group(plan *Plan, seed uint64) {
 	}
 }
 
+// resize leaves room for one more, which refinement uses.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n+1)[:n] }
+
 func countUp(numbers []int32, n int) []int32 {
-	numbers = slices.Grow(numbers[:0], n)[:n]
+	numbers = resize(numbers, n)
 	for i := range numbers {
 		numbers[i] = int32(i)
 	}
@@ -127,7 +130,7 @@ func countUp(numbers []int32, n int) []int32 {
 
 // tally counts how often each number below n occurs.
 func tally(counts []float32, n int, numbers []int32) []float32 {
-	counts = slices.Grow(counts[:0], n)[:n]
+	counts = resize(counts, n)
 	clear(counts)
 	for _, number := range numbers {
 		counts[number]++

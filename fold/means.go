@@ -1,6 +1,10 @@
 package fold
 
-import "github.com/graphfold/graphfold/graph"
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/graph"
+)
 
 // groups lists nodes group by group.
 type groups struct{ start, nodes []int32 }
@@ -57,7 +61,7 @@ func (b *Builder) addMeanLevel(plan *Plan) *Level {
 			b.keys = b.batch.appendEdges(b.keys, v, b.rowOf)
 		}
 		if b.rows < plan.Nodes || b.Weights != Unit { // or else there is next to nothing to merge
-			sortKeys(b.keys)
+			slices.Sort(b.keys)
 		}
 		addMerged(&level.In, b.keys, 1/float32(len(members)))
 		b.weigh(&level.In, row, members)

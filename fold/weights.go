@@ -2,7 +2,6 @@ package fold
 
 import (
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/graphfold/graphfold/graph"
@@ -20,7 +19,7 @@ const (
 
 // partByDegree puts a node's out-degree in its first colour, since its neighbours read it.
 func (b *Builder) partByDegree() {
-	b.outDegree = slices.Grow(b.outDegree[:0], b.batch.nodes())[:b.batch.nodes()]
+	b.outDegree = resize(b.outDegree, b.batch.nodes())
 	clear(b.outDegree)
 	for _, sender := range b.batch.in.Index {
 		b.outDegree[sender]++
@@ -68,7 +67,7 @@ func (b *Builder) weigh(m *graph.Sparse, row int, members []int32) {
 		return
 	}
 	in, first, entries := &b.batch.in, int(m.Start[row]), int(m.Start[row+1]-m.Start[row])
-	b.sums = slices.Grow(b.sums[:0], entries)[:entries]
+	b.sums = resize(b.sums, entries)
 	clear(b.sums)
 	for _, v := range members {
 		degree := float64(in.Start[v+1] - in.Start[v])

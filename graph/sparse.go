@@ -44,6 +44,24 @@ func (s *Sparse) AddEdge(col, kind int32, coef float32) {
 // EndRow finishes the open row.
 func (s *Sparse) EndRow() { s.Start = append(s.Start, int32(len(s.Index))) }
 
+// EntryRows returns each entry's row, in dst's memory. A nil s has no entries.
+func (s *Sparse) EntryRows(dst []int32) []int32 {
+	if s == nil {
+		return dst[:0]
+	}
+	dst = resize(dst, len(s.Index)+1)
+	clear(dst)
+	for _, start := range s.Start[1:] {
+		dst[start]++
+	}
+	var row int32
+	for e, ended := range dst {
+		row += ended
+		dst[e] = row
+	}
+	return dst[:len(s.Index)]
+}
+
 // Transposed returns the transpose of s, or nil for nil. It is valid until s is reset.
 func (s *Sparse) Transposed() *Sparse {
 	if s == nil {

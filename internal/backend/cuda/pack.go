@@ -1,9 +1,11 @@
 package cuda
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cuda/kernel"
 )
 
@@ -23,70 +25,109 @@ func mostPackedBytes(rows, entries int) int {
 	return entries*entryBytes + (entries/shortestRun+2*entries/shortestHub+2)*taskBytes
 }
 
-// pack appends the entries of in, and of self if it is not nil, merged row by row.
-func (w *wiring) pack(in, self *graph.Sparse) kernel.Wiring {
-	total := len(in.Index)
-	if self != nil {
-		total += len(self.Index)
+// terms is a sparse matrix's entries, each with the group that it is to be summed in.
+type terms struct {
+	group, index, kind []int32 // kind may be empty
+	coef               []float32
+	flags              uint32
+}
+
+// arranged returns m's entries by row, by column or by kind, given the row of each. A nil m has none.
+func arranged(m *graph.Sparse, rows []int32, o order, flags uint32) terms {
+	switch {
+	case m == nil:
+		return terms{}
+	case o == byRow:
+		return terms{rows, m.Index, m.Kind, m.Coef, flags}
+	case o == byColumn:
+		return terms{m.Index, rows, m.Kind, m.Coef, flags}
 	}
-	runLength, hubLength := min(max(total/wantedRuns, shortestRun), longestRun), min(max(4*total/wantedRuns, shortestHub), longestRow)
+	return terms{m.Kind, rows, m.Index, m.Coef, flags}
+}
+
+// pack appends the terms group by group. Its loops are over all the entries at once,
+// since one over a row's two or three would end in a mispredicted branch each time.
+func (w *wiring) pack(groups int, parts ...terms) kernel.Wiring {
+	w.next = slices.Grow(w.next[:0], groups)[:groups]
+	next, total := w.next, 0
+	clear(next)
+	for _, part := range parts {
+		total += len(part.group)
+		for _, g := range part.group {
+			next[g]++
+		}
+	}
+	hubLength := int32(min(max(4*total/wantedRuns, shortestHub), longestRow))
 	at := len(w.memory)
-	entries, n := view[kernel.Entry](w.memory[at:cap(w.memory)], total+in.Rows()), 0
-	w.runs, w.hubs = w.runs[:0], w.hubs[:0]
-	var run kernel.Task
-	endRun := func(end int, next kernel.Task) {
-		if run.End = int32(end); run.End > run.First {
-			w.runs = append(w.runs, run)
-		}
-		run = next
-	}
-	for row := range int32(in.Rows()) {
-		first := n
-		if self != nil {
-			for e := self.Start[row]; e < self.Start[row+1]; e++ {
-				entries[n] = kernel.Entry{Index: self.Index[e], Coef: self.Coef[e], Tag: kernel.TagSelf}
-				n++
+	entries := view[kernel.Entry](w.memory[at:cap(w.memory)], total+groups)
+	used := w.layOut(entries, int32(min(max(total/wantedRuns, shortestRun), longestRun)), hubLength)
+	for _, part := range parts {
+		index, coef := part.index[:len(part.group)], part.coef[:len(part.group)]
+		for e, g := range part.group {
+			entry := kernel.Entry{Index: index[e], Coef: coef[e], Tag: part.flags}
+			if e < len(part.kind) {
+				entry.Tag |= uint32(part.kind[e]) << kernel.TagBits
 			}
-		}
-		for e := in.Start[row]; e < in.Start[row+1]; e++ {
-			entry := kernel.Entry{Index: in.Index[e], Coef: in.Coef[e]}
-			if len(in.Kind) > 0 {
-				entry.Tag = uint32(in.Kind[e]) << kernel.TagBits
-			}
-			entries[n] = entry
-			n++
-		}
-		if n == first {
-			entries[n] = kernel.Entry{Tag: kernel.TagEmpty}
-			n++
-		}
-		next := kernel.Task{First: int32(n), Row: row + 1}
-		if n-first > hubLength {
-			w.hubs = append(w.hubs, kernel.Task{First: int32(first), End: int32(n), Row: row})
-			endRun(first, next)
-			continue
-		}
-		if entries[n-1].Tag |= kernel.TagLast; n-int(run.First) >= runLength {
-			endRun(n, next)
+			entries[next[g]] = entry
+			next[g]++
 		}
 	}
-	endRun(n, kernel.Task{})
-	w.memory = w.memory[:at+n*entryBytes]
+	for _, end := range next {
+		entries[end-1].Tag |= kernel.TagLast
+	}
+	for _, hub := range w.hubs {
+		entries[hub.End-1].Tag &^= kernel.TagLast // its block closes it
+	}
+	w.memory = w.memory[:at+int(used)*entryBytes]
 	return kernel.Wiring{
 		Entries: kernel.Entries(at), Runs: kernel.Tasks(put(w, w.runs)), Hubs: kernel.Tasks(put(w, w.hubs)),
 		RunCount: int32(len(w.runs)), HubCount: int32(len(w.hubs)),
 	}
 }
 
-func (w *wiring) packSegments(in *graph.Sparse) kernel.Segments {
-	w.rows = w.rows[:0]
-	for row := range int32(in.Rows()) {
-		for range in.Start[row+1] - in.Start[row] {
-			w.rows = append(w.rows, row)
+// layOut turns w.next from each group's number of terms into its first free entry, and lists the tasks.
+func (w *wiring) layOut(entries []kernel.Entry, runLength, hubLength int32) (used int32) {
+	w.runs, w.hubs = w.runs[:0], w.hubs[:0]
+	var run kernel.Task
+	for g, length := range w.next {
+		first, row := used, int32(g)
+		if w.next[g], used = first, used+length; length == 0 {
+			entries[first] = kernel.Entry{Tag: kernel.TagEmpty}
+			used++
+			w.next[g] = used
 		}
+		run.End = used
+		if length > hubLength {
+			w.hubs, run.End = append(w.hubs, kernel.Task{First: first, End: used, Row: row}), first
+		} else if used-run.First < runLength && g < len(w.next)-1 {
+			continue
+		}
+		if run.End > run.First {
+			w.runs = append(w.runs, run)
+		}
+		run = kernel.Task{First: used, Row: row + 1}
 	}
-	return kernel.Segments{
-		Start: kernel.Ints(put(w, in.Start)), Row: kernel.Ints(put(w, w.rows)), Index: kernel.Ints(put(w, in.Index)),
-		Coef: kernel.Floats(put(w, in.Coef)), Rows: int32(in.Rows()), Entries: int32(len(in.Index)),
+	return used
+}
+
+// packLinks appends all that a pass will read of a gather.
+func (w *wiring) packLinks(links backend.Links, backward bool) {
+	in, self := links.In, links.Self
+	w.inRows, w.selfRows = in.EntryRows(w.inRows), self.EntryRows(w.selfRows)
+	both := func(o order, groups int) {
+		w.matrices[arrangement{links, o}] = w.pack(groups, arranged(self, w.selfRows, o, kernel.TagSelf), arranged(in, w.inRows, o, 0))
+	}
+	both(byRow, in.Rows())
+	if backward {
+		both(byColumn, in.Cols)
+	}
+	if backward && links.Kinds > w.owner.fewKinds() {
+		w.matrices[arrangement{links, byKind}] = w.pack(links.Kinds, arranged(in, w.inRows, byKind, 0))
+	}
+	if links.Weighted {
+		w.segments[in] = kernel.Segments{
+			Start: kernel.Ints(put(w, in.Start)), Row: kernel.Ints(put(w, w.inRows)), Index: kernel.Ints(put(w, in.Index)),
+			Coef: kernel.Floats(put(w, in.Coef)), Rows: int32(in.Rows()), Entries: int32(len(in.Index)),
+		}
 	}
 }

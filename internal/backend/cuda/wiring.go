@@ -23,8 +23,8 @@ type wiring struct {
 	counts   map[*float32]kernel.Floats
 	segments map[*graph.Sparse]kernel.Segments
 
-	runs, hubs []kernel.Task
-	rows       []int32
+	runs, hubs             []kernel.Task
+	next, inRows, selfRows []int32
 }
 
 // arrangement is a gather's entries in one order.
@@ -60,17 +60,7 @@ func (w *wiring) Prepare(c backend.Connections) {
 	clear(w.segments)
 	w.reserve(c)
 	for _, links := range c.Gathers {
-		w.matrices[arrangement{links, byRow}] = w.pack(links.In, links.Self)
-		if links.Weighted {
-			w.segments[links.In] = w.packSegments(links.In)
-		}
-		if !c.Backward {
-			continue
-		}
-		w.matrices[arrangement{links, byColumn}] = w.pack(links.In.Transposed(), links.Self.Transposed())
-		if links.Kinds > w.owner.fewKinds() {
-			w.matrices[arrangement{links, byKind}] = w.pack(links.In.ByKind(links.Kinds), nil)
-		}
+		w.packLinks(links, c.Backward)
 	}
 	for _, count := range c.Counts {
 		w.counts[unsafe.SliceData(count)] = kernel.Floats(put(w, count))
