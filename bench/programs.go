@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,58 +21,43 @@ type measured struct {
 	RowsRatio       float64 `json:"rows_ratio"`
 	ActivationBytes float64 `json:"activation_bytes"`
 	SavedMB         float64 `json:"saved_for_backward_mb"`
+	PeakBytes       float64 `json:"peak_bytes"`
+	PeakGPUMB       float64 `json:"peak_gpu_mb"`
 	peakMB, seconds float64
 }
 
-type results struct{ train, oneThread, predict, peerTrain, peerPredict measured }
+// rivals is the two programs, and the model that both are to train.
+type rivals struct {
+	Data    string `arg:"" type:"existingdir" help:"ogbg_molhiv, or another molecule set in OGB's layout."`
+	Peer    string `arg:"" type:"existingfile" help:"The script that times PyTorch Geometric, pyg_graphs.py."`
+	Python  string `env:"GRAPHFOLD_PYTHON" help:"A Python with PyTorch Geometric (default: the one that .ci/python-env installs)."`
+	Program string `help:"A built graphfold (default: build this one)."`
+	Width   int    `default:"256"`
+	Layers  int    `default:"5"`
+}
 
-func (o *options) runPrograms() (r results, err error) {
-	dir, err := os.MkdirTemp("", "graphfold-bench")
-	if err != nil {
-		return r, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	program, model := filepath.Join(dir, "graphfold"), filepath.Join(dir, "model.safetensors")
-	if _, _, err := output("go", "build", "-o", program, "./cmd/graphfold"); err != nil {
-		return r, err
-	}
-	if o.Python == "" {
+// prepare finds both programs, and returns a folder that the caller must remove.
+func (r *rivals) prepare() (dir string, err error) {
+	if r.Python == "" {
 		path, _, err := output("bash", ".ci/python-env")
 		if err != nil {
-			return r, err
+			return "", err
 		}
-		o.Python = strings.TrimSpace(string(path))
+		r.Python = strings.TrimSpace(string(path))
 	}
+	if dir, err = os.MkdirTemp("", "graphfold-bench"); err != nil || r.Program != "" {
+		return dir, err
+	}
+	r.Program = filepath.Join(dir, "graphfold")
+	if _, _, err = output("go", "build", "-o", r.Program, "./cmd/graphfold"); err != nil {
+		_ = os.RemoveAll(dir)
+	}
+	return dir, err
+}
 
-	shape := strings.Fields(fmt.Sprintf("--width %d --layers %d --batch %d", o.Width, o.Layers, o.Batch))
-	train := slices.Concat([]string{program, "train", o.Data, "--preset", "ogb", "--json", "-o", model}, shape)
-	peer := func(job string) []string {
-		// Always about 6,000 graphs, which is the script's own default.
-		return slices.Concat([]string{o.Python, o.Peer, job, o.Data, "--batches", fmt.Sprint(max(6144/o.Batch, 2))}, shape)
-	}
-	for round := range o.Rounds {
-		for _, job := range []struct {
-			name    string
-			best    *measured
-			command []string
-		}{
-			{"PyG training", &r.peerTrain, peer("train")},
-			{"graphfold training", &r.train, slices.Concat(train, []string{"--epochs", "2"})},
-			{"graphfold training on one thread", &r.oneThread, slices.Concat(train, []string{"--epochs", "1", "--threads", "1"})},
-			{"PyG prediction", &r.peerPredict, peer("predict")},
-			{"graphfold prediction", &r.predict, []string{program, "predict", model, o.Data, "--json", "-o", filepath.Join(dir, "out.csv")}},
-		} {
-			m, err := measure(job.command)
-			if err != nil {
-				return r, err
-			}
-			log.Printf("round %d: %s: %.0f graphs/s, %.0f MB", round+1, job.name, m.GraphsPerSecond, m.peakMB)
-			if m.GraphsPerSecond > job.best.GraphsPerSecond {
-				*job.best = m
-			}
-		}
-	}
-	return r, nil
+// shape returns flags that both programs take.
+func (r *rivals) shape(batch int) []string {
+	return strings.Fields(fmt.Sprintf("--width %d --layers %d --batch %d", r.Width, r.Layers, batch))
 }
 
 func measure(command []string) (m measured, err error) {

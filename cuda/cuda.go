@@ -3,6 +3,11 @@
 package cuda
 
 import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/graphfold/graphfold/internal/backend/cuda"
 	"github.com/graphfold/graphfold/model"
 )
@@ -16,4 +21,20 @@ func Device(index int) (model.Device, error) {
 		return nil, err
 	}
 	return device, nil
+}
+
+// ErrUnknownName marks a name that is of none of Named's forms.
+var ErrUnknownName = errors.New("unknown device")
+
+// Named reads "cuda" or "cuda:N" as a GPU, and "cpu" as nil.
+func Named(name string) (model.Device, error) {
+	kind, number, numbered := strings.Cut(strings.ToLower(name), ":")
+	index, badNumber := strconv.ParseUint(number, 10, 16)
+	switch {
+	case kind == "cpu" && !numbered:
+		return nil, nil
+	case kind == "cuda" && (!numbered || badNumber == nil):
+		return Device(int(index))
+	}
+	return nil, fmt.Errorf("%w %q; give cpu, cuda or cuda:N", ErrUnknownName, name)
 }

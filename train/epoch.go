@@ -32,7 +32,7 @@ type run struct {
 
 func newRun(device backend.Backend, p *problem, opts Options) *run {
 	config, settings := p.model.Network, p.model.Training.Settings
-	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint}}
+	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint, ending: make(chan struct{})}}
 	r.network = nn.New(device, config, p.model.Weights)
 	r.learner = nn.NewLearner(r.network, p.model.Task.Loss(), settings.Rate)
 	r.learner.Decay = settings.Decay

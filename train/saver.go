@@ -2,16 +2,19 @@ package train
 
 import (
 	"sync"
+	"time"
 
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
 
 // saver writes checkpoints while later epochs run, so that training never waits for
-// the disk. Where epochs end faster than it writes, it goes on to the newest.
+// the disk. It rests after each, and then goes on to the newest.
 type saver struct {
 	path    string // empty to write nothing
 	writing sync.WaitGroup
+	ending  chan struct{}
+	end     sync.Once
 
 	mu      sync.Mutex
 	busy    bool
@@ -19,6 +22,9 @@ type saver struct {
 	spare   []*model.Progress
 	err     error
 }
+
+// saverRest spares the disk on a GPU, where an epoch may take less time than a write.
+const saverRest = 2 * time.Second
 
 // blank returns memory for an epoch's state, which no write is reading.
 func (s *saver) blank() *model.Progress {
@@ -61,12 +67,19 @@ func (s *saver) writeAll() {
 		err := c.Save(s.path)
 		s.mu.Lock()
 		s.spare, s.err = append(s.spare, c.Progress), err
+		s.mu.Unlock()
+		select {
+		case <-time.After(saverRest):
+		case <-s.ending:
+		}
+		s.mu.Lock()
 	}
 	s.busy = false
 }
 
 // finish waits until the newest checkpoint is written.
 func (s *saver) finish() error {
+	s.end.Do(func() { close(s.ending) })
 	s.writing.Wait()
 	return s.err
 }

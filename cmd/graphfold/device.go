@@ -1,9 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
+	"errors"
 
 	"github.com/graphfold/graphfold/cuda"
 	"github.com/graphfold/graphfold/model"
@@ -16,16 +14,10 @@ type deviceFlag struct {
 
 // find starts the device, so that a run which cannot use it fails before it reads any data.
 func (f deviceFlag) find(p model.Precision) (device model.Device, err error) {
-	name, number, numbered := strings.Cut(strings.ToLower(f.Device), ":")
-	index, badNumber := strconv.ParseUint(number, 10, 16)
-	switch {
-	case name == "cpu" && !numbered:
-	case name == "cuda" && (!numbered || badNumber == nil):
-		if device, err = cuda.Device(int(index)); err != nil {
-			return nil, err
-		}
-	default:
-		return nil, wrongCall{fmt.Errorf("unknown device %q; give cpu, cuda or cuda:N", f.Device)}
+	if device, err = cuda.Named(f.Device); errors.Is(err, cuda.ErrUnknownName) {
+		return nil, wrongCall{err}
+	} else if err != nil {
+		return nil, err
 	}
 	if device, err = model.Resolve(device, p); err != nil {
 		return nil, wrongCall{err}

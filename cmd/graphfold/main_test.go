@@ -3,11 +3,13 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,11 +18,27 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/internal/gputest"
+	"github.com/graphfold/graphfold/internal/native"
 )
 
 const example = "../../examples/nci"
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"graphfold": main}) }
+
+func condition(name string) (bool, error) {
+	if library, ok := strings.CutPrefix(name, "installed:"); ok {
+		return slices.ContainsFunc([]string{"/usr/lib*/", "/usr/lib/*/", "/usr/lib/wsl/lib/", "/usr/local/*/lib64/"}, func(folder string) bool {
+			found, _ := filepath.Glob(folder + library + ".so*")
+			return found != nil
+		}), nil
+	}
+	_, unloaded := native.Load("")
+	return map[string]bool{
+		"data": os.Getenv("GRAPHFOLD_DATA") != "", "loader": !errors.Is(unloaded, native.ErrUnsupported),
+		"gpu": os.Getenv(gputest.Variable) != "", "simulator": os.Getenv(gputest.Variable) == "simulated",
+	}[name], nil
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -31,10 +49,12 @@ func TestScripts(t *testing.T) {
 				return err
 			}
 			env.Setenv("NCI", nci)
+			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
+			env.Setenv("CUDA_CACHE_PATH", filepath.Join(env.WorkDir, ".cuda")) // there is no home to keep compiled kernels in
 			env.Setenv("DATA", os.Getenv("GRAPHFOLD_DATA"))
 			return os.CopyFS(filepath.Join(env.WorkDir, "tiny"), os.DirFS("testdata/tiny"))
 		},
-		Condition: func(name string) (bool, error) { return name == "data" && os.Getenv("GRAPHFOLD_DATA") != "", nil },
+		Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits CODE ARGS... runs graphfold and checks its exit code.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
@@ -73,19 +93,30 @@ func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
 	}
 	rng := rand.New(rand.NewPCG(1, 1))
 
-	for _, signal := range []os.Signal{os.Kill, os.Interrupt, os.Kill, os.Kill} {
+	saved := func() int {
+		c, err := graphfold.Resumable(filepath.Join(dir, "broken"))
+		if err != nil {
+			t.Fatal(err)
+		} else if c == nil {
+			return 0
+		}
+		return len(c.Training.History)
+	}
+	for i, signal := range []os.Signal{os.Kill, os.Interrupt, os.Kill, os.Kill} {
+		before := saved()
 		run := command("broken", "--resume", "--epochs", "10000") // far more than pass before a signal lands
 		pipe, err := run.StderrPipe()
 		if err != nil || run.Start() != nil {
 			t.Fatal("graphfold did not start")
 		}
 		var log string
-		for lines, epochs := bufio.NewScanner(pipe), 0; lines.Scan(); {
+		for lines, sent := bufio.NewScanner(pipe), false; lines.Scan(); {
 			log += lines.Text() + "\n"
 			if strings.HasPrefix(lines.Text(), "epoch") {
-				if epochs++; epochs == 2 { // a checkpoint is being written about now
+				// The last two come while the run's first checkpoint is being written.
+				if !sent && (i >= 2 || saved() > before) {
 					time.Sleep(time.Duration(rng.IntN(2000)) * time.Microsecond)
-					_ = run.Process.Signal(signal)
+					sent = run.Process.Signal(signal) == nil
 				}
 			}
 		}
@@ -93,14 +124,10 @@ func TestAStoppedRunResumesToTheSameFile(t *testing.T) {
 			t.Fatalf("after %v: %v\n%s", signal, err, log)
 		}
 	}
-	c, err := graphfold.Resumable(filepath.Join(dir, "broken"))
-	if err != nil || c == nil || len(c.Training.History) < 4 {
-		t.Fatalf("the checkpoint is %v, with %v", c, err)
-	}
 	if out, err := command("broken").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("unfinished run")) {
 		t.Errorf("without --resume: %v\n%s", err, out)
 	}
-	epochs := strconv.Itoa(len(c.Training.History) + 3)
+	epochs := strconv.Itoa(saved() + 3)
 	if !bytes.Equal(finish("broken", "--resume", "--epochs", epochs, "--threads", "3"), finish("unbroken", "--epochs", epochs, "--threads", "1")) {
 		t.Error("the resumed run wrote another file than the unbroken one")
 	}

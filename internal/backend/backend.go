@@ -37,9 +37,8 @@ type Backend interface {
 
 	// Store computes x. If that is a NormGradient, dst may be its Grad.
 	Store(dst Matrix, x Rows)
-	// StoreAndFit computes x, sets norm.Affine from the statistics of dst, in which row
-	// i stands for count[i] rows, and moves the running statistics toward those of x.
-	// dst may lack the bias of a Product that ends x, which the normalisation would take away.
+	// StoreAndFit computes x, sets norm.Affine from its statistics, in which
+	// row i stands for count[i] rows, and moves the running statistics toward them.
 	StoreAndFit(dst Matrix, x Rows, count []float32, norm Norm)
 	// Freeze sets norm.Affine from the running statistics.
 	Freeze(norm Norm)
@@ -77,11 +76,14 @@ type Traits struct {
 // Memory is a run of floats on a device.
 type Memory interface{ Free() }
 
-// Norm is a batch normalisation. Its first four matrices have one row.
+// Norm is a batch normalisation. All but Affine have one row.
 type Norm struct {
 	Weight, Bias   Matrix
 	Mean, Variance Matrix // running statistics
 	Affine         Matrix // AffineRows rows
+	// Omitted is an optional bias that was left out of x, since the normalisation
+	// would take it away. It still joins the running mean.
+	Omitted Matrix
 }
 
 // The constants of batch normalisation, as in PyTorch.

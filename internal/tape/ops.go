@@ -13,8 +13,8 @@ func (t *Tape) Linear(x *Value, weight, bias *Param) *Value {
 	product := &backend.Product{X: x.rows, Weight: weight.Value, Bias: bias.Value}
 	return t.derive(product, func(out *Value) {
 		biasGrad := bias.Grad
-		if out.centred {
-			biasGrad = backend.Matrix{} // it stays at its true value of zero
+		if !product.Bias.Exists() {
+			biasGrad = backend.Matrix{} // a normalisation has taken the bias away, so this stays at its true value of zero
 		}
 		t.device.ProductBack(product, out.grad, weight.Grad, biasGrad, t.sinkFor(x))
 	}, x)
@@ -44,9 +44,12 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Valu
 	}
 	var stored backend.Matrix
 	if t.training {
+		if p, ok := x.rows.(*backend.Product); ok {
+			norm.Omitted, p.Bias = p.Bias, backend.Matrix{}
+		}
 		stored = t.hold(x)
 		t.device.StoreAndFit(stored, x.rows, count, norm)
-		x.rows, x.centred = stored, around.Before == Identity
+		x.rows = stored
 	} else {
 		t.device.Freeze(norm)
 	}

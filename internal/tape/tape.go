@@ -65,7 +65,6 @@ type Value struct {
 	shared   bool
 	constant bool
 	full     bool         // it is to be stored in float32 at any precision
-	centred  bool         // a normalisation takes its mean away, so a bias in it has no gradient
 	sink     backend.Sink // where its reader puts its gradient
 	grad     backend.Rows
 	step     int    // of its backward pass, on the tape

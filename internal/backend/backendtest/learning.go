@@ -35,12 +35,12 @@ func (s *suite) expectRunningMean(norm backend.Norm, before, mean dense, roundin
 	s.expect("running mean", norm.Mean, build(1, mean.cols, func(_, j int) float64 { return 0.9*before.at(0, j) + 0.1*mean.at(0, j) }), rounding)
 }
 
-// The stored rows may lack the product's bias, but the running mean may not.
 func testNormOfProduct(s *suite, rows, cols int) {
 	rows += 20 // with fewer, a column may have too little variance to show anything but rounding
 	p, count, norm, stored := s.product(s.random(rows, 9), cols), s.counts(rows), s.norm(cols), s.output(rows, cols)
 	oldMean := s.value(norm.Mean)
-	s.device.StoreAndFit(stored, p, count, norm)
+	norm.Omitted = p.Bias
+	s.device.StoreAndFit(stored, &backend.Product{X: p.X, Weight: p.Weight}, count, norm)
 	y, mean, _, _ := normalise(s.value(p), count, s.value(norm.Weight), s.value(norm.Bias))
 	s.expect("normalised", s.store(&backend.Activation{X: stored, Affine: norm.Affine, Slope: 1}), y, s.productRounding)
 	s.expectRunningMean(norm, oldMean, mean, s.productRounding/4)

@@ -29,6 +29,10 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 	total := sum(weights)
 	runningMean, runningVariance, affine := row(norm.Mean, 0), row(norm.Variance, 0), affineOf(norm)
 	share := row(norm.Affine, backend.AffineShare)
+	omitted := b.zeroRow(cols)
+	if norm.Omitted.Exists() {
+		omitted = row(norm.Omitted, 0)
+	}
 	const group = 4 * kernel.Lanes
 	b.team.each(ceilDiv(cols, group), func(_, task int) {
 		first := task * group
@@ -48,7 +52,7 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 			affine.set(col, mean, variance)
 			share[col] = float32(1 / max(total, 1))
 			if total > 1 { // one node has no variance to learn from
-				runningMean[col] += backend.NormMomentum * (float32(mean) - runningMean[col])
+				runningMean[col] += backend.NormMomentum * (float32(mean) + omitted[col] - runningMean[col])
 				runningVariance[col] += backend.NormMomentum * (float32(variance*total/(total-1)) - runningVariance[col])
 			}
 		}

@@ -8,11 +8,12 @@ import (
 // StoreAndFit implements backend.Backend.
 func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float32, n backend.Norm) {
 	defer b.enter().leave()
-	bias, s := b.storeUnbiased(dst, x), size(dst)
+	b.store(dst, x)
+	s := size(dst)
 	shape := overRows[kernel.Moments](b, s, 3)
 	sums := b.shares(shape, 3, s.Cols)
 	launch(b, shape, kernel.Moments{X: matrix(dst), Count: b.count(count), Shares: sums.Shares, Size: s})
-	launch(b, adding(s.Cols, 1, 3), kernel.Fit{X: matrix(dst), Shares: sums.Shares, Omitted: floats(bias), Norm: norm(n), Blocks: sums.Blocks, Size: s})
+	launch(b, adding(s.Cols, 1, 3), kernel.Fit{X: matrix(dst), Shares: sums.Shares, Omitted: floats(n.Omitted), Norm: norm(n), Blocks: sums.Blocks, Size: s})
 }
 
 // Freeze implements backend.Backend.
