@@ -9,6 +9,7 @@ type batch struct {
 	graphStart        []int32
 	nodeKind, graphOf []int32
 	in                graph.Sparse // nodes × nodes; Coef is not kept
+	looped            graph.Sparse
 	few               []edgeSlots
 
 	nodeKinds, edgeKinds renumbering
@@ -16,7 +17,7 @@ type batch struct {
 
 func (b *batch) nodes() int { return len(b.nodeKind) }
 
-func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan) {
+func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 	b.nodeKinds.start(set.NodeFeatures.Kinds, plan.NodeKinds)
 	b.edgeKinds.start(set.EdgeFeatures.Kinds, plan.EdgeKinds)
 	b.graphStart, b.nodeKind, b.graphOf = append(b.graphStart[:0], 0), b.nodeKind[:0], b.graphOf[:0]
@@ -35,9 +36,12 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan) {
 		}
 		b.graphStart = append(b.graphStart, int32(b.nodes()))
 	}
-	b.padEdges()
 	plan.Nodes, plan.NodeKinds, plan.EdgeKinds = b.nodes(), b.nodeKinds.finish(), b.edgeKinds.finish()
 	plan.EdgeCount = tally(plan.EdgeCount, len(plan.EdgeKinds), b.in.Kind)
+	if loops != NoLoops {
+		b.addLoops(loops, plan.LoopKind())
+	}
+	b.padEdges()
 }
 
 // appendEdges appends a key for each edge into v: its sender's row and its kind.

@@ -20,6 +20,9 @@ type Needs struct {
 	// for all graphs in the first layer. Sketching then uses the depth-K rows at every level too.
 	VirtualNode bool
 	Weights     EdgeWeights
+	Loops       Loops
+	// PoolSums and VirtualSums make Plan.Pool and Level.Pool take sums, and not means.
+	PoolSums, VirtualSums bool
 }
 
 // Builder makes plans for batches of one set. It serves one goroutine at a time.
@@ -39,17 +42,17 @@ type Builder struct {
 	list         []int32
 	keys         []uint64
 	sums         []float64
-	outDegree    []int32
+	degree       []int32
 }
 
 // Build makes plan the plan of the listed graphs, reusing its memory. Only
 // random folding uses the seed.
 func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
-	b.batch.load(b.Set, graphs, plan)
+	b.batch.load(b.Set, graphs, plan, b.Loops)
 	plan.Input, plan.Levels = nil, plan.Levels[:0]
 	b.rowOf, b.rows = append(resize(b.rowOf, plan.Nodes)[:0], b.batch.nodeKind...), len(plan.NodeKinds)
 	b.spare, b.everyNode = resize(b.spare, plan.Nodes), countUp(b.everyNode, plan.Nodes)
-	if b.Weights == Symmetric {
+	if b.Weights > Mean {
 		b.partByDegree()
 	}
 
@@ -74,7 +77,7 @@ func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 			plan.Levels = append(plan.Levels, level)
 		}
 	}
-	b.pool(&plan.Pool)
+	b.pool(&plan.Pool, b.PoolSums)
 }
 
 // refine adds up to depth exact levels, in full if they are to be kept. It stops once no

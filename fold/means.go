@@ -23,8 +23,18 @@ func (b *Builder) rowMembers() groups {
 	return groups{byRow.Start, byRow.Index}
 }
 
-// means gives m a row for each group, which averages the columns of its members.
+// means is totals, with each row divided by its members.
 func (b *Builder) means(m *graph.Sparse, cols int, g groups, columnOf []int32) {
+	b.totals(m, cols, g, columnOf)
+	for i := range g.count() {
+		for entry := m.Start[i]; entry < m.Start[i+1]; entry++ {
+			m.Coef[entry] /= float32(len(g.of(i)))
+		}
+	}
+}
+
+// totals gives m a row for each group, which counts the columns of its members.
+func (b *Builder) totals(m *graph.Sparse, cols int, g groups, columnOf []int32) {
 	m.Reset(cols)
 	for i := range g.count() {
 		first, members := len(m.Index), g.of(i)
@@ -37,16 +47,17 @@ func (b *Builder) means(m *graph.Sparse, cols int, g groups, columnOf []int32) {
 			m.Coef[entry]++
 		}
 		b.list = b.distinct.finish()
-		for entry := first; entry < len(m.Coef); entry++ {
-			m.Coef[entry] /= float32(len(members))
-		}
 		m.EndRow()
 	}
 }
 
 // pool makes m graphs × the latest level's rows.
-func (b *Builder) pool(m *graph.Sparse) {
-	b.means(m, b.rows, groups{b.batch.graphStart, b.everyNode}, b.rowOf)
+func (b *Builder) pool(m *graph.Sparse, sums bool) {
+	fill := b.means
+	if sums {
+		fill = b.totals
+	}
+	fill(m, b.rows, groups{b.batch.graphStart, b.everyNode}, b.rowOf)
 }
 
 // addMeanLevel keeps the latest level's rows, and gives each the mean of what its members receive.

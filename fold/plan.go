@@ -23,7 +23,7 @@ type Plan struct {
 	InputCount, EdgeCount []float32
 	// Levels has one entry for each layer. Layers with the same wiring share one.
 	Levels []*Level
-	// Pool is graphs × last rows, and takes each graph's mean.
+	// Pool is graphs × last rows, and takes each graph's mean or sum.
 	Pool graph.Sparse
 
 	input, split graph.Sparse
@@ -33,12 +33,12 @@ type Plan struct {
 // Level is the wiring of one layer. Both matrices are rows × previous rows.
 type Level struct {
 	Self  graph.Sparse // each row's own state
-	In    graph.Sparse // its incoming edges; a Kind is an index of Plan.EdgeKinds
+	In    graph.Sparse // its incoming edges; a Kind is an index of Plan.EdgeKinds, or LoopKind
 	Count []float32    // how many nodes each row stands for
 
 	// The rest serves a virtual node. Split, if it is not nil, first parts the layer before's rows
 	// by graph, and those are then the previous rows. Spread is previous rows × graphs, and Pool
-	// the reverse; both take means.
+	// the reverse; the first takes means.
 	Split        *graph.Sparse
 	Spread, Pool graph.Sparse
 }

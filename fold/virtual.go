@@ -20,6 +20,6 @@ func (b *Builder) partByGraph(split *graph.Sparse) *graph.Sparse {
 func (b *Builder) exchange(level *Level) {
 	if b.VirtualNode {
 		b.means(&level.Spread, len(b.batch.graphStart)-1, b.rowMembers(), b.batch.graphOf)
-		b.pool(&level.Pool)
+		b.pool(&level.Pool, b.VirtualSums)
 	}
 }

@@ -10,21 +10,30 @@ import (
 // EdgeWeights says what a model multiplies the message of an edge u→v by.
 type EdgeWeights int
 
-// The edge weights.
+// The edge weights. Degrees count the loops that the model asks for.
 const (
-	Unit      EdgeWeights = iota
-	Mean                  // 1 / (the edges into v)
-	Symmetric             // 1 / √(the edges into v × the edges out of u)
+	Unit         EdgeWeights = iota
+	Mean                     // 1 / (the edges into v)
+	Symmetric                // 1 / √(the edges into v × the edges out of u)
+	SymmetricIn              // 1 / √(the edges into v × the edges into u)
+	SymmetricOut             // 1 / √(the edges out of v × the edges out of u)
 )
 
-// partByDegree puts a node's out-degree in its first colour, since its neighbours read it.
+// partByDegree puts in a node's first colour the degree that its neighbours read.
 func (b *Builder) partByDegree() {
-	b.outDegree = resize(b.outDegree, b.batch.nodes())
-	clear(b.outDegree)
-	for _, sender := range b.batch.in.Index {
-		b.outDegree[sender]++
+	in := &b.batch.in
+	b.degree = resize(b.degree, b.batch.nodes())
+	clear(b.degree)
+	if b.Weights == SymmetricIn {
+		for v := range b.degree {
+			b.degree[v] = in.Start[v+1] - in.Start[v]
+		}
+	} else {
+		for _, sender := range in.Index {
+			b.degree[sender]++
+		}
 	}
-	b.part(b.outDegree)
+	b.part(b.degree)
 }
 
 // part splits the latest rows so that the members of each have one label. As everywhere, rows are numbered by their first node.
@@ -71,10 +80,13 @@ func (b *Builder) weigh(m *graph.Sparse, row int, members []int32) {
 	clear(b.sums)
 	for _, v := range members {
 		degree := float64(in.Start[v+1] - in.Start[v])
+		if b.Weights == SymmetricOut {
+			degree = float64(b.degree[v])
+		}
 		for e := in.Start[v]; e < in.Start[v+1]; e++ {
 			col, kind, weight := b.rowOf[in.Index[e]], in.Kind[e], 1/degree
-			if b.Weights == Symmetric {
-				weight = 1 / math.Sqrt(degree*float64(b.outDegree[in.Index[e]]))
+			if b.Weights > Mean {
+				weight = 1 / math.Sqrt(degree*float64(b.degree[in.Index[e]]))
 			}
 			b.sums[sort.Search(entries, func(i int) bool {
 				return m.Index[first+i] > col || m.Index[first+i] == col && m.Kind[first+i] >= kind

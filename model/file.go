@@ -12,7 +12,7 @@ import (
 )
 
 // FormatVersion is the version of the files that this build writes, and the newest that it reads.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const (
 	modelFormat      = "graphfold-model"
@@ -93,6 +93,9 @@ func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
 	c.Model = &Model{Weights: file.Tensors}
 	if err := json.Unmarshal([]byte(file.Metadata["model"]), c.Model); err != nil {
 		return c, fmt.Errorf("metadata \"model\": %w", err)
+	}
+	if version == "1" { // it had one architecture, and lacks the fields that choose among them
+		c.Network.Architecture, c.Training.Settings.Architecture = c.Network.Completed(), c.Training.Settings.Completed()
 	}
 	if format == modelFormat {
 		return c, c.Validate()

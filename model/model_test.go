@@ -25,7 +25,7 @@ import (
 func untrained(set *graph.Set) *Model {
 	m := &Model{Task: Task{Kind: Regression, Metric: metric.RMSE, Targets: []string{"y"}, Mean: []float64{0}, Deviation: []float64{1}}}
 	m.Training.Settings, _ = Preset(DefaultPreset)
-	m.Network = nn.Config{Architecture: nn.Architecture{Model: "gin", Layers: 2, Width: 8}, Outputs: 1}
+	m.Network = nn.Config{Architecture: nn.Architecture{Model: "gin", Layers: 2, Width: 8}.Completed(), Outputs: 1}
 	m.Network.Nodes, m.Network.Edges = nn.Encodings(set, set.All())
 	m.Weights = m.Network.InitialWeights(1)
 	return m
@@ -181,7 +181,7 @@ func TestUnsoundFilesAreRefusedByNameAndCause(t *testing.T) {
 		return func(f tensorfile.File) { f.Metadata["model"] = strings.Replace(f.Metadata["model"], from, to, 1) }
 	}
 	for want, spoil := range map[string]func(tensorfile.File){
-		`format version is "2"`:             func(f tensorfile.File) { f.Metadata["version"] = "2" },
+		`format version is "3"`:             func(f tensorfile.File) { f.Metadata["version"] = "3" },
 		`holds a "graphfold-bundle"`:        func(f tensorfile.File) { f.Metadata["format"] = "graphfold-bundle" },
 		"tensor head.bias is missing":       func(f tensorfile.File) { delete(f.Tensors, "head.bias") },
 		"tensor extra is not part":          func(f tensorfile.File) { f.Tensors["extra"] = f.Tensors["head.bias"] },

@@ -22,9 +22,9 @@ type Settings struct {
 	Rate     float64   `json:"lr"`
 	Seed     uint64    `json:"seed"`
 
-	Decay     float64   `json:"weight_decay,omitzero"` // this times a weight joins its gradient
-	Cosine    bool      `json:"cosine,omitzero"`       // the rate falls toward 0 over the Epochs, along half a cosine
-	Precision Precision `json:"precision,omitzero"`
+	Decay     float64   `json:"weight_decay"` // this times a weight joins its gradient
+	Cosine    bool      `json:"cosine"`       // the rate falls toward 0 over the Epochs, along half a cosine
+	Precision Precision `json:"precision"`
 
 	// The rest are found from the data when they are left empty.
 	Targets  []string    `json:"target"`
@@ -50,11 +50,11 @@ var presets = map[string]Settings{
 		Epochs:       100, Patience: 30, Batch: 32, Rate: 0.001,
 	},
 	"cos-molhiv": {
-		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.45, NodeDropout: true, VirtualNode: true, EdgeWidth: 16},
+		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.45, NodeDropout: true, VirtualNode: true, Residual: true, EdgeWidth: 16},
 		Epochs:       100, Batch: 512, Rate: 0.002, Decay: 1e-5, Cosine: true,
 	},
 	"cos-molpcba": {
-		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.2, NodeDropout: true, VirtualNode: true, EdgeWidth: 32, Slope: 0.2},
+		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.2, NodeDropout: true, VirtualNode: true, Residual: true, EdgeWidth: 32, Slope: 0.2},
 		Epochs:       100, Batch: 512, Rate: 0.01, Cosine: true,
 	},
 }
@@ -66,7 +66,7 @@ func Preset(name string) (Settings, error) {
 	if !ok {
 		return s, fmt.Errorf("unknown preset %q; the presets are %v", name, slices.Sorted(maps.Keys(presets)))
 	}
-	s.Preset = name
+	s.Preset, s.Architecture = name, s.Completed()
 	return s, nil
 }
 

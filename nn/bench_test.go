@@ -20,7 +20,7 @@ func published(tb testing.TB, path string, a Architecture) (*dataset.Dataset, Co
 	if err != nil {
 		tb.Fatal(err)
 	}
-	graphs, config := data.Graphs.All(), Config{Architecture: a, Outputs: 1}
+	graphs, config := data.Graphs.All(), Config{Architecture: a.Completed(), Outputs: 1}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
 	config.Nodes, config.Edges = Encodings(data.Graphs, graphs)
 	return data, config, graphs

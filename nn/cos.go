@@ -2,109 +2,96 @@ package nn
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// cosStack is the context-sketching paper's network. After a batch norm and dropout of
-// the input, each layer adds to its input x what an MLP makes of x and its neighbours.
-// A virtual node v is first added to x, and then gains what an MLP makes of v + mean(x).
-type cosStack struct {
-	config    Config
-	inputNorm tape.Norm
-	layers    []cosLayer
-	virtual   *tape.Param // optional; 1 × width, every graph's first v
-	updates   []cosMLP    // of v, after each layer but the last
+// cos is the context-sketching paper's layer: MLP([(Σ a)·x[v], Σ a·x[u], Σ a·e[u→v]]), over the
+// edges u→v. The plan holds the weights a of GIN, SAGE and GCN. The edges have a batch norm and dropout.
+//
+// GAT takes x[v] as it is, and for a the softmax of a linear score of x[u] and e[u→v], over
+// the root of a head's width. The paper's score has a term in x[v] too, which the softmax
+// cancels. Each head has its own MLP, and their outputs are joined.
+type cos struct {
+	weights  fold.EdgeWeights
+	edges    *embedding // optional
+	edgeNorm tape.Norm
+	attends  bool
+	scale    float32
+	heads    []cosHead
 }
 
-// cosMLP is twice linear, activation and batch norm, and then dropout. Its input may come in parts, side by side.
-type cosMLP struct {
-	parts                 []*tape.Param
-	bias                  *tape.Param
-	second                linear
-	firstNorm, secondNorm tape.Norm
-	slope                 float32
+type cosHead struct {
+	senderScore, edgeScore *tape.Param // only in GAT
+	mlp                    mlp
 }
 
-type part struct {
-	name  string
-	width int
-}
-
-func newCOSMLP(ps *params, name string, c Config, parts ...part) cosMLP {
-	m, inputs := cosMLP{slope: float32(c.Slope)}, 0
-	for _, p := range parts {
-		inputs += p.width
+func newCOS(ps *params, name string, c Config) cos {
+	width, parts := c.Width/c.Heads, []part{{"own", c.Width}, {"senders", c.Width}}
+	l := cos{
+		weights: map[string]fold.EdgeWeights{"sage": fold.Mean, "gcn": fold.Symmetric}[c.Model], edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth),
+		attends: c.Model == "gat", scale: float32(1 / math.Sqrt(float64(width))), heads: make([]cosHead, c.Heads),
 	}
-	for _, p := range parts {
-		m.parts = append(m.parts, ps.addWeight(name+".first."+p.name, p.width, c.Width, linearStart(inputs)))
+	if l.edges != nil {
+		l.edgeNorm, parts = newNorm(ps, name+".edges.norm", c.EdgeWidth), append(parts, part{"edges", c.EdgeWidth})
 	}
-	m.bias, m.firstNorm = ps.add(name+".first.bias", 1, c.Width, linearStart(inputs)), newNorm(ps, name+".first_norm", c.Width)
-	m.second, m.secondNorm = newLinear(ps, name+".second", c.Width, c.Width), newNorm(ps, name+".second_norm", c.Width)
-	return m
+	for i := range l.heads {
+		name, h := name, &l.heads[i]
+		if l.attends {
+			name += fmt.Sprint(".heads.", i)
+			h.senderScore = ps.addWeight(name+".score.senders", c.Width, 1, linearStart(c.Width))
+		}
+		if l.attends && l.edges != nil {
+			h.edgeScore = ps.addWeight(name+".score.edges", c.EdgeWidth, 1, linearStart(c.EdgeWidth))
+		}
+		h.mlp = newMLP(ps, name, c, width, width, parts...)
+	}
+	return l
 }
 
-func (m cosMLP) forward(t *tape.Tape, count []float32, dropout float32, parts ...*tape.Value) *tape.Value {
-	terms, bias := make([]*tape.Value, len(parts)), m.bias
-	for i, x := range parts {
-		terms[i], bias = t.Linear(x, m.parts[i], bias), nil
+func (l cos) needs() (fold.EdgeWeights, fold.Loops) { return l.weights, fold.NoLoops }
+func (cos) rereads() bool                           { return true }
+
+func (l cos) wire(at stage, c *backend.Connections) {
+	if l.attends {
+		at.wireAttention(c)
+		c.Add(&at.Self)
+	} else {
+		at.wireOwn(c)
+		c.Add(&at.In)
 	}
-	around := tape.Around{Before: m.slope, After: tape.Identity}
-	h := m.second.forward(t, t.Normalize(t.Sum(terms...), count, m.firstNorm, around))
-	around.Dropout = dropout
-	return t.Normalize(h, count, m.secondNorm, around)
+	if l.edges != nil {
+		at.wireKinds(c)
+		at.wireEntries(c, l.attends)
+	}
 }
 
-func newCOSStack(ps *params, c Config) *cosStack {
-	s := &cosStack{config: c, inputNorm: newNorm(ps, "nodes.norm", c.Width)}
-	if c.VirtualNode {
-		s.virtual = ps.add("virtual.start", 1, c.Width, constant(0))
-	}
-	for i := range c.Layers {
-		s.layers = append(s.layers, newCOSLayer(ps, fmt.Sprint("layers.", i), c))
-		if c.VirtualNode && i < c.Layers-1 {
-			s.updates = append(s.updates, newCOSMLP(ps, fmt.Sprint("virtual.", i), c, part{"weight", c.Width}))
+func (l cos) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
+	var edges *tape.Value // a row for each entry, which has its own dropout mask
+	if l.edges != nil {
+		kinds := t.Normalize(l.edges.forward(t, &at.edges), at.Plan.EdgeCount, l.edgeNorm, plainly(0))
+		if edges = t.Dropout(t.Aggregate(kinds, tape.Messages{In: &at.kindOf}), at.dropout); l.attends {
+			edges = t.Share(edges)
 		}
 	}
-	return s
-}
-
-func (s *cosStack) needs() fold.Needs {
-	weights := map[string]fold.EdgeWeights{"sage": fold.Mean, "gcn": fold.Symmetric}[s.config.Model]
-	return fold.Needs{Layers: len(s.layers), VirtualNode: s.virtual != nil, Weights: weights}
-}
-
-func (s *cosStack) forward(t *tape.Tape, h *tape.Value, b *Batch, dropout float32) *tape.Value {
-	h = normalizeInput(t, h, b.Plan.InputCount, s.inputNorm, dropout)
-	var v *tape.Value
-	if s.virtual != nil {
-		v = t.Share(t.Aggregate(t.Table(s.virtual), tape.Messages{In: &b.cos.everyGraph}))
+	outputs := make([]*tape.Value, len(l.heads))
+	for i, h := range l.heads {
+		own, senders := &at.own, tape.Messages{In: &at.In}
+		if l.attends {
+			scores := []*tape.Value{score(t, x, h.senderScore, &at.senderOf)}
+			if edges != nil {
+				scores = append(scores, t.Linear(edges, h.edgeScore, nil))
+			}
+			own, senders = &at.Self, tape.Messages{In: &at.senders, Weights: t.Softmax(t.Sum(scores...), &at.senders, tape.Identity, l.scale)}
+		}
+		parts := []*tape.Value{t.Aggregate(x, tape.Messages{In: own}), t.Aggregate(x, senders)}
+		if edges != nil {
+			parts = append(parts, t.Aggregate(edges, tape.Messages{In: &at.entries, Weights: senders.Weights}))
+		}
+		outputs[i] = h.mlp.forward(t, at.Count, parts...)
 	}
-	var inUse []*tape.Value // shared values that h is made from
-	for i, layer := range s.layers {
-		level := b.Plan.Levels[i]
-		if level.Split != nil {
-			h = t.Aggregate(h, tape.Messages{In: level.Split})
-		}
-		terms := []*tape.Value{h}
-		if v != nil {
-			terms = append(terms, t.Aggregate(v, tape.Messages{In: &level.Spread}))
-		}
-		x := t.Share(terms...)
-		t.Release(inUse...)
-		if i < len(s.updates) {
-			old := v
-			v = t.Share(old, s.updates[i].forward(t, b.cos.ones, dropout, t.Sum(old, t.Mean(x, &level.Pool))))
-			t.Release(old)
-		}
-		var change *tape.Value
-		change, inUse = layer.forward(t, x, level, b.cos.of(i), b, dropout)
-		h = t.Sum(t.Aggregate(x, tape.Messages{In: &level.Self}), change)
-	}
-	return h
-}
-
-func normalizeInput(t *tape.Tape, x *tape.Value, count []float32, norm tape.Norm, dropout float32) *tape.Value {
-	return t.Normalize(x, count, norm, tape.Around{Before: tape.Identity, After: tape.Identity, Dropout: dropout})
+	return t.Join(outputs...)
 }

@@ -1,7 +1,6 @@
 package nn
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -17,12 +16,19 @@ type embedding struct{ table *tape.Param }
 func newEmbedding(ps *params, name string, e Encoding, width int) *embedding {
 	return &embedding{ps.addWeight(name+".table", e.tableRows(), width, func(table []float32, rng *rand.Rand) {
 		for _, values := range e.Categories {
-			xavier := uniform(math.Sqrt(6 / float64(len(values)+width)))
-			xavier(table[:len(values)*width], rng)
+			xavier(len(values), width)(table[:len(values)*width], rng)
 			table = table[len(values)*width:]
 		}
 		linearStart(max(len(e.Mean), 1))(table, rng)
 	})}
+}
+
+// newEdgeEmbedding returns nil if edges have no features.
+func newEdgeEmbedding(ps *params, layer string, c Config, width int) *embedding {
+	if c.Edges.Columns() == 0 {
+		return nil
+	}
+	return newEmbedding(ps, layer+".edges", c.Edges, width)
 }
 
 func (e *embedding) forward(t *tape.Tape, x *encoded) *tape.Value {
@@ -52,8 +58,8 @@ func (e Encoding) tableRows() int {
 	return rows
 }
 
-// encode writes the listed kinds of f, which must all be known to e.
-func (e Encoding) encode(dst *encoded, f *graph.Features, kinds []int32) {
+// encode writes the listed kinds of f, which must all be known to e, and with loops an empty row for theirs.
+func (e Encoding) encode(dst *encoded, f *graph.Features, kinds []int32, loops bool) {
 	m := &dst.sparse
 	m.Reset(e.tableRows())
 	for _, kind := range kinds {
@@ -71,8 +77,11 @@ func (e Encoding) encode(dst *encoded, f *graph.Features, kinds []int32) {
 		}
 		m.EndRow()
 	}
+	if loops {
+		m.EndRow()
+	}
 	if dst.dense = len(e.Mean) > 0 && m.Cols <= 8*(e.Columns()+1); dst.dense {
-		dst.cells = slices.Grow(dst.cells[:0], len(kinds)*m.Cols)[:len(kinds)*m.Cols]
+		dst.cells = slices.Grow(dst.cells[:0], m.Rows()*m.Cols)[:m.Rows()*m.Cols]
 		clear(dst.cells)
 		for row := range kinds {
 			for entry := m.Start[row]; entry < m.Start[row+1]; entry++ {

@@ -21,15 +21,15 @@ type Batch struct {
 	Order
 	Plan         fold.Plan
 	nodes, edges encoded
-	cos          cosWiring
+	levels       []entryWiring // one for each distinct level
+	everyGraph   graph.Sparse  // graphs × 1, all ones
 	wiring       backend.Wiring
 	built        chan error
 }
 
 // Feed turns lists of a set's graphs into batches, building the next ones while one is in use.
 type Feed struct {
-	config   Config
-	stack    stack
+	network  *Network
 	training bool
 	builders chan *fold.Builder // those at rest
 	batches  []*Batch           // a ring
@@ -39,8 +39,8 @@ type Feed struct {
 // given must have a node, and only categories that the network knows.
 func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
 	c, builders := n.config, n.device.Traits().Builders
-	f := &Feed{config: c, stack: n.stack, training: training, builders: make(chan *fold.Builder, builders)}
-	needs := n.stack.needs()
+	f := &Feed{network: n, training: training, builders: make(chan *fold.Builder, builders)}
+	needs := n.needs()
 	needs.NodeDropout = training && c.NodeDropout && c.Dropout > 0
 	for range builders {
 		f.builders <- &fold.Builder{Set: set, Mode: mode, Needs: needs}
@@ -94,8 +94,8 @@ func (f *Feed) build(b *Batch, order Order) (err error) {
 	defer backend.Recover(&err)
 	b.Graphs = b.Graphs[:0]
 	builder.Build(&b.Plan, order.Graphs, order.Seed)
-	f.config.Nodes.encode(&b.nodes, &builder.Set.NodeFeatures, b.Plan.NodeKinds)
-	f.config.Edges.encode(&b.edges, &builder.Set.EdgeFeatures, b.Plan.EdgeKinds)
+	f.network.config.Nodes.encode(&b.nodes, &builder.Set.NodeFeatures, b.Plan.NodeKinds, false)
+	f.network.config.Edges.encode(&b.edges, &builder.Set.EdgeFeatures, b.Plan.EdgeKinds, builder.Loops != fold.NoLoops)
 	b.wiring.Prepare(f.connections(b))
 	b.Order = Order{append(b.Graphs, order.Graphs...), order.Seed, order.Masks}
 	return nil
@@ -103,14 +103,26 @@ func (f *Feed) build(b *Batch, order Order) (err error) {
 
 // connections lists what the network's pass over b will read.
 func (f *Feed) connections(b *Batch) backend.Connections {
-	c := backend.Connections{Backward: f.training}
-	c.Add(b.Plan.Input, &b.Plan.Pool)
+	n, c := f.network, backend.Connections{Backward: f.training, Counts: [][]float32{b.Plan.InputCount, b.Plan.EdgeCount}}
+	c.Gathers = append(c.Gathers, backend.Links{In: &b.Plan.Pool, Segments: n.config.Pooling == MaxPooling})
+	c.Add(b.Plan.Input)
 	if !b.nodes.dense {
 		c.Add(&b.nodes.sparse)
 	}
-	if f.config.Edges.Columns() > 0 && !b.edges.dense {
+	if n.config.Edges.Columns() > 0 && !b.edges.dense {
 		c.Add(&b.edges.sparse)
 	}
-	f.stack.wire(b, &c)
+	levels := b.Plan.DistinctLevels()
+	b.levels = slices.Grow(b.levels[:0], len(levels))[:len(levels)]
+	for i, level := range levels {
+		c.Counts = append(c.Counts, level.Count)
+		n.layers[0].conv.wire(stage{Batch: b, Level: level, entryWiring: &b.levels[i]}, &c)
+		if n.config.Residual {
+			c.Add(&level.Self)
+		}
+	}
+	if n.virtual != nil {
+		n.virtual.wire(b, &c)
+	}
 	return c
 }

@@ -2,36 +2,37 @@ package nn
 
 import (
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// gin computes MLP((1+eps)·h[v] + Σ relu(h[u] + e[u→v])), as OGB's molecule GIN
-// does; with no edge features the message is h[u]. The MLP is linear, batch norm,
-// ReLU, linear, and twice as wide inside. It maps [previous rows, width] to [rows, width].
+// gin computes MLP((1+eps)·h[v] + Σ relu(h[u] + e[u→v])), as OGB's molecule GIN and
+// PyG's GINEConv do. With no edge features the message is h[u], as in GINConv.
 type gin struct {
-	edges            *embedding
-	eps              *tape.Param
-	expand, contract linear
-	expandNorm       tape.Norm
+	edges *embedding // optional
+	eps   *tape.Param
+	mlp   mlp
 }
 
-func newGIN(ps *params, name string, c Config) *gin {
-	g := new(gin)
-	if c.Edges.Columns() > 0 {
-		g.edges = newEmbedding(ps, name+".edges", c.Edges, c.Width)
-	}
-	g.eps = ps.add(name+".eps", 1, 1, constant(0))
-	g.expand = newLinear(ps, name+".expand", c.Width, 2*c.Width)
-	g.expandNorm = newNorm(ps, name+".expand_norm", 2*c.Width)
-	g.contract = newLinear(ps, name+".contract", 2*c.Width, c.Width)
-	return g
+func newGIN(ps *params, name string, c Config) gin {
+	return gin{newEdgeEmbedding(ps, name, c, c.Width), ps.add(name+".eps", 1, 1, constant(0)), newPlainMLP(ps, name, c)}
 }
 
-func (g *gin) forward(t *tape.Tape, h *tape.Value, level *fold.Level, edges *encoded) *tape.Value {
-	messages := tape.Messages{In: &level.In, Self: &level.Self, Eps: g.eps, Slope: tape.ReLU}
+func (gin) needs() (fold.EdgeWeights, fold.Loops) { return fold.Unit, fold.NoLoops }
+func (gin) rereads() bool                         { return false }
+
+func (g gin) wire(at stage, c *backend.Connections) {
+	links := backend.Links{In: &at.In, Self: &at.Self}
 	if g.edges != nil {
-		messages.Edge = g.edges.forward(t, edges)
+		links.Kinds = len(at.Plan.EdgeKinds)
 	}
-	h = g.expand.forward(t, t.Aggregate(h, messages))
-	return g.contract.forward(t, t.Normalize(h, level.Count, g.expandNorm, tape.Around{Before: tape.Identity, After: tape.ReLU}))
+	c.Gathers = append(c.Gathers, links)
+}
+
+func (g gin) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
+	messages := tape.Messages{In: &at.In, Self: &at.Self, Eps: g.eps, Slope: tape.ReLU}
+	if g.edges != nil {
+		messages.Edge = g.edges.forward(t, &at.edges)
+	}
+	return g.mlp.forward(t, at.Count, t.Aggregate(h, messages))
 }

@@ -6,27 +6,19 @@ import (
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// Network is an embedding of the nodes, a stack of layers, a mean over each graph, and a linear head.
+// Network is an embedding of the nodes, a stack of layers, a pooling over each graph, and a linear head.
 type Network struct {
-	config Config
-	params params
-	nodes  *embedding
-	stack  stack
-	head   linear
+	config    Config
+	params    params
+	nodes     *embedding
+	inputNorm *tape.Norm // optional
+	layers    []layer
+	virtual   *virtualNode // optional
+	head      linear
 
 	device  backend.Backend
 	tape    *tape.Tape
 	weights backend.Matrix
-}
-
-// stack is the layers of one Form.
-type stack interface {
-	// needs declares what its plans must hold.
-	needs() fold.Needs
-	// wire derives from the batch's plan whatever else forward reads, and lists all of it. Several goroutines may call it at once.
-	wire(b *Batch, c *backend.Connections)
-	// forward maps the input rows to the last level's. The dropout is for node rows.
-	forward(t *tape.Tape, h *tape.Value, b *Batch, dropout float32) *tape.Value
 }
 
 // declare lays out a network that is on no device yet.
@@ -34,13 +26,25 @@ func declare(c Config) *Network {
 	n := &Network{config: c}
 	n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
 	if c.Form == COS {
-		n.stack = newCOSStack(&n.params, c)
-	} else {
-		n.stack = newOGBStack(&n.params, c)
+		n.inputNorm = new(newNorm(&n.params, "nodes.norm", c.Width))
+	}
+	for i := range c.Layers {
+		n.layers = append(n.layers, newLayer(&n.params, c, i))
+	}
+	if c.VirtualNode {
+		n.virtual = newVirtualNode(&n.params, c)
 	}
 	n.head = newLinear(&n.params, "head", c.Width, c.Outputs)
 	n.params.close()
 	return n
+}
+
+// needs declares what the network's plans must hold.
+func (n *Network) needs() fold.Needs {
+	c := n.config
+	needs := fold.Needs{Layers: c.Layers, VirtualNode: c.VirtualNode, VirtualSums: c.Form != COS, PoolSums: c.Pooling == SumPooling}
+	needs.Weights, needs.Loops = n.layers[0].conv.needs()
+	return needs
 }
 
 // New puts a network on a device. The weights must pass c.Check.
@@ -64,17 +68,55 @@ func (n *Network) SetWeights(w Weights) { n.params.upload(n.device, n.weights, w
 func (n *Network) CopyWeights(w Weights) { n.params.download(n.device, w, n.weights) }
 
 func (n *Network) forward(b *Batch) *tape.Value {
-	t, nodeDropout, pooledDropout := n.tape, float32(0), float32(n.config.Dropout)
+	t, h := n.tape, n.nodeRows(b)
+	switch n.config.Pooling {
+	case MaxPooling:
+		h = t.Max(h, &b.Plan.Pool)
+	case SumPooling:
+		h = t.Aggregate(h, tape.Messages{In: &b.Plan.Pool})
+	default:
+		h = t.Mean(h, &b.Plan.Pool)
+	}
+	if !n.config.NodeDropout {
+		h = t.Dropout(h, float32(n.config.Dropout))
+	}
+	return n.head.forward(t, h)
+}
+
+// nodeRows returns the last level's rows.
+func (n *Network) nodeRows(b *Batch) *tape.Value {
+	t, at := n.tape, stage{Batch: b}
 	if n.config.NodeDropout {
-		nodeDropout, pooledDropout = pooledDropout, 0
+		at.dropout = float32(n.config.Dropout)
 	}
 	n.device.Use(b.wiring)
 	h := n.nodes.forward(t, &b.nodes)
 	if b.Plan.Input != nil {
 		h = t.Mean(h, b.Plan.Input)
 	}
-	h = n.stack.forward(t, h, b, nodeDropout)
-	return n.head.forward(t, t.Dropout(t.Mean(h, &b.Plan.Pool), pooledDropout))
+	if n.inputNorm != nil {
+		h = t.Normalize(h, b.Plan.InputCount, *n.inputNorm, plainly(at.dropout))
+	}
+	var v *tape.Value
+	if n.virtual != nil {
+		v = n.virtual.first(t, b)
+	}
+	for i, layer := range n.layers {
+		at.Level, at.entryWiring = b.Plan.Levels[i], &b.levels[min(i, len(b.levels)-1)]
+		if v != nil {
+			h, v = n.virtual.exchange(t, i, h, v, at)
+		}
+		if n.virtual != nil || n.config.Residual || layer.conv.rereads() {
+			h = t.Share(h)
+			t.KeepOnly(h, v)
+		}
+		change := layer.forward(t, h, at)
+		if n.config.Residual {
+			change = t.Sum(t.Aggregate(h, tape.Messages{In: &at.Self}), change)
+		}
+		h = change
+	}
+	return h
 }
 
 // Infer writes the batch's outputs, graphs × Config.Outputs, to dst.

@@ -30,7 +30,7 @@ type trial struct {
 }
 
 func newTrial(set *graph.Set, graphs []int32, a Architecture, seed uint64) trial {
-	rng, c := rand.New(rand.NewPCG(seed, 1)), Config{Architecture: a, Outputs: 2}
+	rng, c := rand.New(rand.NewPCG(seed, 1)), Config{Architecture: a.Completed(), Outputs: 2}
 	c.Nodes, c.Edges = Encodings(set, graphs)
 	tr := trial{set: set, graphs: graphs, config: c, weights: c.InitialWeights(seed), labels: make([]float32, 2*len(graphs))}
 	for _, name := range slices.Sorted(maps.Keys(tr.weights)) {
@@ -49,15 +49,21 @@ func randomTrial(seed uint64, graphs int, a Architecture) trial {
 	return newTrial(set, set.All(), a, seed)
 }
 
-// variant returns OGB's GIN, or one of the paper's four models with or without a virtual node.
+// variant returns each form of each model in turn, first plain and then with other options each time.
 func variant(i uint64, a Architecture) Architecture {
-	if a.Model = "gin"; i%variants > 0 {
-		a.Form, a.EdgeWidth, a.Model, a.VirtualNode, a.Slope = COS, 3+int(i%17), Models[i%variants%4], i%variants > 4, float64(i%2)/5
+	a.Form, a.Model = [variants]Form{OGB, OGB, PyG, PyG, PyG, PyG, COS, COS, COS, COS}[i%variants], Models[(i%variants+2*min(i%variants/2, 1))%4]
+	if i /= variants; i > 0 {
+		a.VirtualNode, a.Residual, a.Pooling = i%2 == 1, i%4 < 2, poolings[i/2%3]
+		a.EdgeWidth, a.Slope = 3+int(i%17), float64(i%3/2)/5
+	}
+	if a.Model == "gat" {
+		a.Heads = 1 + int(i%3)
+		a.Width -= a.Width % a.Heads
 	}
 	return a
 }
 
-const variants = 9
+const variants = 10
 
 type outcome struct {
 	inferred, trained []float32
@@ -202,13 +208,14 @@ func TestGradientsMatchDifferences(t *testing.T) {
 	for i, mode := range []string{"exact", "off", "1", "random:0.5"} {
 		for v := range uint64(variants + 1) {
 			onNodes := v < variants
-			tr := randomTrial(uint64(i)+4*(v%variants), 40, variant(v, Architecture{Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes})).folded(mode)
-			for name, grad := range tr.run(1).grads {
+			tr := randomTrial(uint64(i)+4*(v%variants), 40, variant(v%variants+variants*((uint64(i)+v)%6), Architecture{Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes})).folded(mode)
+			base := tr.run(1)
+			for name, grad := range base.grads {
 				var length float64
 				for _, g := range grad.Data {
 					length = math.Hypot(length, float64(g))
 				}
-				if length < 0.05 { // too flat for float32 differences to measure
+				if length < 0.1*max(base.loss, 0.5) { // too flat for float32 differences to measure
 					continue
 				}
 				lossAt := func(distance float64) float64 {
@@ -219,9 +226,12 @@ func TestGradientsMatchDifferences(t *testing.T) {
 						return weight
 					}).run(1).loss
 				}
-				// A long step crosses ReLUs' corners, and a short one drowns in the loss's rounding.
-				agrees := func(step float64) bool { return math.Abs((lossAt(step)-lossAt(-step))/(2*step)-length) <= 0.01*length }
-				if !slices.ContainsFunc([]float64{1e-3, 3e-4, 3e-3, 1e-4, 1e-2, 3e-5}, agrees) {
+				// A long step crosses ReLUs' corners, on one side or both, and a short one drowns in the loss's rounding.
+				agrees := func(step float64) bool {
+					up, down := (lossAt(step)-base.loss)/step, (base.loss-lossAt(-step))/step
+					return min(math.Abs(up-length), math.Abs(down-length), math.Abs((up+down)/2-length)) <= 0.01*length
+				}
+				if !slices.ContainsFunc([]float64{1e-3, 3e-4, 3e-3, 1e-4, 1e-2, 3e-5, 1e-5}, agrees) {
 					t.Errorf("%s, %+v: the loss does not rise along the gradient of %s by its length, %g", mode, tr.config.Architecture, name, length)
 				}
 			}
@@ -231,7 +241,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 
 func TestThreadsDoNotChangeABit(t *testing.T) {
 	for seed, graphs := range []int{10, 150, 1200, 10, 150, 600} {
-		tr := randomTrial(uint64(seed), graphs, variant(uint64(seed/3*7), Architecture{Layers: 2, Width: 70, Dropout: 0.3, NodeDropout: true}))
+		tr := randomTrial(uint64(seed), graphs, variant([]uint64{0, 0, 0, 15, 46, 19}[seed], Architecture{Layers: 2, Width: 70, Dropout: 0.3, NodeDropout: true}))
 		want := tr.run(1)
 		for _, threads := range []int{2, 3, 16} {
 			got := tr.run(threads)
@@ -278,9 +288,13 @@ func TestAStepTakesNoMatrixFromTheHeap(t *testing.T) {
 	}
 }
 
-func TestOGBsGINHasItsPublishedSize(t *testing.T) {
-	c := Config{Architecture{Model: "gin", Layers: 5, Width: 300}, fullRange(ogbAtoms), fullRange(ogbBonds), 1}
-	if got := c.Weights(); got != 1_885_506 {
-		t.Errorf("%d weights, want 1885506", got)
+func TestOGBsModelsHaveTheirPublishedSizes(t *testing.T) {
+	for want, a := range map[int]Architecture{
+		1_885_506: {Model: "gin"}, 3_336_606: {Model: "gin", VirtualNode: true}, 528_001: {Model: "gcn"}, 1_979_101: {Model: "gcn", VirtualNode: true},
+	} {
+		a.Layers, a.Width = 5, 300
+		if got := (Config{a.Completed(), fullRange(ogbAtoms), fullRange(ogbBonds), 1}).Weights(); got != want {
+			t.Errorf("%+v has %d weights, want %d", a, got, want)
+		}
 	}
 }

@@ -86,6 +86,14 @@ func uniform(bound float64) initializer {
 	}
 }
 
+func xavier(inputs, outputs int) initializer { return uniform(math.Sqrt(6 / float64(inputs+outputs))) }
+
+func normal(data []float32, rng *rand.Rand) {
+	for i := range data {
+		data[i] = float32(rng.NormFloat64())
+	}
+}
+
 func constant(value float32) initializer {
 	return func(data []float32, _ *rand.Rand) {
 		for i := range data {

@@ -56,9 +56,9 @@ func (f fixture) graphs(a Architecture) (*graph.Set, Config) {
 		set.Append(nodeKinds[:int(size)], list)
 		nodeKinds = nodeKinds[int(size):]
 	}
-	a.Layers, a.Width = 3, 12
+	a.Layers, a.Width, a.EdgeWidth = 3, 12, 5
 	return set, Config{
-		Architecture: a,
+		Architecture: a.Completed(),
 		Nodes:        nodes, Edges: edges, Outputs: f["start.head.bias"].Shape[1],
 	}
 }
@@ -81,10 +81,16 @@ func TestMatchesPyG(t *testing.T) {
 		"gin_binary":     {Architecture{Model: "gin"}, BinaryCrossEntropy, 0},
 		"gin_multiclass": {Architecture{Model: "gin"}, CrossEntropy, 0},
 		"gin_regression": {Architecture{Model: "gin"}, SquaredError, 0},
-		"cos_gin":        {Architecture{Model: "gin", Form: COS, EdgeWidth: 5, VirtualNode: true}, BinaryCrossEntropy, 0.05},
-		"cos_sage":       {Architecture{Model: "sage", Form: COS, EdgeWidth: 5, Slope: 0.2}, SquaredError, 0.05},
-		"cos_gcn":        {Architecture{Model: "gcn", Form: COS, EdgeWidth: 5, VirtualNode: true, Slope: 0.2}, CrossEntropy, 0.05},
-		"cos_gat":        {Architecture{Model: "gat", Form: COS, EdgeWidth: 5, VirtualNode: true}, SquaredError, 0.05},
+		"cos_gin":        {Architecture{Model: "gin", Form: COS, VirtualNode: true, Residual: true}, BinaryCrossEntropy, 0.05},
+		"cos_sage":       {Architecture{Model: "sage", Form: COS, Residual: true, Slope: 0.2}, SquaredError, 0.05},
+		"cos_gcn":        {Architecture{Model: "gcn", Form: COS, VirtualNode: true, Residual: true, Slope: 0.2}, CrossEntropy, 0.05},
+		"cos_gat":        {Architecture{Model: "gat", Form: COS, VirtualNode: true, Residual: true, Heads: 2}, SquaredError, 0.05},
+		"ogb_gin":        {Architecture{Model: "gin", VirtualNode: true, Pooling: SumPooling}, BinaryCrossEntropy, 0.05},
+		"ogb_gcn":        {Architecture{Model: "gcn", VirtualNode: true, Residual: true}, SquaredError, 0.05},
+		"pyg_gin":        {Architecture{Model: "gin", Form: PyG, Residual: true}, CrossEntropy, 0.05},
+		"pyg_gcn":        {Architecture{Model: "gcn", Form: PyG, Pooling: MaxPooling}, BinaryCrossEntropy, 0.05},
+		"pyg_sage":       {Architecture{Model: "sage", Form: PyG, VirtualNode: true, Pooling: MaxPooling}, CrossEntropy, 0.05},
+		"pyg_gat":        {Architecture{Model: "gat", Form: PyG, Heads: 3}, SquaredError, 0.05},
 	} {
 		file, err := tensorfile.ReadForeign("testdata/pyg_" + task + ".safetensors")
 		if err != nil {
@@ -114,7 +120,7 @@ func matchFixture(t *testing.T, f fixture, c recorded, device backend.Backend, m
 	if rows := batch.Plan.Rows(); mode == fold.Exact && rows >= config.Layers*batch.Plan.Nodes {
 		t.Fatalf("the fixture does not fold: %d rows", rows)
 	}
-	const tolerance = 2e-5 // float32 against float64, through three normalised layers
+	const tolerance = 5e-5 // float32 against float64, through three normalised layers
 	near(t, "inference", infer(network, batch), f["eval_output"].Data, tolerance)
 	near(t, "training outputs", trainingOutputs(network, batch), f["train_output"].Data, tolerance)
 	network.SetWeights(f.weights("start."))

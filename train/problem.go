@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -82,10 +81,9 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	is.Targets, is.Task, is.Metric, is.Split = was.Targets, was.Task, was.Metric, was.Split
 	was.Epochs, was.Patience, was.Precision = is.Epochs, is.Patience, is.Precision
 	before, after := byName(*was), byName(*is)
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))) {
+	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if string(before[name]) != string(after[name]) {
-			const leftOut = "none" // the file omits some settings that are off
-			return fmt.Errorf("it has %s %s, and this run has %s", name, cmp.Or(string(before[name]), leftOut), cmp.Or(string(after[name]), leftOut))
+			return fmt.Errorf("it has %s %s, and this run has %s", name, before[name], after[name])
 		}
 	}
 	switch task := p.model.Task; {

@@ -60,14 +60,16 @@ func (s *summary) addModel(m *graphfold.Model) {
 }
 
 func describeNetwork(c nn.Config) string {
-	name := c.Model
-	if c.Form == nn.COS {
-		name += " in the context-sketching paper's form"
+	text := fmt.Sprintf("%s (%s), %d layers of width %d", c.Model, c.Form, c.Layers, c.Width)
+	for _, option := range []struct {
+		set  bool
+		text string
+	}{{c.Heads > 1, fmt.Sprint(c.Heads, " heads")}, {c.VirtualNode, "virtual node"}, {c.Residual, "residuals"}, {c.Pooling != nn.MeanPooling, string(c.Pooling) + " pooling"}} {
+		if option.set {
+			text += ", " + option.text
+		}
 	}
-	if c.VirtualNode {
-		name += " with a virtual node"
-	}
-	return fmt.Sprintf("%s, %d layers of width %d, %d parameters", name, c.Layers, c.Width, c.Weights())
+	return fmt.Sprintf("%s, %d parameters", text, c.Weights())
 }
 
 func describeTask(t model.Task) string {

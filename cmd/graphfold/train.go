@@ -10,6 +10,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/train"
 )
 
@@ -19,12 +20,16 @@ type trainCommand struct {
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"The model file to write."`
 	Resume bool   `help:"Go on from the checkpoint of an unfinished run, with its settings."`
 
-	Preset      string   `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv or cos-molpcba for the context-sketching paper's. Other flags override it."`
-	Model       *string  `group:"Model" placeholder:"NAME" help:"gin (default), or with a cos- preset gcn, sage or gat."`
-	Layers      *int     `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
-	Width       *int     `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300)."`
-	Dropout     *float64 `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb 0.5, on nodes)."`
-	VirtualNode *bool    `group:"Model" negatable:"" help:"Give each graph a state that all its nodes share (only in the cos- presets, and on there)."`
+	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv or cos-molpcba for the context-sketching paper's. Other flags override it."`
+	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage or gat."`
+	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
+	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
+	Width       *int        `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300)."`
+	Dropout     *float64    `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb 0.5, on nodes)."`
+	VirtualNode *bool       `group:"Model" negatable:"" help:"Give each graph a state that all its nodes share (default off; cos- on)."`
+	Residual    *bool       `group:"Model" negatable:"" help:"Add each layer's input to its output (default off; cos- on)."`
+	Pooling     *nn.Pooling `group:"Model" placeholder:"HOW" help:"mean (default), sum or max, over a graph's nodes."`
+	Heads       *int        `group:"Model" placeholder:"N" help:"Attention heads of gat, which share out the width (default 1)."`
 
 	Fold     *fold.Mode `group:"Training" placeholder:"HOW" help:"Which nodes share a row: exact (default), a depth K, off, or random:SHARE."`
 	Epochs   *int       `group:"Training" placeholder:"N" help:"The most passes over the data (default 60; ogb 100)."`
@@ -62,6 +67,13 @@ func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, err
 		s.Preset = cmp.Or(c.Preset, s.Preset) // another preset is then refused, as any other change is
 	}
 	override(&s.Model, c.Model)
+	if !s.Form.Has(s.Model) {
+		s.Form = nn.PyG
+	}
+	override(&s.Form, c.Form)
+	override(&s.Residual, c.Residual)
+	override(&s.Pooling, c.Pooling)
+	override(&s.Heads, c.Heads)
 	override(&s.Layers, c.Layers)
 	override(&s.Width, c.Width)
 	override(&s.Dropout, c.Dropout)

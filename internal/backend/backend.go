@@ -59,6 +59,12 @@ type Backend interface {
 	// SoftmaxBack turns grad, in place, from the weights' gradient into the scores'.
 	SoftmaxBack(grad, weights Matrix, in *graph.Sparse, scale float32)
 
+	// Max sets each row of dst to the largest cells among the rows of x that in lists for it,
+	// at least one and none twice. Winners, in float32, receives the first such row's number.
+	Max(dst, winners, x Matrix, in *graph.Sparse)
+	// MaxBack sets x to the gradient of Max's input.
+	MaxBack(x, grad, winners Matrix, in *graph.Sparse)
+
 	// Loss sets the one cell of total to scale times the sum of the losses of
 	// all labels that are not NaN, and grad to its gradient. Only grad may be Half.
 	Loss(kind Loss, total, grad, outputs, labels Matrix, scale float32)
@@ -75,6 +81,9 @@ type Traits struct {
 
 // Memory is a run of floats on a device.
 type Memory interface{ Free() }
+
+// MaxRows is the most rows of Max's x, which a float32 can number.
+const MaxRows = 1 << 24
 
 // Norm is a batch normalisation. All but Affine have one row.
 type Norm struct {

@@ -104,6 +104,18 @@ type Sum struct{ Terms []Rows }
 // Shape implements Rows.
 func (s *Sum) Shape() (rows, cols int) { return s.Terms[0].Shape() }
 
+// Shift is X moved By columns to the right, in a matrix of Cols columns that is otherwise zero.
+type Shift struct {
+	X        Rows
+	By, Cols int
+}
+
+// Shape implements Rows.
+func (s *Shift) Shape() (rows, cols int) {
+	rows, _ = s.X.Shape()
+	return rows, s.Cols
+}
+
 // Gatherable takes apart an x whose rows are cheap to reach in any order: a
 // Matrix, or an Activation of one.
 func Gatherable(x Rows) (stored Matrix, act *Activation, ok bool) {

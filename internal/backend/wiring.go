@@ -1,6 +1,10 @@
 package backend
 
-import "github.com/graphfold/graphfold/graph"
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/graph"
+)
 
 // Wiring holds one batch's sparse matrices and counts in the form that its
 // backend reads. It may be filled on any goroutine, while the backend works on another.
@@ -16,10 +20,10 @@ type Connections struct {
 	Backward bool
 }
 
-// Add lists gathers that have only an In. It passes over nil.
+// Add lists gathers that have only an In. It passes over nil, and any that is listed already.
 func (c *Connections) Add(plain ...*graph.Sparse) {
 	for _, in := range plain {
-		if in != nil {
+		if in != nil && !slices.Contains(c.Gathers, Links{In: in}) {
 			c.Gathers = append(c.Gathers, Links{In: in})
 		}
 	}
@@ -29,7 +33,7 @@ func (c *Connections) Add(plain ...*graph.Sparse) {
 type Links struct {
 	In, Self *graph.Sparse
 	Kinds    int  // the rows of its Edge
-	Weighted bool // it has Weights; In may then be given to Softmax too
+	Segments bool // it has Weights, or In is for Softmax or Max
 }
 
 // Links returns what must have been prepared for g.

@@ -1,6 +1,8 @@
 package tape
 
 import (
+	"fmt"
+
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 )
@@ -65,7 +67,11 @@ func (t *Tape) Dropout(x *Value, rate float32) *Value {
 	if !t.training || rate == 0 {
 		return x
 	}
-	return t.derive(&backend.Activation{X: t.store(x), Slope: Identity, Dropout: t.mask(rate)}, func(out *Value) {
+	return t.activate(x, Identity, rate)
+}
+
+func (t *Tape) activate(x *Value, slope, dropout float32) *Value {
+	return t.derive(&backend.Activation{X: t.store(x), Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
 		passBack(x, out, out.grad)
 	}, x)
 }
@@ -111,9 +117,12 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 	}, x, m.Edge, m.Weights)
 }
 
-// Softmax turns a score for each of in's entries into shared weights; see backend.Backend.
-func (t *Tape) Softmax(scores *Value, in *graph.Sparse, scale float32) *Value {
-	scores.full = true
+// Softmax turns a score for each of in's entries, after an activation with a slope, into shared weights; see backend.Backend.
+func (t *Tape) Softmax(scores *Value, in *graph.Sparse, slope, scale float32) *Value {
+	if scores.full = true; slope != Identity {
+		scores = t.Sum(t.activate(scores, slope, 0))
+		scores.full = true
+	}
 	stored := t.store(scores)
 	weights := t.arena.Like(stored)
 	t.device.Softmax(weights, stored, in, scale)
@@ -121,7 +130,22 @@ func (t *Tape) Softmax(scores *Value, in *graph.Sparse, scale float32) *Value {
 		t.device.SoftmaxBack(out.sink.Grad, weights, in, scale)
 		passBack(scores, out, out.sink.Grad)
 	}, scores)
-	out.held, out.full, out.shared = append(out.held, weights), true, true
+	out.held, out.full = append(out.held, weights), true
+	return t.share(out)
+}
+
+// Max returns, for each row of in, the largest cells among its rows of x.
+func (t *Tape) Max(x *Value, in *graph.Sparse) *Value {
+	if in.Cols > backend.MaxRows {
+		panic(backend.Failure{Err: fmt.Errorf("max pooling takes at most %d rows in a batch, not %d; try a smaller batch", backend.MaxRows, in.Cols)})
+	}
+	x = t.Sum(x)
+	stored := t.store(x)
+	largest := t.arena.Like(backend.Matrix{Rows: in.Rows(), Cols: stored.Cols, Half: stored.Half})
+	winners := t.arena.Matrix(largest.Shape())
+	t.device.Max(largest, winners, stored, in)
+	out := t.derive(largest, func(out *Value) { t.device.MaxBack(t.sinkFor(x).Grad, t.storedGrad(out), winners, in) }, x)
+	out.held = append(out.held, largest, winners)
 	return out
 }
 

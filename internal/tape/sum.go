@@ -1,6 +1,10 @@
 package tape
 
-import "github.com/graphfold/graphfold/internal/backend"
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/backend"
+)
 
 // Sum adds values of one shape.
 func (t *Tape) Sum(terms ...*Value) *Value {
@@ -36,20 +40,48 @@ func (t *Tape) Sum(terms ...*Value) *Value {
 	return out
 }
 
-// Share stores the sum of the terms as a value that any number of operations may read.
-func (t *Tape) Share(terms ...*Value) *Value {
-	sum := t.Sum(terms...)
-	t.store(sum)
-	sum.shared = true
-	return sum
+// Join puts values side by side. None of them may be shared or an activation.
+func (t *Tape) Join(parts ...*Value) *Value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	sum, starts := new(backend.Sum), []int{0}
+	for i, part := range parts {
+		_, cols := part.rows.Shape()
+		starts = append(starts, starts[i]+cols)
+	}
+	for i, part := range parts {
+		sum.Terms = append(sum.Terms, &backend.Shift{X: part.rows, By: starts[i], Cols: starts[len(parts)]})
+	}
+	return t.derive(sum, func(out *Value) {
+		grad := t.storedGrad(out)
+		for i, part := range parts {
+			t.device.Store(t.sinkFor(part).Grad, &backend.Shift{X: grad, By: -starts[i], Cols: starts[i+1] - starts[i]})
+		}
+	}, parts...)
 }
 
-// Release says that all that is made from these shared values has been stored. It passes over nil, and values that are not shared.
-func (t *Tape) Release(shared ...*Value) {
-	for _, v := range shared {
-		if v != nil && v.shared && !t.training {
-			t.arena.Free(v.held...)
-			v.held = nil
-		}
+// Share stores the sum of the terms as a value that any number of operations may read.
+func (t *Tape) Share(terms ...*Value) *Value {
+	if len(terms) == 1 && terms[0].shared {
+		return terms[0]
 	}
+	return t.share(t.Sum(terms...))
+}
+
+func (t *Tape) share(v *Value) *Value {
+	t.store(v)
+	v.shared, t.shared = true, append(t.shared, v)
+	return v
+}
+
+// KeepOnly says that no shared value but these will be read again, even through an expression.
+func (t *Tape) KeepOnly(kept ...*Value) {
+	t.shared = slices.DeleteFunc(t.shared, func(v *Value) bool {
+		done := !slices.Contains(kept, v)
+		if done && !t.training {
+			t.arena.Free(v.held...)
+		}
+		return done
+	})
 }

@@ -21,6 +21,7 @@ type Tape struct {
 	training bool
 	masks    rand.PCG
 	steps    []func()
+	shared   []*Value
 }
 
 // New returns a tape for the device.
@@ -41,7 +42,7 @@ func (t *Tape) BeginTraining(seed uint64) {
 func (t *Tape) BeginInference() {
 	t.arena.Reset()
 	clear(t.steps)
-	t.training, t.steps = false, t.steps[:0]
+	t.training, t.steps, t.shared = false, t.steps[:0], t.shared[:0]
 }
 
 // Backward sets the gradient of every Param that the loss depends on.

@@ -108,7 +108,7 @@ GRAPHS: tuple[tuple[list[int], Edges], ...] = (
     ([2, 4, 4], []),
     ([1, 3] * 4, ring(8)),
     ([4, 1, 1, 1, 2], [*both_ways([(0, 1), (0, 2), (0, 3)]), (4, 0)]),  # the one-way edge tells from and to apart
-    ([1, 0, 0, 0, 0, 2], chain(6)),
+    ([1, 0, 0, 0, 0, 2], [*chain(6), (1, 1), (1, 1), (2, 3)]),  # some layers replace loops, and all count repeats
 )
 NODE_KINDS = 5
 EDGE_KINDS = 4

@@ -64,6 +64,14 @@ func (s *suite) value(x backend.Rows) dense {
 	case *backend.Activation:
 		v, slopes := s.linearised(x)
 		return build(rows, cols, func(i, j int) float64 { return v.at(i, j) * slopes.at(i, j) })
+	case *backend.Shift:
+		in := s.value(x.X)
+		return build(rows, cols, func(i, j int) float64 {
+			if j -= x.By; j < 0 || j >= in.cols {
+				return 0
+			}
+			return in.at(i, j)
+		})
 	case *backend.Sum:
 		out := zeros(rows, cols)
 		for _, term := range x.Terms {

@@ -1,9 +1,12 @@
 package backendtest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 )
 
@@ -18,6 +21,7 @@ func testStore(s *suite, rows, cols int) {
 		s.activation(s.product(s.activation(s.product(s.gather(s.activation(x), rows, 4, true), 2*cols)), cols)),
 		s.activation(sum(s.product(x, cols), unbiased, s.gather(x, rows, 0, false))),
 		sum(s.activation(x), x, sum(s.product(x, cols), x), s.activation(unbiased), s.activation(x)),
+		sum(&backend.Shift{X: x, By: 3, Cols: cols + 5}, &backend.Shift{X: s.product(x, 2*cols+9), By: -cols, Cols: cols + 5}),
 	} {
 		s.expect(fmt.Sprint("expression ", i), s.store(expression), s.value(expression), s.productRounding)
 	}
@@ -133,6 +137,30 @@ func testSharedInput(s *suite, rows, cols int) {
 		s.device.PassBack(x, grad, to)
 		s.expectSink(to, x, s.value(grad), s.rounding)
 	}
+}
+
+func testMax(s *suite, rows, cols int) {
+	x, in := s.random(rows, cols), new(graph.Sparse)
+	in.Reset(rows)
+	for range rows/3 + 1 {
+		for from := int32(s.rng.IntN(min(rows, 2))); from < int32(rows); from += 1 + s.rng.Int32N(int32(rows)) {
+			in.Add(from, 0.5)
+		}
+		in.EndRow()
+	}
+	s.connections.Gathers = append(s.connections.Gathers, backend.Links{In: in, Segments: true})
+	s.rewire()
+	dst, winners, grad, xGrad := s.output(in.Rows(), cols), s.fullOutput(in.Rows(), cols), s.random(in.Rows(), cols), s.output(rows, cols)
+	s.device.Max(dst, winners, x, in)
+	s.device.MaxBack(xGrad, grad, winners, in)
+
+	values, upstream, wantGrad := s.value(x), s.value(grad), zeros(rows, cols)
+	s.expect("largest", dst, build(in.Rows(), cols, func(i, j int) float64 {
+		first := int(slices.MaxFunc(in.Index[in.Start[i]:in.Start[i+1]], func(a, b int32) int { return cmp.Compare(values.at(int(a), j), values.at(int(b), j)) }))
+		wantGrad.add(first, j, upstream.at(i, j))
+		return values.at(first, j)
+	}), 0)
+	s.expect("gradient", xGrad, wantGrad, s.rounding)
 }
 
 // A batch with no edges has no kinds of edge, and the sums over them are zero.

@@ -25,6 +25,8 @@ func (b *Backend) source(x backend.Rows, k blocking) source {
 		return b.gatherSource(x)
 	case *backend.NormGradient:
 		return b.normGradientSource(x, k)
+	case *backend.Shift:
+		return b.shiftSource(x, k)
 	case *backend.Sum:
 		return b.sumSource(x, k)
 	}

@@ -21,6 +21,18 @@ func (b *Backend) sumSource(x *backend.Sum, k blocking) source {
 	}
 }
 
+func (b *Backend) shiftSource(x *backend.Shift, k blocking) source {
+	_, cols := x.X.Shape()
+	input := b.reader(x.X, k)
+	return func(s span, space kernel.Block) kernel.Block {
+		src := input(s)
+		for i := range s.rows {
+			copy(cleared(space.Row(i, backend.Pad(x.Cols)))[max(x.By, 0):x.Cols], src.Row(i, cols)[max(-x.By, 0):])
+		}
+		return space
+	}
+}
+
 // adder returns a function that adds one block to another, as a gather through the identity matrix.
 func (b *Backend) adder(k blocking) func(dst, src kernel.Block, rows, cols int) {
 	for len(b.numbers) <= k.size {

@@ -124,7 +124,7 @@ func (w *wiring) packLinks(links backend.Links, backward bool) {
 	if backward && links.Kinds > w.owner.fewKinds() {
 		w.matrices[arrangement{links, byKind}] = w.pack(links.Kinds, arranged(in, w.inRows, byKind, 0))
 	}
-	if links.Weighted {
+	if links.Segments {
 		w.segments[in] = kernel.Segments{
 			Start: kernel.Ints(put(w, in.Start)), Row: kernel.Ints(put(w, w.inRows)), Index: kernel.Ints(put(w, in.Index)),
 			Coef: kernel.Floats(put(w, in.Coef)), Rows: int32(in.Rows()), Entries: int32(len(in.Index)),

@@ -95,14 +95,19 @@ func (b *Backend) multiply(dst backend.Matrix, x, y factor, add bool) {
 	} else {
 		class.Dst.Rows = class.A.Rows
 	}
-	product := b.products[class]
-	if product == nil {
-		product = own(b, b.blas.NewProduct(class, maxWorkspace))
-		b.products[class] = product
+	run := func(chosenFor driver.Factors) bool {
+		product := b.products[chosenFor]
+		if product == nil {
+			product = own(b, b.blas.NewProduct(chosenFor, maxWorkspace))
+			b.products[chosenFor] = product
+		}
+		workspace := b.arena.Matrix(1, ceilDiv(product.WorkspaceBytes(), 4))
+		defer b.arena.Free(workspace)
+		return product.Run(b.stream, exact, float32(flag(add)), address(dst), address(x.Matrix), address(y.Matrix), address(workspace))
 	}
-	workspace := b.arena.Matrix(1, ceilDiv(product.WorkspaceBytes(), 4))
-	defer b.arena.Free(workspace)
-	product.Run(b.stream, exact, float32(flag(add)), address(dst), address(x.Matrix), address(y.Matrix), address(workspace))
+	if !run(class) {
+		run(exact)
+	}
 }
 
 // sizeClass rounds rows up by at most a sixteenth, to an odd number so that cuBLAS counts on no divisor.

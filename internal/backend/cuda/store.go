@@ -40,6 +40,8 @@ func (b *Backend) storeUnbiased(dst backend.Matrix, x backend.Rows) (bias backen
 		}
 	case *backend.Gather:
 		b.gather(dst, x, false)
+	case *backend.Shift:
+		b.shift(dst, x, false)
 	case *backend.NormGradient:
 		s := size(x)
 		launch(b, overRows[kernel.NormBack](b, s, 0), kernel.NormBack{
@@ -54,13 +56,18 @@ func (b *Backend) storeUnbiased(dst backend.Matrix, x backend.Rows) (bias backen
 
 // add adds x to dst.
 func (b *Backend) add(dst backend.Matrix, x backend.Rows) {
-	if g, ok := x.(*backend.Gather); ok {
-		b.gather(dst, g, true)
+	switch x := x.(type) {
+	case *backend.Gather:
+		b.gather(dst, x, true)
 		return
-	}
-	if p, ok := x.(*backend.Product); ok && !p.Bias.Exists() {
-		b.product(dst, p, true)
+	case *backend.Shift:
+		b.shift(dst, x, true)
 		return
+	case *backend.Product:
+		if !x.Bias.Exists() {
+			b.product(dst, x, true)
+			return
+		}
 	}
 	src, a, ok := backend.Gatherable(x)
 	if !ok {
@@ -68,6 +75,18 @@ func (b *Backend) add(dst backend.Matrix, x backend.Rows) {
 		b.store(src, x)
 	}
 	b.activate(dst, src, backend.Matrix{}, a, true)
+}
+
+func (b *Backend) shift(dst backend.Matrix, x *backend.Shift, add bool) {
+	src, stored := x.X.(backend.Matrix)
+	if !stored {
+		src = b.borrow(x.X, dst.Half)
+		b.store(src, x.X)
+	}
+	s := size(dst)
+	launch(b, overRows[kernel.Shift](b, s, 0), kernel.Shift{
+		Dst: matrix(dst), Src: matrix(src), Size: s, By: int32(x.By), First: int32(max(x.By, 0)), End: int32(min(x.By+src.Cols, x.Cols)), Add: flag(add),
+	})
 }
 
 func (b *Backend) activate(dst, src, bias backend.Matrix, a *backend.Activation, add bool) {

@@ -77,7 +77,7 @@ func (w *wiring) reserve(c backend.Connections) {
 			entries += len(links.Self.Index)
 		}
 		bytes += mostPackedBytes(links.In.Rows(), entries)
-		if links.Weighted {
+		if links.Segments {
 			bytes += 4 * (len(links.In.Start) + 3*entries)
 		}
 		if c.Backward {

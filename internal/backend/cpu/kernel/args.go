@@ -128,6 +128,14 @@ type GatherBack struct {
 	OtherGrad             Block // optional: each term is added to row Kind
 }
 
+// Max sets each row of Dst to the largest cells of Src[Index] over its entries, and
+// Winners to the first Index that has each. A NaN beats all.
+type Max struct {
+	Dst, Winners, Src Block
+	Rows, Cols        int
+	Entries           Entries // at least one in each row
+}
+
 // Dots adds to cell 0 of Dst's row Kind, for each entry, the dot product of its row of Own and Other[Index].
 type Dots struct {
 	Dst, Own, Other Block

@@ -19,6 +19,7 @@ type Set struct {
 	Moments      func(Moments)
 	Gather       func(Gather)
 	GatherBack   func(GatherBack)
+	Max          func(Max)
 	Dots         func(Dots)
 	Adam         func(Adam)
 	Burn         func(Burn)

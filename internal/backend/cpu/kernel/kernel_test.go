@@ -126,6 +126,16 @@ var calls = map[string]func(s *Set, in *inputs, rows, cols int){
 		}
 		s.GatherBack(a)
 	},
+	"Max": func(s *Set, in *inputs, rows, cols int) {
+		e := Entries{Start: []int32{0}}
+		for range rows {
+			for range 1 + in.IntN(5) {
+				e.Index = append(e.Index, in.Int32N(sources))
+			}
+			e.Start = append(e.Start, int32(len(e.Index)))
+		}
+		s.Max(Max{Dst: in.block(rows, cols), Winners: in.block(rows, cols), Src: in.block(sources, cols), Rows: rows, Cols: cols, Entries: e})
+	},
 	"Dots": func(s *Set, in *inputs, rows, cols int) {
 		s.Dots(Dots{Dst: in.block(kinds, Lanes), Own: in.block(rows, cols), Other: in.block(sources, cols), Rows: rows, Cols: cols, Entries: in.entries(rows)})
 	},

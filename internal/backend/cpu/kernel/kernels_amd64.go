@@ -24,6 +24,9 @@ func gatherAVX512(a Gather)
 func gatherBackAVX512(a GatherBack)
 
 //go:noescape
+func maxAVX512(a Max)
+
+//go:noescape
 func dotsAVX512(a Dots)
 
 //go:noescape
@@ -52,6 +55,9 @@ func gatherAVX2(a Gather)
 
 //go:noescape
 func gatherBackAVX2(a GatherBack)
+
+//go:noescape
+func maxAVX2(a Max)
 
 //go:noescape
 func dotsAVX2(a Dots)

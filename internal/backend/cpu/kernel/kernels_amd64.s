@@ -3403,6 +3403,136 @@ test2:
 	VZEROUPPER
 	RET
 
+// func maxAVX512(a Max)
+// Requires: AVX, AVX512F
+TEXT ·maxAVX512(SB), NOSPLIT, $0-208
+	SHLQ $0x02, a_Src_Stride+88(FP)
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Winners_Stride+56(FP)
+	SHLQ $0x02, a_Cols+104(FP)
+	JMP  test2
+
+loop1:
+	XORQ AX, AX
+	JMP  test4
+
+loop3:
+	MOVQ         a_Entries_Start_base+112(FP), CX
+	MOVLQSX      (CX), DX
+	MOVLQSX      4(CX), CX
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	IMULQ        a_Src_Stride+88(FP), BX
+	ADDQ         a_Src_Data_base+64(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z0
+	VMOVUPS      64(BX), Z1
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Z2
+	VCVTDQ2PS    Z2, Z2
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Z3
+	VCVTDQ2PS    Z3, Z3
+	JMP          test6
+
+loop5:
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Z4
+	VCVTDQ2PS    Z4, Z4
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	IMULQ        a_Src_Stride+88(FP), BX
+	ADDQ         a_Src_Data_base+64(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VCMPPS       $0x1e, Z0, Z5, K1
+	VCMPPS       $0x03, Z5, Z5, K2
+	KORW         K2, K1, K1
+	VMOVAPS      Z5, K1, Z0
+	VMOVAPS      Z4, K1, Z2
+	VCMPPS       $0x1e, Z1, Z6, K1
+	VCMPPS       $0x03, Z6, Z6, K2
+	KORW         K2, K1, K1
+	VMOVAPS      Z6, K1, Z1
+	VMOVAPS      Z4, K1, Z3
+	INCQ         DX
+
+test6:
+	CMPQ    DX, CX
+	JLT     loop5
+	MOVQ    a_Dst_Data_base+0(FP), CX
+	VMOVUPS Z0, (CX)(AX*1)
+	VMOVUPS Z1, 64(CX)(AX*1)
+	MOVQ    a_Winners_Data_base+32(FP), CX
+	VMOVUPS Z2, (CX)(AX*1)
+	VMOVUPS Z3, 64(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+
+test4:
+	LEAQ 128(AX), CX
+	CMPQ CX, a_Cols+104(FP)
+	JLE  loop3
+	JMP  test8
+
+loop7:
+	MOVQ         a_Entries_Start_base+112(FP), CX
+	MOVLQSX      (CX), DX
+	MOVLQSX      4(CX), CX
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	IMULQ        a_Src_Stride+88(FP), BX
+	ADDQ         a_Src_Data_base+64(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z0
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Z1
+	VCVTDQ2PS    Z1, Z1
+	JMP          test10
+
+loop9:
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Z2
+	VCVTDQ2PS    Z2, Z2
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	IMULQ        a_Src_Stride+88(FP), BX
+	ADDQ         a_Src_Data_base+64(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z3
+	VCMPPS       $0x1e, Z0, Z3, K1
+	VCMPPS       $0x03, Z3, Z3, K2
+	KORW         K2, K1, K1
+	VMOVAPS      Z3, K1, Z0
+	VMOVAPS      Z2, K1, Z1
+	INCQ         DX
+
+test10:
+	CMPQ    DX, CX
+	JLT     loop9
+	MOVQ    a_Dst_Data_base+0(FP), CX
+	VMOVUPS Z0, (CX)(AX*1)
+	MOVQ    a_Winners_Data_base+32(FP), CX
+	VMOVUPS Z1, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+
+test8:
+	LEAQ 64(AX), CX
+	CMPQ CX, a_Cols+104(FP)
+	JLE  loop7
+	ADDQ $0x04, a_Entries_Start_base+112(FP)
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Winners_Stride+56(FP), AX
+	ADDQ AX, a_Winners_Data_base+32(FP)
+	SUBQ $0x01, a_Rows+96(FP)
+
+test2:
+	CMPQ a_Rows+96(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
 // func dotsAVX512(a Dots)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dotsAVX512(SB), NOSPLIT, $0-208
@@ -4438,6 +4568,89 @@ test4:
 
 test2:
 	CMPQ a_Rows+128(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func maxAVX2(a Max)
+// Requires: AVX
+TEXT ·maxAVX2(SB), NOSPLIT, $0-208
+	SHLQ $0x02, a_Src_Stride+88(FP)
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Winners_Stride+56(FP)
+	SHLQ $0x02, a_Cols+104(FP)
+	JMP  test2
+
+loop1:
+	XORQ AX, AX
+	JMP  test4
+
+loop3:
+	MOVQ         a_Entries_Start_base+112(FP), CX
+	MOVLQSX      (CX), DX
+	MOVLQSX      4(CX), CX
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	IMULQ        a_Src_Stride+88(FP), BX
+	ADDQ         a_Src_Data_base+64(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Y2
+	VCVTDQ2PS    Y2, Y2
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Y3
+	VCVTDQ2PS    Y3, Y3
+	JMP          test6
+
+loop5:
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	VBROADCASTSS (BX)(DX*4), Y4
+	VCVTDQ2PS    Y4, Y4
+	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	IMULQ        a_Src_Stride+88(FP), BX
+	ADDQ         a_Src_Data_base+64(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VCMPPS       $0x1e, Y0, Y5, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VORPS        Y8, Y7, Y7
+	VBLENDVPS    Y7, Y5, Y0, Y0
+	VBLENDVPS    Y7, Y4, Y2, Y2
+	VCMPPS       $0x1e, Y1, Y6, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VORPS        Y7, Y5, Y5
+	VBLENDVPS    Y5, Y6, Y1, Y1
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	INCQ         DX
+
+test6:
+	CMPQ    DX, CX
+	JLT     loop5
+	MOVQ    a_Dst_Data_base+0(FP), CX
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS Y1, 32(CX)(AX*1)
+	MOVQ    a_Winners_Data_base+32(FP), CX
+	VMOVUPS Y2, (CX)(AX*1)
+	VMOVUPS Y3, 32(CX)(AX*1)
+	ADDQ    $0x00000040, AX
+
+test4:
+	LEAQ 64(AX), CX
+	CMPQ CX, a_Cols+104(FP)
+	JLE  loop3
+	ADDQ $0x04, a_Entries_Start_base+112(FP)
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Winners_Stride+56(FP), AX
+	ADDQ AX, a_Winners_Data_base+32(FP)
+	SUBQ $0x01, a_Rows+96(FP)
+
+test2:
+	CMPQ a_Rows+96(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET

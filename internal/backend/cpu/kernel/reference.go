@@ -10,7 +10,7 @@ var Reference = Set{
 	Activate: activateGo, ActivateBack: activateBackGo,
 	NormBack: normBackGo, Moments: momentsGo,
 	Gather: gatherGo, GatherBack: gatherBackGo,
-	Dots: dotsGo, Adam: adamGo, Burn: burnGo,
+	Max: maxGo, Dots: dotsGo, Adam: adamGo, Burn: burnGo,
 }
 
 func gemmGo(a Gemm) {
@@ -155,6 +155,19 @@ func gatherBackGo(a GatherBack) {
 			}
 			return term
 		})
+	}
+}
+
+func maxGo(a Max) {
+	for i := range a.Rows {
+		dst, winners := a.Dst.Row(i, a.Cols), a.Winners.Row(i, a.Cols)
+		for n, from := range a.Entries.Index[a.Entries.Start[i]:a.Entries.Start[i+1]] {
+			for j, x := range a.Src.Row(int(from), a.Cols) {
+				if n == 0 || x > dst[j] || math.IsNaN(float64(x)) {
+					dst[j], winners[j] = x, float32(from)
+				}
+			}
+		}
 	}
 }
 

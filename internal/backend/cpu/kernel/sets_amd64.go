@@ -8,7 +8,7 @@ var avx512 = Set{
 	Activate: activateAVX512, ActivateBack: activateBackAVX512,
 	NormBack: normBackAVX512, Moments: momentsAVX512,
 	Gather: gatherAVX512, GatherBack: gatherBackAVX512,
-	Dots: dotsAVX512, Adam: adamAVX512, Burn: burnAVX512,
+	Max: maxAVX512, Dots: dotsAVX512, Adam: adamAVX512, Burn: burnAVX512,
 }
 
 var avx2 = Set{
@@ -17,7 +17,7 @@ var avx2 = Set{
 	Activate: activateAVX2, ActivateBack: activateBackAVX2,
 	NormBack: normBackAVX2, Moments: momentsAVX2,
 	Gather: gatherAVX2, GatherBack: gatherBackAVX2,
-	Dots: dotsAVX2, Adam: adamAVX2, Burn: burnAVX2,
+	Max: maxAVX2, Dots: dotsAVX2, Adam: adamAVX2, Burn: burnAVX2,
 }
 
 func vectorSets() []*Set {

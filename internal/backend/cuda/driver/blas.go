@@ -69,10 +69,11 @@ type Factors struct {
 	TF32      bool
 }
 
-// Product is a way to multiply that cuBLAS chose for some Factors. It also serves
+// Product is a way to multiply that cuBLAS chose for some Factors. It mostly serves
 // others that have somewhat fewer rows.
 type Product struct {
 	blas      BLAS
+	chosenFor Factors
 	operation uintptr
 	layouts   [3]uintptr // of B, A and Dst: cuBLAS is column-major, and so computes Dstᵀ = Bᵀ·Aᵀ
 	rows      [3]uint64
@@ -94,7 +95,7 @@ func (b BLAS) NewProduct(f Factors, maxWorkspace int) *Product {
 	const float32Type, bfloat16Type = 0, 14
 	const strict, tensorFloat = 68, 77
 	const transposeFirst, transposeSecond = 3, 4
-	p, compute := &Product{blas: b}, uintptr(strict)
+	p, compute := &Product{blas: b, chosenFor: f}, uintptr(strict)
 	if f.TF32 {
 		compute = tensorFloat
 	}
@@ -133,9 +134,9 @@ func (b BLAS) NewProduct(f Factors, maxWorkspace int) *Product {
 // WorkspaceBytes returns the scratch memory that Run needs.
 func (p *Product) WorkspaceBytes() int { return int(p.choice.workspace) }
 
-// Run queues dst = keep·dst + a·b.
-func (p *Product) Run(s Stream, f Factors, keep float32, dst, a, b, workspace Address) {
-	const columns, notSupported = 3, 15
+// Run queues dst = keep·dst + a·b, or reports that p does not serve these rows.
+func (p *Product) Run(s Stream, f Factors, keep float32, dst, a, b, workspace Address) (served bool) {
+	const columns, invalidValue, notSupported = 3, 7, 15
 	for i, l := range [...]Layout{f.B, f.A, f.Dst} {
 		if rows := uint64(l.Rows); p.rows[i] != rows {
 			p.rows[i] = rows
@@ -143,17 +144,15 @@ func (p *Product) Run(s Stream, f Factors, keep float32, dst, a, b, workspace Ad
 		}
 	}
 	p.scales = [2]float32{1, keep}
-	multiply := func(algorithm *[8]uint64) int {
-		return lt.matmul.Call(uintptr(p.blas), p.operation, uintptr(unsafe.Pointer(&p.scales[0])),
-			uintptr(b), p.layouts[0], uintptr(a), p.layouts[1], uintptr(unsafe.Pointer(&p.scales[1])),
-			uintptr(dst), p.layouts[2], uintptr(dst), p.layouts[2],
-			uintptr(unsafe.Pointer(algorithm)), uintptr(workspace), uintptr(p.choice.workspace), uintptr(s))
-	}
-	result := multiply(&p.choice.algorithm)
-	if result == notSupported { // for these rows; with no algorithm, cuBLAS chooses again
-		result = multiply(nil)
+	result := lt.matmul.Call(uintptr(p.blas), p.operation, uintptr(unsafe.Pointer(&p.scales[0])),
+		uintptr(b), p.layouts[0], uintptr(a), p.layouts[1], uintptr(unsafe.Pointer(&p.scales[1])),
+		uintptr(dst), p.layouts[2], uintptr(dst), p.layouts[2],
+		uintptr(unsafe.Pointer(&p.choice.algorithm)), uintptr(workspace), uintptr(p.choice.workspace), uintptr(s))
+	if f != p.chosenFor && (result == invalidValue || result == notSupported) {
+		return false
 	}
 	lt.matmul.check(result)
+	return true
 }
 
 // Free ends the product.

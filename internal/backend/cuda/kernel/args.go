@@ -5,8 +5,9 @@ package kernel
 
 // All lists the kernels, by their arguments.
 var All = []any{
-	Import{}, Export{}, Activate{}, Carry{}, NormBack{}, Moments{}, Fit{}, Freeze{},
-	Totals{}, Gather{}, GatherBack{}, Softmax{}, SoftmaxBack{}, Dots{}, RowLosses{}, Adam{},
+	Import{}, Export{}, Activate{}, Shift{}, Carry{}, NormBack{}, Moments{}, Fit{}, Freeze{},
+	Totals{}, Gather{}, GatherBack{}, Softmax{}, SoftmaxBack{}, Dots{}, Max{}, MaxBack{},
+	RowLosses{}, Adam{},
 }
 
 // Threads is the size of every block. A thread owns four columns, so threads side
@@ -70,6 +71,13 @@ type Activate struct {
 	Act      Activation
 	Size     Size
 	Add      int32
+}
+
+// Shift sets Dst to a backend.Shift of Src, whose cells land in the columns from First to End.
+type Shift struct {
+	Dst, Src            Matrix
+	Size                Size
+	By, First, End, Add int32
 }
 
 // Sums over rows take two kernels, so that their order is fixed with no atomics. In the
@@ -212,6 +220,20 @@ type Dots struct {
 	Grad, X   Matrix
 	In        Segments
 	Cols, Add int32
+}
+
+// Max is backend.Backend's.
+type Max struct {
+	Dst, Winners, X Matrix
+	In              Segments
+	Size            Size
+}
+
+// MaxBack takes the transposed wiring, and sets Dst to the gradient of Max's X.
+type MaxBack struct {
+	Dst, Grad, Winners Matrix
+	Wiring             Wiring
+	Size               Size
 }
 
 // RowLosses gives a block to each row, and sets its loss and Scale times its gradient.

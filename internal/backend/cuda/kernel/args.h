@@ -82,6 +82,17 @@ struct Activate {
 };
 static_assert(sizeof(Activate) == 88, "as in Go");
 
+struct Shift {
+  Matrix dst;
+  Matrix src;
+  Size size;
+  int by;
+  int first;
+  int end;
+  int add;
+};
+static_assert(sizeof(Shift) == 56, "as in Go");
+
 struct Carry {
   Matrix dst;
   Matrix grad;
@@ -231,6 +242,24 @@ struct Dots {
 };
 static_assert(sizeof(Dots) == 88, "as in Go");
 
+struct Max {
+  Matrix dst;
+  Matrix winners;
+  Matrix x;
+  Segments in;
+  Size size;
+};
+static_assert(sizeof(Max) == 96, "as in Go");
+
+struct MaxBack {
+  Matrix dst;
+  Matrix grad;
+  Matrix winners;
+  Wiring wiring;
+  Size size;
+};
+static_assert(sizeof(MaxBack) == 88, "as in Go");
+
 struct RowLosses {
   Matrix grad;
   Matrix outputs;
@@ -258,4 +287,4 @@ struct Adam {
 };
 static_assert(sizeof(Adam) == 112, "as in Go");
 
-#define EACH_KERNEL(X) X(Import) X(Export) X(Activate) X(Carry) X(NormBack) X(Moments) X(Fit) X(Freeze) X(Totals) X(Gather) X(GatherBack) X(Softmax) X(SoftmaxBack) X(Dots) X(RowLosses) X(Adam)
+#define EACH_KERNEL(X) X(Import) X(Export) X(Activate) X(Shift) X(Carry) X(NormBack) X(Moments) X(Fit) X(Freeze) X(Totals) X(Gather) X(GatherBack) X(Softmax) X(SoftmaxBack) X(Dots) X(Max) X(MaxBack) X(RowLosses) X(Adam)

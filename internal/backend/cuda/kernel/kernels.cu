@@ -4,6 +4,7 @@
 #include "attention.cuh"
 #include "gather.cuh"
 #include "loss.cuh"
+#include "max.cuh"
 #include "norm.cuh"
 #include "pointwise.cuh"
 #include "transfer.cuh"

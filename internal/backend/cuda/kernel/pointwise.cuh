@@ -12,6 +12,14 @@ INLINE void run(const Activate& a) {
   });
 }
 
+INLINE void run(const Shift& a) {
+  for (int row = lane(); row < a.size.rows && column() < a.size.cols; row += lanes()) {
+    Four x = {};
+    FOUR(i) if (column() + i >= a.first && column() + i < a.end) x[i] = loadCell(a.src, row, column() + i - a.by);
+    storeOrAdd(a.dst, row, column(), x, a.add);
+  }
+}
+
 INLINE void run(const Carry& a) {
   Activator activate(a.act, a.size.cols);
   Carrier carry(a.act, a.size.cols);

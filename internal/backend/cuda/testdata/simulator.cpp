@@ -169,19 +169,20 @@ int cublasLtMatmulPreferenceDestroy(void*) { return 0; }
 
 int cublasLtMatmulAlgoGetHeuristic(void*, Operation* op, Layout* a, Layout* b, Layout*, Layout* d, void*, int, uint64_t* choice, int* found) {
   auto side = [](const Layout* l, bool second) { return second ? l->cols : l->rows; };
-  choice[8] = 4096;  // the workspace
+  choice[0] = b->cols, choice[8] = 4096;  // what it was chosen for, and the workspace
   *found = a->type == b->type && (a->type == Bfloat16 || d->type == a->type) && side(a, op->transposed[0]) == d->rows &&
            side(b, !op->transposed[1]) == d->cols && side(a, !op->transposed[0]) == side(b, op->transposed[1]);
   return 0;
 }
 
 int cublasLtMatmul(void* handle, Operation* operation, const float* alpha, const void* a, Layout* aLayout, const void* b, Layout* bLayout,
-                   const float* beta, const void*, Layout*, void* d, Layout* dLayout, void*, void* workspace, size_t bytes, Stream* s) {
+                   const float* beta, const void*, Layout*, void* d, Layout* dLayout, const uint64_t* algorithm, void* workspace, size_t bytes, Stream* s) {
   ENTER;
   uint64_t choice[12];
   int fits;
   cublasLtMatmulAlgoGetHeuristic(handle, operation, aLayout, bLayout, dLayout, dLayout, nullptr, 1, choice, &fits);
   if (!fits || (uintptr_t)workspace % 256 || ((uintptr_t)a | (uintptr_t)b | (uintptr_t)d) % 32) return 7;
+  if (*algorithm != bLayout->cols && bLayout->cols % 5 == 0) return 15;  // some choices do not carry over
   s->add([=, op = *operation, la = *aLayout, lb = *bLayout, ld = *dLayout, alpha = *alpha, beta = *beta] {
     memset(workspace, 0xFF, bytes);
     uint64_t depth = op.transposed[0] ? la.rows : la.cols;

@@ -157,3 +157,35 @@ func (s isa) dots() {
 		})
 	})
 }
+
+func (s isa) max() {
+	s.function("Max", func() {
+		inBytes("Src")
+		eachRow([]string{"Dst", "Winners"}, func() {
+			s.eachChunk(2, func(offset Register, vectors int) {
+				start, e, end := load("Entries.Start"), entry{GP64(), offset, vectors}, GP64()
+				MOVLQSX(Mem{Base: start}, e.number)
+				MOVLQSX(Mem{Base: start, Disp: 4}, end)
+				number := func() VecVirtual {
+					v := s.broadcast(Mem{Base: load("Entries.Index"), Index: e.number, Scale: 4})
+					VCVTDQ2PS(v, v)
+					return v
+				}
+				best, winners := s.loadRun(e.row("Src", "Index"), vectors), make([]VecVirtual, vectors)
+				for i := range winners {
+					winners[i] = number()
+				}
+				while(func() { CMPQ(e.number, end) }, JLT, func() {
+					from := number()
+					for i, v := range s.loadRun(e.row("Src", "Index"), vectors) {
+						s.keepIfAbove(best[i], winners[i], v, from)
+					}
+					INCQ(e.number)
+				})
+				s.storeRun(best, at(load("Dst.Data"), offset))
+				s.storeRun(winners, at(load("Winners.Data"), offset))
+			})
+			ADDQ(Imm(4), arg("Entries.Start"))
+		})
+	})
+}

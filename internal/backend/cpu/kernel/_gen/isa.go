@@ -135,3 +135,23 @@ func (s isa) sumLanes(v VecVirtual) Register {
 	VHADDPS(v.AsX(), v.AsX(), v.AsX())
 	return v.AsX()
 }
+
+// keepIfAbove sets best to v, and winner to label, wherever v is above best or is NaN.
+func (s isa) keepIfAbove(best, winner, v, label VecVirtual) {
+	const unordered = 0x03
+	if s.masks {
+		above, nan := K(), K()
+		VCMPPS(Imm(greaterThan), best, v, above)
+		VCMPPS(Imm(unordered), v, v, nan)
+		KORW(nan, above, above)
+		VMOVAPS(v, above, best)
+		VMOVAPS(label, above, winner)
+		return
+	}
+	above, nan := s.vector(), s.vector()
+	VCMPPS(Imm(greaterThan), best, v, above)
+	VCMPPS(Imm(unordered), v, v, nan)
+	VORPS(nan, above, above)
+	VBLENDVPS(above, v, best, best)
+	VBLENDVPS(above, label, winner, winner)
+}

@@ -30,6 +30,7 @@ func main() {
 		s.moments()
 		s.gather()
 		s.gatherBack()
+		s.max()
 		s.dots()
 		s.adam()
 		s.burn()

@@ -1,0 +1,101 @@
+package nn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Architecture is the shape of a network, apart from its inputs and outputs.
+type Architecture struct {
+	Model  string `json:"model"`
+	Form   Form   `json:"form"`
+	Layers int    `json:"layers"`
+	Width  int    `json:"width"`
+	// Dropout applies to the pooled vector, or with NodeDropout to every layer's
+	// node rows. Only the second makes exact folding differ from none: a row's
+	// members share its mask.
+	Dropout     float64 `json:"dropout"`
+	NodeDropout bool    `json:"node_dropout"`
+
+	VirtualNode bool    `json:"virtual_node"`
+	Residual    bool    `json:"residual"`
+	Pooling     Pooling `json:"pooling"`
+	Heads       int     `json:"heads"`      // of GAT, which share out the width
+	EdgeWidth   int     `json:"edge_width"` // in the form COS, and in PyG's GAT
+	Slope       float64 `json:"slope"`      // of the form COS's activation, on negative inputs
+}
+
+// Models lists the values of Architecture.Model.
+var Models = []string{"gin", "gcn", "sage", "gat"}
+
+// Form says whose version of a model a network is.
+type Form string
+
+// The forms.
+const (
+	OGB Form = "ogb" // the Open Graph Benchmark's molecule baselines
+	PyG Form = "pyg" // PyTorch Geometric's layers
+	COS Form = "cos" // the context-sketching paper's
+)
+
+// Has reports whether there is such a form of a model.
+func (f Form) Has(model string) bool { return f != OGB || model == "gin" || model == "gcn" }
+
+// Pooling says how a graph's vector is made from its nodes'.
+type Pooling string
+
+// The poolings.
+const (
+	MeanPooling Pooling = "mean"
+	SumPooling  Pooling = "sum"
+	MaxPooling  Pooling = "max"
+)
+
+var (
+	forms    = []Form{OGB, PyG, COS}
+	poolings = []Pooling{MeanPooling, SumPooling, MaxPooling}
+)
+
+// Completed gives the usual value to each of Form, Pooling, Heads and EdgeWidth that has none.
+func (a Architecture) Completed() Architecture {
+	a.Form, a.Pooling, a.Heads, a.EdgeWidth = cmp.Or(a.Form, OGB), cmp.Or(a.Pooling, MeanPooling), cmp.Or(a.Heads, 1), cmp.Or(a.EdgeWidth, 16)
+	return a
+}
+
+// Limits on a network.
+const (
+	MaxLayers  = 256
+	MaxWidth   = 8192
+	MaxHeads   = 64
+	MaxWeights = 1 << 30
+)
+
+// Validate reports the first field that is out of range.
+func (a Architecture) Validate() error {
+	switch {
+	case !slices.Contains(Models, a.Model):
+		return fmt.Errorf("unknown model %q; the models are %v", a.Model, Models)
+	case !slices.Contains(forms, a.Form):
+		return fmt.Errorf("unknown form %q; the forms are %v", a.Form, forms)
+	case !a.Form.Has(a.Model):
+		return fmt.Errorf("the form %s has no %s; give --form pyg or cos", a.Form, a.Model)
+	case !slices.Contains(poolings, a.Pooling):
+		return fmt.Errorf("unknown pooling %q; the poolings are %v", a.Pooling, poolings)
+	case a.Layers < 1 || a.Layers > MaxLayers:
+		return fmt.Errorf("layers must be from 1 to %d, not %d", MaxLayers, a.Layers)
+	case a.Width < 1 || a.Width > MaxWidth:
+		return fmt.Errorf("width must be from 1 to %d, not %d", MaxWidth, a.Width)
+	case a.Heads != 1 && a.Model != "gat":
+		return fmt.Errorf("only gat has heads, so %s cannot have %d", a.Model, a.Heads)
+	case a.Heads < 1 || a.Heads > MaxHeads || a.Width%a.Heads != 0:
+		return fmt.Errorf("heads must be from 1 to %d and divide the width, %d, and %d does not", MaxHeads, a.Width, a.Heads)
+	case a.EdgeWidth < 1 || a.EdgeWidth > MaxWidth:
+		return fmt.Errorf("the edges' width must be from 1 to %d, not %d", MaxWidth, a.EdgeWidth)
+	case !(a.Slope >= 0 && a.Slope < 1):
+		return fmt.Errorf("the activation's slope must be at least 0 and below 1, not %g", a.Slope)
+	case !(a.Dropout >= 0 && float32(a.Dropout) < 1):
+		return fmt.Errorf("dropout must be at least 0 and below 1, not %g", a.Dropout)
+	}
+	return nil
+}

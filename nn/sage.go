@@ -1,0 +1,25 @@
+package nn
+
+import (
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// sage is PyG's SAGEConv: linear(the mean of h[u] over the edges u→v) + h[v]·own. It reads no edge features.
+type sage struct {
+	senders linear
+	own     *tape.Param
+}
+
+func newSAGE(ps *params, name string, c Config) sage {
+	return sage{newLinear(ps, name+".senders", c.Width, c.Width), ps.addWeight(name+".own", c.Width, c.Width, linearStart(c.Width))}
+}
+
+func (sage) needs() (fold.EdgeWeights, fold.Loops) { return fold.Mean, fold.NoLoops }
+func (sage) rereads() bool                         { return true }
+func (sage) wire(at stage, c *backend.Connections) { c.Add(&at.In, &at.Self) }
+
+func (s sage) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
+	return t.Sum(s.senders.forward(t, t.Aggregate(h, tape.Messages{In: &at.In})), t.Linear(t.Aggregate(h, tape.Messages{In: &at.Self}), s.own, nil))
+}
