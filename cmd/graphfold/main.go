@@ -19,6 +19,7 @@ type commands struct {
 	Predict predictCommand `cmd:"" help:"Write a model's predictions for each graph, as CSV."`
 	Eval    evalCommand    `cmd:"" help:"Score a model on labelled data."`
 	Inspect inspectCommand `cmd:"" help:"Describe a model, a checkpoint or a dataset."`
+	Sketch  sketchCommand  `cmd:"" help:"Show how many rows and how much memory folding would leave."`
 }
 
 // wrongCall marks an error in the command line, as against a failure of the work.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -61,6 +62,14 @@ func TestScripts(t *testing.T) {
 				if err := ts.Exec("graphfold", args[1:]...); err == nil || err.Error() != "exit status "+args[0] {
 					ts.Fatalf("got %v, want exit status %s", err, args[0])
 				}
+			},
+			// remember NAME PATTERN sets a variable to the pattern's first group in the last standard output.
+			"remember": func(ts *testscript.TestScript, _ bool, args []string) {
+				match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+				if match == nil {
+					ts.Fatalf("no match for %s", args[1])
+				}
+				ts.Setenv(args[0], match[1])
 			},
 			// cut FILE BYTES keeps the start of a file.
 			"cut": func(ts *testscript.TestScript, _ bool, args []string) {

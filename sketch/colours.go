@@ -1,0 +1,51 @@
+package sketch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"codeberg.org/sbinet/npyio/npy"
+
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
+)
+
+// Colours holds a row for each depth from 0, with each node's colour, graph after graph.
+// A depth's colours count up from 0 in the order of their first nodes.
+type Colours [][]int32
+
+// ColoursOf colours all of a set's graphs together, so that a colour means the same in each.
+func ColoursOf(ctx context.Context, set *graph.Set, depth int) (colours Colours, err error) {
+	graphs := set.All()
+	if err := cmp.Or(checkDepth(depth), checkEdges(set, graphs)); err != nil {
+		return nil, err
+	}
+	for _, colouring := range (&fold.Colourer{Set: set}).Depths(graphs, depth) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		colours = append(colours, slices.Clone(colouring.Of))
+	}
+	return colours, nil
+}
+
+// WriteNPY writes an int32 array of depths × nodes, in NumPy's format.
+func (c Colours) WriteNPY(w io.Writer) error { return npy.Write(w, [][]int32(c)) }
+
+// maxEdges is the most that a batch can number, with room for its padding.
+const maxEdges = math.MaxInt32 - 8
+
+func checkEdges(set *graph.Set, graphs []int32) error {
+	var edges int64
+	for _, g := range graphs {
+		edges += int64(set.Edges(int(g)))
+	}
+	if edges > maxEdges {
+		return fmt.Errorf("%d directed edges are too many to colour together; the limit is %d", edges, maxEdges)
+	}
+	return nil
+}

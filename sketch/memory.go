@@ -1,0 +1,55 @@
+package sketch
+
+import (
+	"context"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend/counting"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/train"
+)
+
+// Memory is what training would report at one batch size.
+type Memory struct {
+	Batch           int     `json:"batch"`
+	RowsRatio       float64 `json:"rows_ratio"`
+	ActivationBytes int     `json:"activation_bytes"`
+	UnfoldedBytes   int     `json:"unfolded_bytes"` // the ActivationBytes of fold.Off
+}
+
+// Share returns the folded bytes over the unfolded.
+func (m Memory) Share() float64 { return float64(m.ActivationBytes) / float64(m.UnfoldedBytes) }
+
+// MemoryByBatch trains for s.Epochs at each batch size, folded and not, on a device that
+// only counts memory. Data with no labels is taken to have one target.
+func MemoryByBatch(ctx context.Context, data *dataset.Dataset, s model.Settings, batches []int) ([]Memory, error) {
+	if len(data.Labels.Names) == 0 {
+		data, s.Targets, s.Task, s.Metric = withOneTarget(data), nil, model.Regression, ""
+	}
+	s.Patience = 0 // nothing is learnt, so no epoch is better than the first
+	rehearse := func(batch int, mode fold.Mode) (*train.Result, error) {
+		s := s
+		s.Batch, s.Fold = batch, mode
+		return train.Run(ctx, data, s, train.Options{Device: counting.Device{}})
+	}
+	var table []Memory
+	for _, batch := range batches {
+		folded, err := rehearse(batch, s.Fold)
+		if err != nil {
+			return nil, err
+		}
+		unfolded, err := rehearse(batch, fold.Off)
+		if err != nil {
+			return nil, err
+		}
+		table = append(table, Memory{batch, folded.RowsRatio, folded.ActivationBytes, unfolded.ActivationBytes})
+	}
+	return table, nil
+}
+
+func withOneTarget(data *dataset.Dataset) *dataset.Dataset {
+	labelled := *data
+	labelled.Labels = dataset.Labels{Path: data.Path, Names: []string{"target"}, Values: make([]float64, data.Graphs.Len())}
+	return &labelled
+}
