@@ -20,6 +20,7 @@ type commands struct {
 	Eval    evalCommand    `cmd:"" help:"Score a model on labelled data."`
 	Inspect inspectCommand `cmd:"" help:"Describe a model, a checkpoint or a dataset."`
 	Sketch  sketchCommand  `cmd:"" help:"Show how many rows and how much memory folding would leave."`
+	Report  reportCommand  `cmd:"" help:"Write one HTML page of plots for one or several runs."`
 }
 
 // wrongCall marks an error in the command line, as against a failure of the work.

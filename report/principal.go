@@ -1,0 +1,57 @@
+package report
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// principalPlane projects rows of the given width on their two principal axes, and
+// gives each axis's share of the variance. It fails if there are not two.
+func principalPlane(cells []float32, width int) (points []point, explained [2]float64, ok bool) {
+	rows := len(cells) / width
+	if rows < 2 || width < 2 {
+		return nil, explained, false
+	}
+	x, column := mat.NewDense(rows, width, nil), make([]float64, rows)
+	for j := range width {
+		for i := range column {
+			column[i] = float64(cells[i*width+j])
+		}
+		floats.AddConst(-stat.Mean(column, nil), column)
+		x.SetCol(j, column)
+	}
+	total := math.Pow(mat.Norm(x, 2), 2)
+	if total == 0 {
+		return nil, explained, false
+	}
+
+	// Subspace iteration, since a full decomposition takes the cube of the width.
+	// Each round shrinks the error by the ninth axis's variance over the second's.
+	const axes, rounds = 8, 20
+	rng, basis := rand.New(rand.NewPCG(0, 0)), mat.NewDense(width, min(axes, rows, width), nil)
+	basis.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, basis)
+	var projected, stretched, directions mat.Dense
+	var svd mat.SVD
+	for range rounds {
+		projected.Mul(x, basis)
+		stretched.Mul(x.T(), &projected)
+		if !svd.Factorize(&stretched, mat.SVDThinU) {
+			return nil, explained, false
+		}
+		svd.UTo(basis)
+	}
+	projected.Mul(x, basis)
+	if !svd.Factorize(&projected, mat.SVDThinU) {
+		return nil, explained, false
+	}
+	svd.UTo(&directions)
+	lengths := svd.Values(nil)
+	for i := range rows {
+		points = append(points, point{X: directions.At(i, 0) * lengths[0], Y: directions.At(i, 1) * lengths[1]})
+	}
+	return points, [2]float64{lengths[0] * lengths[0] / total, lengths[1] * lengths[1] / total}, true
+}

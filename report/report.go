@@ -1,0 +1,136 @@
+// Package report draws one self-contained HTML page about one or several training runs.
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/model"
+)
+
+// Options adjusts Build. The zero value draws only what the runs' files hold.
+type Options struct {
+	Data  string // a dataset's path, for the figures that need graphs
+	Split string // as in model.Model.Evaluate
+}
+
+// Page is a report, ready to be written.
+type Page struct {
+	// LeftOut says which figures the page lacks, and why. The page says so too.
+	LeftOut []string
+
+	runs     []*run
+	sections []section
+}
+
+// run is a model file or a checkpoint, and what is known of it on the data.
+type run struct {
+	model.Checkpoint
+	Path   string
+	Colour colour
+
+	data     *dataset.Dataset // nil if there is none that the model can read
+	readable []int32
+	outcomes *model.Outcomes
+}
+
+// Build reads model files or checkpoints, and works out their figures. A run that does
+// not fit the data is no error: it is left out of the figures that need the data.
+func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("a report needs a model file or a checkpoint")
+	}
+	p := &Page{LeftOut: []string{}}
+	for i, path := range paths {
+		c, err := model.LoadCheckpoint(path)
+		if err != nil {
+			return nil, err
+		}
+		if c.Progress != nil {
+			c.Progress = new(model.Progress) // only that it is unfinished matters here
+		}
+		p.runs = append(p.runs, &run{Checkpoint: c, Path: path, Colour: nthColour(i)})
+	}
+	p.addHistory()
+	if opts.Data == "" {
+		p.leaveOut("Rows by depth, memory by batch size, predictions and node vectors need the graphs: give --data.")
+		return p, nil
+	}
+	if err := p.readData(opts); err != nil {
+		return nil, err
+	}
+	p.addPredictions(ctx, opts.Split)
+	p.addFolding(ctx)
+	p.addVectors(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Figures returns the titles of the page's figures, in order.
+func (p *Page) Figures() []string {
+	titles := []string{}
+	for _, s := range p.sections {
+		for _, c := range s.Charts {
+			titles = append(titles, c.Title)
+		}
+	}
+	return titles
+}
+
+// readData reads the data once for each way in which the runs read their own.
+func (p *Page) readData(opts Options) (err error) {
+	read := map[dataset.Options]*dataset.Dataset{}
+	for _, r := range p.runs {
+		how := dataset.Options{Directed: r.Directed, Split: opts.Split, NoSplit: opts.Split == model.RandomSplit}
+		if opts.Split == "" {
+			how.Split, how.OptionalSplit = r.Training.Data.Split, true
+		}
+		if read[how] == nil {
+			if read[how], err = dataset.Read(opts.Data, how); err != nil {
+				return err
+			}
+		}
+		if r.readable, err = r.Readable(read[how]); err != nil {
+			p.leaveOut("Every figure of %s that needs the data: %v.", r.Path, err)
+		} else {
+			r.data = read[how]
+		}
+	}
+	return nil
+}
+
+func (p *Page) runsWithData() []*run {
+	return slices.DeleteFunc(slices.Clone(p.runs), func(r *run) bool { return r.data == nil })
+}
+
+func (p *Page) leaveOut(format string, args ...any) {
+	if reason := fmt.Sprintf(format, args...); !slices.Contains(p.LeftOut, reason) {
+		p.LeftOut = append(p.LeftOut, reason)
+	}
+}
+
+// section is figures under one heading.
+type section struct {
+	Title, Lead string
+	Charts      []*chart
+}
+
+// chart returns the section's chart with blank's title, which is blank itself the first time.
+func (s *section) chart(blank chart) *chart {
+	if i := slices.IndexFunc(s.Charts, func(c *chart) bool { return c.Title == blank.Title }); i >= 0 {
+		return s.Charts[i]
+	}
+	s.Charts = append(s.Charts, &blank)
+	return &blank
+}
+
+func (p *Page) add(s section) {
+	if len(s.Charts) > 0 {
+		p.sections = append(p.sections, s)
+	}
+}
