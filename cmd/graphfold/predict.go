@@ -42,10 +42,7 @@ type predictCommand struct {
 func (c *predictCommand) Run(ctx context.Context) error {
 	toFile := c.Output != "" && c.Output != "-" && !isStandardOutput(c.Output)
 	if toFile {
-		if err := graphfold.ProtectInputs(c.Output, c.Model, c.Data); err != nil {
-			return err
-		}
-		if err := atomicfile.CheckWritable(c.Output); err != nil {
+		if err := checkOutput("the predictions", c.Output, c.Model, c.Data); err != nil {
 			return err
 		}
 	}

@@ -1,15 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
-	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
-	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/sketch"
 )
 
@@ -20,36 +19,15 @@ type sketchCommand struct {
 	Batch  []int  `placeholder:"N" help:"Batch sizes (default: the preset's, and 32 to 8192)."`
 	Epochs int    `default:"1" placeholder:"N" help:"Epochs to rehearse (default 1)."`
 
-	Preset      string           `group:"As in train" placeholder:"NAME" help:"The settings to start from. Other flags override it."`
-	Model       *string          `group:"As in train" placeholder:"NAME" help:"The kind of layer."`
-	Form        *nn.Form         `group:"As in train" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos."`
-	Layers      *int             `group:"As in train" placeholder:"N" help:"Layers."`
-	Width       *int             `group:"As in train" placeholder:"N" help:"Length of a node's vector."`
-	Dropout     *float64         `group:"As in train" placeholder:"P" help:"Dropout."`
-	VirtualNode *bool            `group:"As in train" negatable:"" help:"Give each graph a state that all its nodes share."`
-	Residual    *bool            `group:"As in train" negatable:"" help:"Add each layer's input to its output."`
-	Pooling     *nn.Pooling      `group:"As in train" placeholder:"HOW" help:"mean, sum or max, over a graph's nodes."`
-	Heads       *int             `group:"As in train" placeholder:"N" help:"Attention heads of gat."`
-	Fold        *fold.Mode       `group:"As in train" placeholder:"HOW" help:"exact (default), a depth K, off, or random:SHARE."`
-	Precision   *model.Precision `group:"As in train" placeholder:"P" help:"f32 (default), tf32 or bf16. None needs a GPU here."`
-	Seed        *uint64          `group:"As in train" placeholder:"N" help:"Seed of the batches and a random split."`
-	Target      []string         `group:"As in train" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more."`
-	Task        *model.Kind      `group:"As in train" placeholder:"KIND" help:"binary, multilabel, multiclass or regression."`
-	Split       *string          `group:"As in train" placeholder:"NAME" help:"random, or a folder under OGB's split/."`
-	Directed    *bool            `group:"As in train" help:"Take edges as listed, and add no reverses."`
+	settingsFlags
 	threadsFlag
 	jsonFlag
 }
 
 func (c *sketchCommand) options() (sketch.Options, error) {
-	training := trainCommand{
-		Preset: c.Preset, Model: c.Model, Layers: c.Layers, Width: c.Width, Dropout: c.Dropout, VirtualNode: c.VirtualNode,
-		Form: c.Form, Residual: c.Residual, Pooling: c.Pooling, Heads: c.Heads,
-		Fold: c.Fold, Precision: c.Precision, Seed: c.Seed, Epochs: &c.Epochs,
-		Target: c.Target, Task: c.Task, Split: c.Split, Directed: c.Directed,
-	}
-	settings, err := training.settings(nil)
-	if err != nil {
+	settings, err := c.apply(nil)
+	settings.Epochs = c.Epochs
+	if err := cmp.Or(err, settings.Validate()); err != nil {
 		return sketch.Options{}, err
 	}
 	opts := sketch.Options{Settings: settings, Batches: c.Batch, Depth: settings.Layers}

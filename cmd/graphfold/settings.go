@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// settingsFlags is shared by train and sketch. Most are pointers, since a flag that is not given leaves the preset's value.
+type settingsFlags struct {
+	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv or cos-molpcba for the context-sketching paper's. Other flags override it."`
+	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage or gat."`
+	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
+	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
+	Width       *int        `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300)."`
+	Dropout     *float64    `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb 0.5, on nodes)."`
+	VirtualNode *bool       `group:"Model" negatable:"" help:"Give each graph a state that all its nodes share (default off; cos- on)."`
+	Residual    *bool       `group:"Model" negatable:"" help:"Add each layer's input to its output (default off; cos- on)."`
+	Pooling     *nn.Pooling `group:"Model" placeholder:"HOW" help:"mean (default), sum or max, over a graph's nodes."`
+	Heads       *int        `group:"Model" placeholder:"N" help:"Attention heads of gat, which share out the width (default 1)."`
+
+	Fold *fold.Mode `group:"Training" placeholder:"HOW" help:"Which nodes share a row: exact (default), a depth K, off, or random:SHARE."`
+	Seed *uint64    `group:"Training" placeholder:"N" help:"Seed of the weights, batches, dropout and random split (default 0)."`
+
+	Target   []string    `group:"Data" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more (default: all)."`
+	Task     *model.Kind `group:"Data" placeholder:"KIND" help:"binary, multilabel, multiclass or regression (default: from the labels)."`
+	Split    *string     `group:"Data" placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the data's own, else random)."`
+	Directed *bool       `group:"Data" help:"Take edges as listed, and add no reverses."`
+
+	Precision *model.Precision `placeholder:"P" help:"f32 (default), or on a GPU tf32 or bf16, which are faster and round more."`
+}
+
+func override[T any](setting, flag *T) {
+	if flag != nil {
+		*setting = *flag
+	}
+}
+
+// apply returns the preset's settings, or a checkpoint's, with the flags over them.
+func (c *settingsFlags) apply(from *model.Checkpoint) (graphfold.Settings, error) {
+	s, err := graphfold.Preset(cmp.Or(c.Preset, model.DefaultPreset))
+	if err != nil {
+		return s, err
+	}
+	if from != nil {
+		s = from.Training.Settings
+		s.Preset = cmp.Or(c.Preset, s.Preset) // another preset is then refused, as any other change is
+	}
+	override(&s.Model, c.Model)
+	if !s.Form.Has(s.Model) {
+		s.Form = nn.PyG
+	}
+	override(&s.Form, c.Form)
+	override(&s.Residual, c.Residual)
+	override(&s.Pooling, c.Pooling)
+	override(&s.Heads, c.Heads)
+	override(&s.Layers, c.Layers)
+	override(&s.Width, c.Width)
+	override(&s.Dropout, c.Dropout)
+	override(&s.VirtualNode, c.VirtualNode)
+	override(&s.Fold, c.Fold)
+	override(&s.Seed, c.Seed)
+	override(&s.Precision, c.Precision)
+	override(&s.Task, c.Task)
+	override(&s.Split, c.Split)
+	override(&s.Directed, c.Directed)
+	if c.Target != nil {
+		s.Targets = c.Target
+	}
+	return s, nil
+}
