@@ -48,7 +48,8 @@ func (r *Runner) Outputs(ctx context.Context, graphs []int32) (outputs []float32
 	return outputs, float64(rows) / float64(max(nodes*r.config.Layers, 1)), nil
 }
 
-func (r *Runner) chunks(graphs []int32) (chunks []nn.Order) {
+// Bytes estimates what graphs take in a chunk if nothing folds.
+func (r *Runner) Bytes(graphs []int32) (bytes int) {
 	// A node has a row in one layer's input and a double one inside the next. An edge
 	// has an entry in each plan, and a row if its features are too varied to be shared.
 	const planEntryBytes = 32
@@ -56,9 +57,16 @@ func (r *Runner) chunks(graphs []int32) (chunks []nn.Order) {
 	if len(r.config.Edges.Mean) > 0 {
 		perEdge += 4 * r.config.Width
 	}
+	for _, g := range graphs {
+		bytes += perNode*r.set.Nodes(int(g)) + perEdge*r.set.Edges(int(g))
+	}
+	return bytes
+}
+
+func (r *Runner) chunks(graphs []int32) (chunks []nn.Order) {
 	first, bytes := 0, 0
-	for i, g := range graphs {
-		size := perNode*r.set.Nodes(int(g)) + perEdge*r.set.Edges(int(g))
+	for i := range graphs {
+		size := r.Bytes(graphs[i : i+1])
 		if bytes+size > r.ChunkBytes && i > first {
 			chunks, first, bytes = append(chunks, nn.Order{Graphs: graphs[first:i]}), i, 0
 		}

@@ -85,6 +85,12 @@ func (f *Feed) Batches(orders iter.Seq[Order]) iter.Seq[*Batch] {
 	}
 }
 
+// Reserve has every batch and builder take the memory that an order needs.
+func (f *Feed) Reserve(order Order) {
+	for range f.Batches(slices.Values(slices.Repeat([]Order{order}, len(f.batches)))) {
+	}
+}
+
 func (f *Feed) build(b *Batch, order Order) (err error) {
 	if b.Seed == order.Seed && b.Masks == order.Masks && slices.Equal(b.Graphs, order.Graphs) { // as validation's are, after each epoch
 		return nil

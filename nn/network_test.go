@@ -1,10 +1,12 @@
 package nn
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -295,6 +297,38 @@ func TestOGBsModelsHaveTheirPublishedSizes(t *testing.T) {
 		a.Layers, a.Width = 5, 300
 		if got := (Config{a.Completed(), fullRange(ogbAtoms), fullRange(ogbBonds), 1}).Weights(); got != want {
 			t.Errorf("%+v has %d weights, want %d", a, got, want)
+		}
+	}
+}
+
+func TestALimitChangesNoBit(t *testing.T) {
+	for seed := range uint64(6 * variants) {
+		tr := randomTrial(seed, 30, variant(seed, Architecture{Layers: 6, Width: 24, Dropout: 0.3, NodeDropout: true})).folded([]string{"exact", "off", "1"}[seed%3])
+		step := func(limit int) (after Weights, kept int, err error) {
+			device := cpu.New(1)
+			defer device.Close()
+			defer backend.Recover(&err)
+			n := New(device, tr.config, tr.weights)
+			if after = (Weights{}); limit > 0 {
+				n.Limit(limit, 20)
+			}
+			kept = NewLearner(n, SquaredError, 0.01).Step(tr.batch(n), tr.labels)
+			n.CopyWeights(after)
+			return after, kept, nil
+		}
+		want, whole, _ := step(0)
+		limit := 3 * whole
+		for ; ; limit -= limit / 5 {
+			got, _, err := step(limit)
+			if errors.Is(err, ErrOverBudget) {
+				break
+			}
+			if !reflect.DeepEqual(got, want) {
+				t.Fatalf("%+v: within %d bytes of %d, the weights differ (%v)", tr.config.Architecture, limit, whole, err)
+			}
+		}
+		if limit > whole {
+			t.Errorf("%+v: a step that keeps %d bytes does not fit in %d", tr.config.Architecture, whole, limit)
 		}
 	}
 }

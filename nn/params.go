@@ -28,13 +28,11 @@ func (w Weights) Finite() bool {
 	return true
 }
 
-// Clone returns a copy that shares no values with w.
-func (w Weights) Clone() Weights {
-	clone := make(Weights, len(w))
+// CopyFrom overwrites w with other, which has the same tensors.
+func (w Weights) CopyFrom(other Weights) {
 	for name, tensor := range w {
-		clone[name] = Tensor{Shape: tensor.Shape, Data: slices.Clone(tensor.Data)}
+		copy(tensor.Data, other[name].Data)
 	}
-	return clone
 }
 
 // AllFinite reports whether no value is NaN or infinite.

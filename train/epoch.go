@@ -3,10 +3,6 @@ package train
 import (
 	"context"
 	"fmt"
-	"iter"
-	"math/bits"
-	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/graphfold/graphfold/fold"
@@ -33,6 +29,7 @@ type run struct {
 func newRun(device backend.Backend, p *problem, opts Options) *run {
 	config, settings := p.model.Network, p.model.Training.Settings
 	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint, ending: make(chan struct{})}}
+	r.saver.state = model.Checkpoint{Model: p.model, Progress: &model.Progress{Weights: nn.Weights{}}}
 	r.network = nn.New(device, config, p.model.Weights)
 	r.learner = nn.NewLearner(r.network, p.model.Task.Loss(), settings.Rate)
 	r.learner.Decay = settings.Decay
@@ -41,31 +38,19 @@ func newRun(device backend.Backend, p *problem, opts Options) *run {
 		r.learner.SetState(opts.From.Progress.Adam)
 	}
 	r.feed = r.network.NewFeed(p.data.Graphs, settings.Fold, true)
-	scoring := fold.Exact
-	if settings.Fold == fold.Off {
-		scoring = fold.Off
-	}
-	r.runner = model.NewRunner(r.network, p.data.Graphs, scoring)
+	r.runner = r.newRunner(r.network)
 	return r
 }
 
-// orders yields the batches of every epoch from the given one, so that the feed can run
-// on across their ends. All that is random in an epoch follows from the seed and its
-// number, so a resumed run repeats an unbroken one.
-func (r *run) orders(first int) iter.Seq[nn.Order] {
-	settings := r.model.Training.Settings
-	return func(yield func(nn.Order) bool) {
-		for number := first; number <= settings.Epochs; number++ {
-			rng, shuffled := rand.New(rand.NewPCG(settings.Seed, uint64(number))), slices.Clone(r.train)
-			rng.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-			seed := rng.Uint64()
-			for i, graphs := range evenBatches(shuffled, settings.Batch) {
-				if !yield(nn.Order{Graphs: graphs, Seed: seed + uint64(i), Masks: rng.Uint64()}) {
-					return
-				}
-			}
-		}
+// newRunner scores in chunks as large as a batch, which fit in the memory that training takes.
+func (r *run) newRunner(network *nn.Network) *model.Runner {
+	settings, mode := r.model.Training.Settings, fold.Exact
+	if settings.Fold == fold.Off {
+		mode = fold.Off
 	}
+	runner := model.NewRunner(network, r.data.Graphs, mode)
+	runner.ChunkBytes = max(runner.Bytes(r.train)/len(evenBatches(r.train, settings.Batch)), 16<<20)
+	return runner
 }
 
 // learn passes once over the training graphs.
@@ -96,20 +81,7 @@ func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, 
 		}
 	}
 	epoch.RowsRatio = float64(rows) / float64(nodes*r.model.Network.Layers)
-	// Scoring should fit in the memory that training has already taken. A power of
-	// two seldom changes between epochs, so the validation graphs' plans are reused.
-	r.runner.ChunkBytes = 1 << (bits.Len(uint(max(epoch.ActivationBytes, 16<<20))) - 1)
 	return epoch, nil
-}
-
-// evenBatches cuts graphs into the fewest batches of at most size, all nearly
-// equal. A last batch of a few graphs would upset the running statistics.
-func evenBatches(graphs []int32, size int) [][]int32 {
-	batches := make([][]int32, (len(graphs)-1)/size+1)
-	for i := range batches {
-		batches[i] = graphs[i*len(graphs)/len(batches) : (i+1)*len(graphs)/len(batches)]
-	}
-	return batches
 }
 
 func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
@@ -131,19 +103,21 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 
 // keep adds a sound epoch to the history, takes its weights if it is the best, and has it saved.
 func (r *run) keep(epoch model.Epoch) (best bool, err error) {
-	progress := r.saver.blank()
-	r.network.CopyWeights(progress.Weights)
-	r.learner.CopyState(&progress.Adam)
-	if !progress.Weights.Finite() || !progress.Adam.Second.Finite() {
-		return false, diverged(epoch.Number, "a weight or its gradient")
-	}
-	record := &r.model.Training
-	if best = record.BestEpoch == 0 || improves(r.model.Task.Metric, epoch, record.History[record.BestEpoch-1]); best {
-		record.BestEpoch = epoch.Number
-		r.model.Weights = progress.Weights.Clone() // the saver may be reading the old ones
-	}
-	record.History = append(record.History, epoch)
-	return best, r.saver.save(*r.model, progress)
+	err = r.saver.update(func(progress *model.Progress) error {
+		r.network.CopyWeights(progress.Weights)
+		r.learner.CopyState(&progress.Adam)
+		if !progress.Weights.Finite() || !progress.Adam.Second.Finite() {
+			return diverged(epoch.Number, "a weight or its gradient")
+		}
+		record := &r.model.Training
+		if best = record.BestEpoch == 0 || improves(r.model.Task.Metric, epoch, record.History[record.BestEpoch-1]); best {
+			record.BestEpoch = epoch.Number
+			r.model.Weights.CopyFrom(progress.Weights)
+		}
+		record.History = append(record.History, epoch)
+		return nil
+	})
+	return best, err
 }
 
 // improves goes by the metric, then by the loss where that ties or is undefined.

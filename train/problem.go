@@ -101,7 +101,7 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 		return err
 	}
 	now.History, now.BestEpoch = slices.Clone(then.History), then.BestEpoch
-	p.model.Weights = c.Weights.Clone()
+	p.model.Weights.CopyFrom(c.Weights)
 	return nil
 }
 

@@ -5,76 +5,56 @@ import (
 	"time"
 
 	"github.com/graphfold/graphfold/model"
-	"github.com/graphfold/graphfold/nn"
 )
 
-// saver writes checkpoints while later epochs run, so that training never waits for
-// the disk. It rests after each, and then goes on to the newest.
+// saverRest spares the disk on a GPU, where an epoch may take less time than a write.
+const saverRest = 2 * time.Second
+
+// saver writes a checkpoint while the next epoch runs. It rests after each, and then goes on to the newest.
 type saver struct {
 	path    string // empty to write nothing
 	writing sync.WaitGroup
 	ending  chan struct{}
 	end     sync.Once
 
-	mu      sync.Mutex
-	busy    bool
-	waiting *model.Checkpoint
-	spare   []*model.Progress
-	err     error
+	mu            sync.Mutex // held during a write
+	state         model.Checkpoint
+	unsaved, busy bool
+	err           error
 }
 
-// saverRest spares the disk on a GPU, where an epoch may take less time than a write.
-const saverRest = 2 * time.Second
-
-// blank returns memory for an epoch's state, which no write is reading.
-func (s *saver) blank() *model.Progress {
+// update lets change alter the state, and has it saved unless that fails.
+func (s *saver) update(change func(*model.Progress) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.spare) == 0 {
-		return &model.Progress{Weights: nn.Weights{}}
+	if s.err != nil {
+		return s.err
 	}
-	progress := s.spare[0]
-	s.spare = s.spare[1:]
-	return progress
-}
-
-// save takes over progress, and returns the error of any earlier write.
-func (s *saver) save(m model.Model, progress *model.Progress) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.path == "" {
-		s.spare = append(s.spare, progress)
-		return nil
+	s.unsaved = false // it is torn until change ends well
+	if err := change(s.state.Progress); err != nil {
+		return err
 	}
-	if s.waiting != nil {
-		s.spare = append(s.spare, s.waiting.Progress)
-	}
-	s.waiting = &model.Checkpoint{Model: &m, Progress: progress}
-	if !s.busy {
+	if s.unsaved = s.path != ""; s.unsaved && !s.busy {
 		s.busy = true
-		s.writing.Go(s.writeAll)
+		s.writing.Go(func() {
+			for s.write() {
+				select {
+				case <-time.After(saverRest):
+				case <-s.ending:
+				}
+			}
+		})
 	}
-	return s.err
+	return nil
 }
 
-func (s *saver) writeAll() {
+func (s *saver) write() (wrote bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.waiting != nil && s.err == nil {
-		c := s.waiting
-		s.waiting = nil
-		s.mu.Unlock()
-		err := c.Save(s.path)
-		s.mu.Lock()
-		s.spare, s.err = append(s.spare, c.Progress), err
-		s.mu.Unlock()
-		select {
-		case <-time.After(saverRest):
-		case <-s.ending:
-		}
-		s.mu.Lock()
+	if s.busy, s.unsaved = s.unsaved, false; s.busy {
+		s.err = s.state.Save(s.path)
 	}
-	s.busy = false
+	return s.busy
 }
 
 // finish waits until the newest checkpoint is written.

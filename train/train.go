@@ -19,6 +19,9 @@ type Options struct {
 	Threads    int          // 0 means all cores
 	Device     model.Device // nil is the CPU
 	Checkpoint string       // a file to keep the run's state in; optional
+	// Memory, if it is not 0, bounds the process's resident bytes on the CPU. The run recomputes
+	// activations to stay under it, or fails at the start with a TooLittleMemory.
+	Memory int
 	// From is a checkpoint to go on from. Its data and settings must be this
 	// run's, apart from Epochs, Patience and Precision. A finished model is only scored again.
 	From *model.Checkpoint
@@ -82,6 +85,11 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	defer backend.Recover(&err)
 	r := newRun(device, p, opts)
 	defer func() { err = cmp.Or(err, r.saver.finish()) }() // if the device fails
+	if opts.Memory > 0 {
+		if err := r.fit(ctx, device); err != nil {
+			return nil, err
+		}
+	}
 	if opts.OnStart != nil {
 		opts.OnStart(Start{p.model, device.Traits().Name, len(p.train), len(p.valid), len(p.test), p.leftOut})
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/gputest"
+	"github.com/graphfold/graphfold/internal/graphtest"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
 )
@@ -240,5 +241,18 @@ func TestAGPURunRepeatsAndMovesBetweenDevices(t *testing.T) {
 		if onCPU := mustRun(t, data, s, Options{From: &from}); !(onCPU.Test < 25) {
 			t.Errorf("%v: going on on the CPU scored %v", precision, onCPU.Test)
 		}
+	}
+}
+
+func TestAHugeGraphGoesAloneAndNoBatchPassesTheCap(t *testing.T) {
+	set := graphtest.Rings(5, 1000, 5, 40, 5, 40, 40, 5)
+	parts := capped(set, set.All(), 100)
+	for _, part := range parts {
+		if nodes := countNodes(set, part); nodes > 100 && len(part) > 1 {
+			t.Errorf("%v has %d nodes", part, nodes)
+		}
+	}
+	if all := slices.Sorted(slices.Values(slices.Concat(parts...))); len(parts) != 3 || !slices.Equal(all, set.All()) {
+		t.Errorf("got %v, want all graphs in three parts", parts)
 	}
 }

@@ -25,6 +25,7 @@ type trainCommand struct {
 	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
 	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy or rmse (default: the task's usual one)."`
 
+	Memory size `placeholder:"SIZE" help:"Keep the process under SIZE, such as 500MB or 4GiB, by recomputing activations. Results do not depend on it."`
 	deviceFlag
 	threadsFlag
 	jsonFlag
@@ -67,7 +68,7 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 		log.note("%s holds a finished run", c.Output)
 	}
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings,
-		graphfold.TrainOptions{Device: device, From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
+		graphfold.TrainOptions{Device: device, Memory: int(c.Memory), From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
 	log.finish()
 	switch {
 	case errors.Is(err, context.Canceled) && log.epochsDone > 0:

@@ -50,7 +50,7 @@ type Backend interface {
 	GatherBack(g *Gather, grad, edge, eps Matrix, x Sink)
 	// WeightsBack finds the gradient of g's Weights.
 	WeightsBack(g *Gather, grad Matrix, weights Sink)
-	// PassBack hands the gradient of x, which must be Gatherable, to its sink.
+	// PassBack hands the gradient of x, which must be Gatherable, to its sink. Of a Matrix it reads only the shape.
 	PassBack(x Rows, grad Matrix, to Sink)
 
 	// Softmax takes a score for each of in's entries, and sets each one's weight to

@@ -42,7 +42,7 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Valu
 	_, cols := x.rows.Shape()
 	norm := backend.Norm{
 		Weight: p.Weight.Value, Bias: p.Bias.Value, Mean: p.Mean.Value, Variance: p.Variance.Value,
-		Affine: t.arena.Matrix(backend.AffineRows, cols), // small, and kept to the end, since Mean may move its use
+		Affine: t.full(backend.AffineRows, cols), // small, and kept to the end, since Mean may move its use
 	}
 	var stored backend.Matrix
 	if t.training {
@@ -142,7 +142,7 @@ func (t *Tape) Max(x *Value, in *graph.Sparse) *Value {
 	x = t.Sum(x)
 	stored := t.store(x)
 	largest := t.arena.Like(backend.Matrix{Rows: in.Rows(), Cols: stored.Cols, Half: stored.Half})
-	winners := t.arena.Matrix(largest.Shape())
+	winners := t.full(largest.Shape())
 	t.device.Max(largest, winners, stored, in)
 	out := t.derive(largest, func(out *Value) { t.device.MaxBack(t.sinkFor(x).Grad, t.storedGrad(out), winners, in) }, x)
 	out.held = append(out.held, largest, winners)

@@ -15,13 +15,22 @@ import (
 
 // Tape runs passes on one device, out of one arena.
 type Tape struct {
-	device   backend.Backend
-	arena    *backend.Arena
-	half     bool // activations and their gradients are stored in bfloat16
-	training bool
-	masks    rand.PCG
-	steps    []func()
-	shared   []*Value
+	device    backend.Backend
+	arena     arena
+	half      bool // activations and their gradients are stored in bfloat16
+	training  bool
+	unwinding bool // the backward pass has begun
+	masks     rand.PCG
+	steps     []func()
+	shared    []*Value
+}
+
+// arena is the device's, or a budget.
+type arena interface {
+	Like(backend.Matrix) backend.Matrix
+	Free(...backend.Matrix)
+	Reset()
+	LiveBytes() int
 }
 
 // New returns a tape for the device.
@@ -42,11 +51,12 @@ func (t *Tape) BeginTraining(seed uint64) {
 func (t *Tape) BeginInference() {
 	t.arena.Reset()
 	clear(t.steps)
-	t.training, t.steps, t.shared = false, t.steps[:0], t.shared[:0]
+	t.training, t.unwinding, t.steps, t.shared = false, false, t.steps[:0], t.shared[:0]
 }
 
 // Backward sets the gradient of every Param that the loss depends on.
 func (t *Tape) Backward() {
+	t.unwinding = true
 	for _, step := range slices.Backward(t.steps) {
 		step()
 	}
@@ -72,9 +82,9 @@ type Value struct {
 	heir     *Value // the last to read grad: itself, or a term of it
 }
 
-// Constant uploads rows that need no gradient.
+// Constant uploads rows that need no gradient, and that must stay unchanged until the pass ends.
 func (t *Tape) Constant(rows, cols int, cells []float32) *Value {
-	m := t.arena.Matrix(rows, cols)
+	m := t.full(rows, cols)
 	t.device.Upload(m, cells)
 	return &Value{rows: m, held: []backend.Matrix{m}, constant: true}
 }
@@ -86,6 +96,10 @@ func (t *Tape) Table(p *Param) *Value { return &Value{rows: p.Value, sink: backe
 func (t *Tape) Download(dst []float32, v *Value) {
 	v.full = true
 	t.device.Download(dst, t.store(v))
+}
+
+func (t *Tape) full(rows, cols int) backend.Matrix {
+	return t.arena.Like(backend.Matrix{Rows: rows, Cols: cols})
 }
 
 // hold finds room for v's rows, or for their gradient.
