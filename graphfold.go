@@ -22,7 +22,7 @@ type (
 )
 
 // Preset returns named settings: "default", "ogb" for OGB's molecule baseline, or
-// "cos-molhiv" and "cos-molpcba" for the context-sketching paper's.
+// "cos-molhiv", "cos-molpcba", "cos-ppa" and "cos-code2" for the context-sketching paper's.
 func Preset(name string) (Settings, error) { return model.Preset(name) }
 
 // Load reads a model file, or the best model in a checkpoint.

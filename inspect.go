@@ -34,6 +34,7 @@ type DataDescription struct {
 	Targets      []string    `json:"targets"`
 	Split        *SplitSize  `json:"split"` // if there is just one
 	SplitNames   []string    `json:"split_names"`
+	Trees        *TreeSize   `json:"trees,omitempty"`
 }
 
 // FeatureSize counts a feature table's columns and distinct rows.
@@ -41,6 +42,12 @@ type FeatureSize struct {
 	Integers int `json:"integer_columns"`
 	Floats   int `json:"float_columns"`
 	Distinct int `json:"distinct_rows"`
+}
+
+// TreeSize counts the names that syntax trees have for their nodes.
+type TreeSize struct {
+	Types      int `json:"types"`
+	Attributes int `json:"attributes"`
 }
 
 // SplitSize counts the graphs in a split.
@@ -78,6 +85,9 @@ func inspectData(path string) (*Description, error) {
 		Format: data.Format, Graphs: set.Len(), Nodes: len(set.NodeKind), Edges: len(set.Source),
 		NodeFeatures: size(set.NodeFeatures), EdgeFeatures: size(set.EdgeFeatures), Targets: data.Labels.Names,
 		SplitNames: data.SplitNames,
+	}
+	if t := data.Trees; t != nil {
+		d.Trees = &TreeSize{len(t.Types), len(t.Attributes)}
 	}
 	if s := data.Split; s != nil {
 		d.Split = &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}

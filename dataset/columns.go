@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // graphColumn numbers the graphs, starting from first.
@@ -21,7 +22,11 @@ func (l *Labels) columns() []Column {
 	for target, name := range l.Names {
 		cells := make([]string, len(l.Values)/len(l.Names))
 		for g := range cells {
-			cells[g] = formatNumber(l.Row(g)[target])
+			if l.Kind == Subtokens {
+				cells[g] = strings.Join(l.WordsOf(g), " ")
+			} else {
+				cells[g] = formatNumber(l.Row(g)[target])
+			}
 		}
 		columns[target] = Column{Name: name, Cells: cells}
 	}

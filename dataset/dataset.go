@@ -1,13 +1,18 @@
 // Package dataset reads graph datasets from OGB's and TU's layouts, and splits them.
 package dataset
 
-import "github.com/graphfold/graphfold/graph"
+import (
+	"math"
+
+	"github.com/graphfold/graphfold/graph"
+)
 
 // Dataset is a set of graphs with whatever its files say about them.
 type Dataset struct {
 	Path   string // as given to Read
 	Format string // "ogb" or "tu"
 	Graphs *graph.Set
+	Trees  *Trees // nil unless the graphs are syntax trees
 	Labels Labels
 	Split  *Split // nil if the files hold none
 	// SplitNames lists the splits that the files hold, read or not.
@@ -28,10 +33,20 @@ type Labels struct {
 	Names  []string  // one a target, distinct; none if the data has no labels
 	Values []float64 // graphs × targets, as written; NaN where missing
 	Kind   LabelKind
+	// Words lists the distinct labels of the kind Subtokens, whose Values are places in it.
+	Words [][]string
 }
 
 // Row returns graph g's value for each target.
 func (l *Labels) Row(g int) []float64 { return l.Values[g*len(l.Names):][:len(l.Names)] }
+
+// WordsOf returns the sub-tokens of graph g's label, which are none if it is missing.
+func (l *Labels) WordsOf(g int) []string {
+	if math.IsNaN(l.Values[g]) {
+		return nil
+	}
+	return l.Words[int(l.Values[g])]
+}
 
 // LabelKind is what a format says about its labels.
 type LabelKind int
@@ -41,6 +56,7 @@ const (
 	Unstated     LabelKind = iota // only the values can tell
 	Classes                       // class numbers, such as -1 and 1
 	Measurements                  // regression targets
+	Subtokens                     // the words of a name, such as "get", "file" and "size"
 )
 
 // Column is one named text cell for each graph.

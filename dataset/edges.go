@@ -14,7 +14,11 @@ type listing struct {
 	nodes, edges           features
 }
 
-// edgeRule turns the edges listed for a graph into those that are stored.
+// edgeMaker turns the edges listed for a graph into those that are stored. It may
+// overwrite them, and its result lasts until the next call.
+type edgeMaker func(listed []graph.Edge, firstNode, nodes int) []graph.Edge
+
+// edgeRule makes the edges of graphs that are not syntax trees.
 type edgeRule struct {
 	directed bool // add no reverses
 	simple   bool // drop self loops and merge repeats
@@ -24,10 +28,10 @@ type edgeRule struct {
 }
 
 // build makes the set, which takes over l's memory.
-func (l *listing) build(rule edgeRule) *graph.Set {
+func (l *listing) build(maker edgeMaker) *graph.Set {
 	// Counting first costs a little time, and saves growing the largest arrays.
 	nodes, edges := 0, 0
-	l.eachGraph(&rule, func(n int, stored []graph.Edge) { nodes, edges = nodes+n, edges+len(stored) })
+	l.eachGraph(maker, func(n int, stored []graph.Edge) { nodes, edges = nodes+n, edges+len(stored) })
 
 	kinds := l.nodes.kinds
 	if kinds == nil {
@@ -38,25 +42,27 @@ func (l *listing) build(rule edgeRule) *graph.Set {
 	set.InStart = slices.Grow(set.InStart, nodes)
 	set.NodeKind = kinds[:0] // Append copies each kind onto itself
 	set.Source, set.EdgeKind = make([]int32, 0, edges), make([]int32, 0, edges)
-	l.eachGraph(&rule, func(n int, stored []graph.Edge) { set.Append(kinds[len(set.NodeKind):][:n], stored) })
+	l.eachGraph(maker, func(n int, stored []graph.Edge) { set.Append(kinds[len(set.NodeKind):][:n], stored) })
 	return set
 }
 
-func (l *listing) eachGraph(rule *edgeRule, use func(nodes int, stored []graph.Edge)) {
+func (l *listing) eachGraph(maker edgeMaker, use func(nodes int, stored []graph.Edge)) {
 	var listed []graph.Edge
-	row := 0
+	row, firstNode := 0, 0
 	for g, n := range l.edgeCounts {
 		listed = listed[:0]
 		for range n {
 			listed = append(listed, graph.Edge{From: l.ends[row][0], To: l.ends[row][1], Kind: l.edges.kind(row)})
 			row++
 		}
-		use(int(l.nodeCounts[g]), rule.apply(listed))
+		nodes := int(l.nodeCounts[g])
+		use(nodes, maker(listed, firstNode, nodes))
+		firstNode += nodes
 	}
 }
 
-// apply may overwrite edges. Its result lasts until the next call.
-func (r *edgeRule) apply(edges []graph.Edge) []graph.Edge {
+// apply is an edgeMaker.
+func (r *edgeRule) apply(edges []graph.Edge, _, _ int) []graph.Edge {
 	if !r.directed && !r.listedBothWays(edges) {
 		mirrored := r.mirrored[:0]
 		for _, e := range edges {

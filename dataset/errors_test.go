@@ -44,7 +44,7 @@ func TestBadFiles(t *testing.T) {
 		{labels, "1\n\n0\n1\n\n", ": cannot tell which blank lines are missing labels"},
 		{labels, "1,\n0,\n0,\n1,\n", ": every row ends in a separator"},
 		{labels, "<5\n0\n0\n1\n", `:1: column 1: "<5" is not a number`},
-		{labels, "get name\nmain\nset\nrun\n", `: lines 1 to 4 are text and 0 rows follow, but num-node-list.csv gives 4 graphs; text labels, such as ogbg-code2's`},
+		{labels, "get name\nmain\nset\nrun\n", `: lines 1 to 4 are text and 0 rows follow, but num-node-list.csv gives 4 graphs; text labels are read only as`},
 		{mapping, "smiles\nC\n", ": too few rows: it has 1"},
 		{mapping, "smiles\nC\nC\nC\nC\nC\n", ":6: too many rows"},
 		{mapping, "smiles,id\nC,1\nC\n", ":3: wrong number of columns: 1, not 2"},

@@ -52,9 +52,10 @@ func readMapping(from file, graphs count) (columns []Column, err error) {
 
 // textTable reads CSV records of bounded length, with their cells trimmed.
 type textTable struct {
-	path    string
-	limited *io.LimitedReader
-	reader  *csv.Reader
+	path     string
+	limited  *io.LimitedReader
+	reader   *csv.Reader
+	verbatim bool
 
 	record []string
 	line   int
@@ -77,9 +78,15 @@ func newTextTable(r io.Reader, path string) (*textTable, error) {
 	if separator := separatorOf(header); separator != ' ' && !bytes.ContainsRune(header, ',') {
 		reader.Comma = rune(separator)
 	}
-	reader.TrimLeadingSpace = reader.Comma != '\t'
 	reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = -1, true, true
-	return &textTable{path: path, limited: limited, reader: reader}, nil
+	table := &textTable{path: path, limited: limited, reader: reader}
+	table.keepSpaces(false)
+	return table, nil
+}
+
+// keepSpaces says whether the cells of later records are left untrimmed.
+func (t *textTable) keepSpaces(keep bool) {
+	t.verbatim, t.reader.TrimLeadingSpace = keep, !keep && t.reader.Comma != '\t'
 }
 
 // next advances to the next record, or returns false and leaves any failure in err.
@@ -90,7 +97,9 @@ func (t *textTable) next() bool {
 		t.err = lineTooLong(t.path, t.line+1)
 	case err == nil:
 		for i, cell := range record {
-			record[i] = strings.TrimSpace(cell)
+			if !t.verbatim {
+				record[i] = strings.TrimSpace(cell)
+			}
 		}
 		t.record, t.limited.N = record, maxLineBytes
 		t.line, _ = t.reader.FieldPos(0)

@@ -41,11 +41,22 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 
 	d := &Dataset{Format: "ogb", Metric: ogbMetric(root)}
 	var described []Column
+	var trees *treeFiles
+	readLabels := d.Labels.read
+	if holdsTrees(root) {
+		trees, readLabels = new(treeFiles), d.Labels.readOfTrees
+	}
 	err = concurrently(
 		func() error { return l.nodes.read(nodeFile, asCodesIfWhole, nodes) },
 		func() error { return l.readOGBEdges(raw.file("edge.csv"), edges) },
 		func() error { return l.edges.read(raw.file("edge-feat.csv"), asCodesIfWhole, edges) },
-		func() error { return d.Labels.read(raw.file("graph-label.csv"), graphs) },
+		func() error {
+			if trees == nil {
+				return nil
+			}
+			return trees.read(root, nodes)
+		},
+		func() error { return readLabels(raw.file("graph-label.csv"), graphs) },
 		func() (err error) {
 			if mapping.exists {
 				described, err = readMapping(mapping, graphs)
@@ -57,11 +68,18 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Graphs = l.build(edgeRule{directed: opts.Directed})
-	if mapping.exists {
+	maker := edgeMaker((&edgeRule{directed: opts.Directed}).apply)
+	if trees != nil {
+		if err := trees.addDepths(&l.nodes, nodeFile); err != nil {
+			return nil, err
+		}
+		d.Trees, l.edges.table, maker = new(trees.Trees), treeEdgeFeatures(), trees.edges(opts.Directed)
+	}
+	d.Graphs = l.build(maker)
+	if mapping.exists && d.Labels.Kind != Subtokens {
 		d.Labels.takeNamesFrom(described)
 	} else {
-		described = d.Labels.columns()
+		described = append(described, d.Labels.columns()...)
 	}
 	d.Columns = append([]Column{graphColumn(graphs.n, 0)}, described...)
 	return d, nil

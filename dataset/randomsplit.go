@@ -86,6 +86,10 @@ func strata(labels Labels, graphs int) [][]int32 {
 	targets := len(labels.Names)
 	switch {
 	case targets == 0:
+	case labels.Kind == Subtokens:
+		for g, number := range labels.Values {
+			keys[g] = min(number, 0) // names have no order, and most occur once
+		}
 	case targets > 1 && labels.Kind != Measurements && allValues(labels.Values, func(x float64) bool { return isWhole(x, -1, 1) }):
 		keyByRarestPositive(keys, labels)
 	default:

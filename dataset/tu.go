@@ -62,7 +62,7 @@ func readTU(dir folder, files []string, opts Options) (*Dataset, error) {
 	}
 	l := listing{ends: ends, nodes: nodeCodes.withFloats(&nodeFloats), edges: edgeCodes.withFloats(&edgeFloats)}
 	l.groupByGraph(graphOf, graphs.n)
-	d.Graphs = l.build(edgeRule{directed: opts.Directed, simple: true})
+	d.Graphs = l.build((&edgeRule{directed: opts.Directed, simple: true}).apply)
 	d.Columns = append([]Column{graphColumn(graphs.n, 1)}, d.Labels.columns()...)
 	return d, nil
 }

@@ -18,6 +18,9 @@ const (
 	RMSE     Name = "rmse"     // root mean squared error
 )
 
+// F1 is the metric of [MeanF1], which compares words.
+const F1 Name = "f1"
+
 // Better reports whether score a is strictly better than score b.
 // NaN is worse than any number, so it can start a search for the best.
 func (n Name) Better(a, b float64) bool {

@@ -18,14 +18,19 @@ import (
 const MaxClasses = 100_000
 
 // ChooseTask finds the task that the labels pose, where the settings leave it open.
-// A regression is standardised by the training graphs alone.
+// The scale of a regression, and a vocabulary, come from the training graphs alone.
 func ChooseTask(data *dataset.Dataset, labels dataset.Labels, training []int32, s Settings) (Task, error) {
 	t := Task{Kind: s.Task, Targets: labels.Names}
-	if t.Kind != Regression {
+	if labels.Kind == dataset.Subtokens {
+		t.Kind, t.Vocabulary, t.Positions = cmp.Or(t.Kind, Subtokens), commonestWords(labels, training), positions
+	} else if t.Kind != Regression {
 		t.Classes = distinctValues(labels.Values)
 	}
 	if t.Kind == "" {
 		t.Kind = guessKind(labels, t.Classes)
+	}
+	if err := t.Kind.suits(labels); err != nil {
+		return t, err
 	}
 	if t.Kind == Regression {
 		t.Classes = nil
@@ -48,6 +53,17 @@ func ChooseTask(data *dataset.Dataset, labels dataset.Labels, training []int32, 
 		return t, fmt.Errorf("%s: %w", labels.Path, err)
 	}
 	return t, nil
+}
+
+// suits reports an error if the kind takes words and the labels are numbers, or the reverse.
+func (k Kind) suits(labels dataset.Labels) error {
+	switch words := labels.Kind == dataset.Subtokens; {
+	case words && k != Subtokens:
+		return fmt.Errorf("%s: the labels are sub-tokens, but a %s task needs numbers", labels.Path, k)
+	case !words && k == Subtokens:
+		return fmt.Errorf("%s: the labels are numbers, but a %s task needs words", labels.Path, k)
+	}
+	return nil
 }
 
 // distinctValues returns the labels in order. It gives up once there are too many to be classes.
@@ -101,7 +117,7 @@ func SelectLabels(data *dataset.Dataset, names []string) (dataset.Labels, error)
 	if len(names) == 0 || slices.Equal(names, all.Names) {
 		return all, nil
 	}
-	picked := dataset.Labels{Path: all.Path, Kind: all.Kind, Values: make([]float64, data.Graphs.Len()*len(names))}
+	picked := dataset.Labels{Path: all.Path, Kind: all.Kind, Words: all.Words, Values: make([]float64, data.Graphs.Len()*len(names))}
 	for target, name := range names {
 		column := slices.Index(all.Names, name)
 		if column < 0 {

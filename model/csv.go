@@ -44,8 +44,12 @@ func (p *Predictions) WriteCSV(w io.Writer) error {
 		for _, column := range p.Columns {
 			record = append(record, asText(column.Cells[g]))
 		}
-		for _, value := range p.Row(g) {
-			record = append(record, formatValue(value))
+		if p.Words != nil {
+			record = append(record, asText(p.Words[g]))
+		} else {
+			for _, value := range p.Row(g) {
+				record = append(record, formatValue(value))
+			}
 		}
 		reason := ""
 		if problem != nil {

@@ -19,6 +19,8 @@ type Evaluation struct {
 	// OtherSplit warns that the model was trained on this data under another
 	// split, so that any part may hold graphs that it has seen.
 	OtherSplit bool `json:"other_split"`
+	// UnknownNodes is as in Predictions.
+	UnknownNodes int `json:"unknown_nodes"`
 }
 
 // Part is the score on some of a dataset's graphs, counting those with a node and a label.
@@ -41,7 +43,11 @@ func (e *Evaluation) Score(part string) Number {
 // RandomSplit. With no name, on the data that the model was trained on with a random
 // split, it draws that split again, so that no training graph counts as a test.
 func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
-	problems, err := m.screen(data)
+	readable, unknownNodes, err := m.translate(data)
+	if err != nil {
+		return nil, err
+	}
+	problems, err := m.screen(readable)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +67,7 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 	} else if split == nil && len(data.SplitNames) > 0 {
 		return nil, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
 	}
-	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets}
+	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, UnknownNodes: unknownNodes}
 	e.OtherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
 	names, lists := []string{"all"}, [][]int32{data.Graphs.All()}
 	if split != nil {
@@ -74,17 +80,18 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 	if i := slices.IndexFunc(graphs, func(g int32) bool { return problems[g] != nil }); i >= 0 {
 		return nil, graphError(data, int(graphs[i]), problems[graphs[i]])
 	}
-	outputs, _, err := m.outputs(ctx, data, graphs, opts)
+	rest, err := m.answers(ctx, readable, graphs, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := Overflow(data, graphs, outputs); err != nil {
+	if err := rest.Overflow(data); err != nil {
 		return nil, err
 	}
 
 	for i, list := range lists {
-		result := truth.Score(outputs[:len(list)*m.Network.Outputs], list)
-		outputs = outputs[len(list)*m.Network.Outputs:]
+		var answers Answers
+		answers, rest = rest.cut(len(list))
+		result := truth.Score(answers)
 		part := Part{Name: names[i], Graphs: len(list), Score: Number(result.Mean)}
 		for _, score := range result.PerTarget {
 			part.PerTarget = append(part.PerTarget, Number(score))

@@ -4,10 +4,13 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -16,6 +19,8 @@ import (
 type Model struct {
 	Network nn.Config `json:"network"`
 	Task    Task      `json:"task"`
+	// Trees names the categories of a model of syntax trees, and is nil in any other.
+	Trees *dataset.Trees `json:"trees,omitempty"`
 	// Directed says that edges are to be read as listed, with no reverses added.
 	Directed bool       `json:"directed"`
 	Training Training   `json:"training"`
@@ -87,6 +92,12 @@ func (m *Model) Validate() error {
 	}
 	if m.Network.Outputs != m.Task.Outputs() {
 		return fmt.Errorf("the network has %d outputs, but its task needs %d", m.Network.Outputs, m.Task.Outputs())
+	}
+	if m.Network.Positions != m.Task.Positions {
+		return fmt.Errorf("the network has %d positions, but its task needs %d", m.Network.Positions, m.Task.Positions)
+	}
+	if m.Trees != nil && !slices.EqualFunc(m.Network.Nodes.Categories, nn.TreeEncoding(m.Trees.Sizes()).Categories, slices.Equal) {
+		return errors.New("the network's categories are not those of its syntax trees")
 	}
 	if t := m.Training; t.BestEpoch < 0 || t.BestEpoch > len(t.History) {
 		return fmt.Errorf("its best epoch is %d, but its history has %d", t.BestEpoch, len(t.History))

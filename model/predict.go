@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -30,8 +31,13 @@ type Predictions struct {
 	// Values is graphs × targets: the positive class's probability, the likeliest
 	// class's label, or a value in the data's units. It is NaN where Errors is not nil.
 	Values []float64
+	// Words holds each graph's sub-tokens, with spaces between them, if those are
+	// what the model predicts. Values is then all NaN.
+	Words  []string
 	Errors []error
 	Failed int
+	// UnknownNodes counts the nodes of syntax trees with a name that was read as __UNK__.
+	UnknownNodes int
 
 	RowsRatio float64
 	Elapsed   time.Duration // folding and computing
@@ -43,6 +49,10 @@ var errOverflow = errors.New("the prediction overflowed; the graph's features ma
 // the rest. It fails if it can read none.
 func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOptions) (*Predictions, error) {
 	start := time.Now()
+	data, unknownNodes, err := m.translate(data)
+	if err != nil {
+		return nil, err
+	}
 	problems, err := m.screen(data)
 	if err != nil {
 		return nil, err
@@ -51,7 +61,7 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	if len(graphs) == 0 && len(problems) > 0 {
 		return nil, fmt.Errorf("the model can read none of the graphs: %w", graphError(data, 0, problems[0]))
 	}
-	outputs, rowsRatio, err := m.outputs(ctx, data, graphs, opts)
+	answers, err := m.answers(ctx, data, graphs, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -59,34 +69,39 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	targets := len(m.Task.Targets)
 	p := &Predictions{
 		Columns: data.Columns, Targets: m.Task.Targets, Errors: problems, Failed: len(problems) - len(graphs),
-		Values: slices.Repeat([]float64{math.NaN()}, len(problems)*targets), RowsRatio: rowsRatio,
+		Values: slices.Repeat([]float64{math.NaN()}, len(problems)*targets), RowsRatio: answers.rowsRatio, UnknownNodes: unknownNodes,
 	}
-	values := m.Task.decode(outputs)
+	if m.Task.Kind == Subtokens {
+		p.Words = make([]string, len(problems))
+	}
 	for i, g := range graphs {
-		row := values[i*targets:][:targets]
-		if math.IsNaN(row[0]) {
+		switch row := answers.row(i); {
+		case math.IsNaN(row[0]):
 			p.Errors[g] = errOverflow
 			p.Failed++
-		} else if m.Task.Kind == MultiClass {
-			row[0] = m.Task.Classes[int(row[0])]
+		case m.Task.Kind == Subtokens:
+			p.Words[g] = strings.Join(m.Task.words(row), " ")
+		case m.Task.Kind == MultiClass:
+			p.Values[g] = m.Task.Classes[int(row[0])]
+		default:
+			copy(p.Row(int(g)), row)
 		}
-		copy(p.Row(int(g)), row)
 	}
 	p.Elapsed = time.Since(start)
 	return p, nil
 }
 
-func (m *Model) outputs(ctx context.Context, data *dataset.Dataset, graphs []int32, opts RunOptions) (_ []float32, rowsRatio float64, err error) {
+func (m *Model) answers(ctx context.Context, data *dataset.Dataset, graphs []int32, opts RunOptions) (_ Answers, err error) {
 	if !opts.Fold.Lossless() {
-		return nil, 0, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
+		return Answers{}, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
 	}
 	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
 	if err != nil {
-		return nil, 0, err
+		return Answers{}, err
 	}
 	defer device.Close()
 	defer backend.Recover(&err)
 	runner := NewRunner(nn.New(device, m.Network, m.Weights), data.Graphs, opts.Fold)
 	runner.OnChunk = opts.OnProgress
-	return runner.Outputs(ctx, graphs)
+	return m.Task.Answer(ctx, runner, graphs)
 }

@@ -37,7 +37,9 @@ func (m *Model) screen(data *dataset.Dataset) ([]error, error) {
 		}
 		unknown := map[int32]error{}
 		for kind := range part.features.Kinds {
-			if column, ok := part.encoding.Unknown(part.features, kind); ok {
+			if column, ok := part.encoding.Unknown(part.features, kind); ok && data.Trees != nil && part.features.At(kind, column) < 0 {
+				unknown[int32(kind)] = untranslated(data.Trees, column, int32(part.features.At(kind, column)))
+			} else if ok {
 				unknown[int32(kind)] = fmt.Errorf("%s feature column %d holds %g, a category that the model does not know",
 					part.name, column+1, part.features.At(kind, column))
 			}
@@ -64,14 +66,4 @@ func graphError(data *dataset.Dataset, g int, cause error) error {
 		name = data.Columns[0].Cells[g]
 	}
 	return fmt.Errorf("%s: graph %s: %w", data.Path, name, cause)
-}
-
-// Overflow names the first of the graphs whose outputs are not finite, if any.
-func Overflow(data *dataset.Dataset, graphs []int32, outputs []float32) error {
-	for i, g := range graphs {
-		if each := len(outputs) / len(graphs); !nn.AllFinite(outputs[i*each:][:each]) {
-			return graphError(data, int(g), errOverflow)
-		}
-	}
-	return nil
 }

@@ -55,12 +55,20 @@ var presets = map[string]Settings{
 	},
 	"cos-molpcba": {
 		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.2, NodeDropout: true, VirtualNode: true, Residual: true, EdgeWidth: 32, Slope: 0.2},
-		Epochs:       100, Batch: 512, Rate: 0.01, Cosine: true,
+		Epochs:       100, Batch: 512, Rate: 0.01, Cosine: true, Metric: metric.AP,
+	},
+	"cos-ppa": {
+		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.45, NodeDropout: true, VirtualNode: true, Residual: true, EdgeWidth: 16},
+		Epochs:       100, Batch: 512, Rate: 0.02, Cosine: true, Task: MultiClass,
+	},
+	"cos-code2": {
+		Architecture: nn.Architecture{Model: "gin", Form: nn.COS, Layers: 5, Width: 256, Dropout: 0.4, NodeDropout: true, VirtualNode: true, Residual: true, EdgeWidth: 16},
+		Epochs:       50, Batch: 512, Rate: 0.002, Cosine: true,
 	},
 }
 
 // Preset returns named settings: DefaultPreset, "ogb" for OGB's molecule baseline, or
-// "cos-molhiv" and "cos-molpcba" for the context-sketching paper's.
+// "cos-molhiv", "cos-molpcba", "cos-ppa" and "cos-code2" for the context-sketching paper's.
 func Preset(name string) (Settings, error) {
 	s, ok := presets[name]
 	if !ok {

@@ -17,6 +17,9 @@ func SourceOf(data *dataset.Dataset, labels dataset.Labels) Source {
 	hashAll(h, set.NodeKind, set.Source, set.EdgeKind, set.NodeFeatures.Codes, set.EdgeFeatures.Codes)
 	hashAll(h, set.NodeFeatures.Floats, set.EdgeFeatures.Floats)
 	hashAll(h, labels.Values)
+	if data.Trees != nil {
+		_, _ = fmt.Fprintf(h, "%q%q", data.Trees.Names(), labels.Words)
+	}
 	path, _ := filepath.Abs(data.Path) // only for the last name, in case the path is "."
 	return Source{Name: filepath.Base(path), Graphs: set.Len(), Fingerprint: fmt.Sprintf("%016x", h.Sum64())}
 }

@@ -19,11 +19,12 @@ const (
 	MultiLabel Kind = "multilabel" // several targets with the same two classes
 	MultiClass Kind = "multiclass" // one target with any number of classes
 	Regression Kind = "regression"
+	Subtokens  Kind = "subtokens" // one target, which is a few words
 )
 
 var (
-	kinds      = []Kind{Binary, MultiLabel, MultiClass, Regression}
-	allMetrics = []metric.Name{metric.ROCAUC, metric.AP, metric.Accuracy, metric.RMSE}
+	kinds      = []Kind{Binary, MultiLabel, MultiClass, Regression, Subtokens}
+	allMetrics = []metric.Name{metric.ROCAUC, metric.AP, metric.Accuracy, metric.RMSE, metric.F1}
 )
 
 // metrics returns those that suit the kind, the usual one first.
@@ -35,6 +36,8 @@ func (k Kind) metrics() []metric.Name {
 		return []metric.Name{metric.Accuracy}
 	case Regression:
 		return []metric.Name{metric.RMSE}
+	case Subtokens:
+		return []metric.Name{metric.F1}
 	}
 	return nil
 }
@@ -49,6 +52,10 @@ type Task struct {
 	// Mean and Deviation standardise each target of a regression.
 	Mean      []float64 `json:"mean,omitempty"`
 	Deviation []float64 `json:"deviation,omitempty"`
+	// Vocabulary lists the sub-tokens that can be predicted, at each of Positions. The
+	// classes are these, then one for any other, then one for the end.
+	Vocabulary []string `json:"vocabulary,omitempty"`
+	Positions  int      `json:"positions,omitempty"`
 }
 
 func (t Task) validate() error {
@@ -56,8 +63,14 @@ func (t Task) validate() error {
 	switch {
 	case !slices.Contains(t.Kind.metrics(), t.Metric):
 		return fmt.Errorf("a %s task cannot be scored by %s; its metrics are %v", t.Kind, t.Metric, t.Kind.metrics())
-	case targets == 0 || targets > 1 && (t.Kind == Binary || t.Kind == MultiClass):
+	case targets == 0 || targets > 1 && (t.Kind == Binary || t.Kind == MultiClass || t.Kind == Subtokens):
 		return fmt.Errorf("a %s task cannot have %d targets", t.Kind, targets)
+	case (t.Kind == Subtokens) != (t.Positions > 0):
+		return fmt.Errorf("a %s task cannot have %d positions", t.Kind, t.Positions)
+	case t.Kind == Subtokens:
+		if len(t.Vocabulary) == 0 {
+			return errors.New("a subtokens task needs a vocabulary")
+		}
 	case t.Kind == Regression:
 		if len(t.Mean) != targets || len(t.Deviation) != targets {
 			return errors.New("a regression needs a mean and a deviation for each target")
@@ -70,16 +83,20 @@ func (t Task) validate() error {
 
 // Outputs returns the number of outputs that a network needs.
 func (t Task) Outputs() int {
-	if t.Kind == MultiClass {
+	switch t.Kind {
+	case MultiClass:
 		return len(t.Classes)
+	case Subtokens:
+		return t.Positions * (t.endClass() + 1)
+	default:
+		return len(t.Targets)
 	}
-	return len(t.Targets)
 }
 
 // Loss returns the loss to train by.
 func (t Task) Loss() nn.Loss {
 	switch t.Kind {
-	case MultiClass:
+	case MultiClass, Subtokens:
 		return nn.CrossEntropy
 	case Regression:
 		return nn.SquaredError
@@ -90,17 +107,19 @@ func (t Task) Loss() nn.Loss {
 
 // decode turns a network's outputs into one value for each target: the positive
 // class's probability, the likeliest class's number, or a value in the data's
-// units. An output that is not finite gives NaN.
+// units. Sub-tokens have a class's number for each position. An output that is not finite gives NaN.
 func (t Task) decode(outputs []float32) []float64 {
-	values := make([]float64, 0, len(outputs)/t.Outputs()*len(t.Targets))
+	width := max(len(t.Targets), t.Positions)
+	values := make([]float64, 0, len(outputs)/t.Outputs()*width)
 	for row := range slices.Chunk(outputs, t.Outputs()) {
 		finite := nn.AllFinite(row)
-		for target := range t.Targets {
+		for target := range width {
 			switch x := float64(row[target]); {
 			case !finite:
 				values = append(values, math.NaN())
-			case t.Kind == MultiClass:
-				values = append(values, float64(slices.Index(row, slices.Max(row))))
+			case t.Kind == MultiClass || t.Kind == Subtokens:
+				logits := row[target*len(row)/width:][:len(row)/width]
+				values = append(values, float64(slices.Index(logits, slices.Max(logits))))
 			case t.Kind == Regression:
 				values = append(values, x*t.Deviation[target]+t.Mean[target])
 			default:

@@ -13,12 +13,18 @@ import (
 type Truth struct {
 	task   Task
 	values []float64
+	// In a task of sub-tokens, a value is a row of these two.
+	words   [][]string
+	spelled []float32 // a class for each position
 }
 
 // Truth reads labels that have one column for each of the task's targets.
 func (t Task) Truth(labels dataset.Labels) (Truth, error) {
-	if t.Kind == Regression {
-		return Truth{t, labels.Values}, nil
+	if err := t.Kind.suits(labels); err != nil {
+		return Truth{}, err
+	}
+	if t.Kind == Regression || t.Kind == Subtokens {
+		return Truth{t, labels.Values, labels.Words, t.spell(labels.Words)}, nil
 	}
 	values := slices.Clone(labels.Values)
 	for i, label := range values {
@@ -32,7 +38,7 @@ func (t Task) Truth(labels dataset.Labels) (Truth, error) {
 		}
 		values[i] = float64(class)
 	}
-	return Truth{t, values}, nil
+	return Truth{task: t, values: values}, nil
 }
 
 func (t Truth) row(g int32) []float64 {
@@ -54,9 +60,13 @@ func (t Truth) OneClass(graphs []int32) bool {
 	return t.task.Kind != Regression
 }
 
-// AppendLabels appends the graphs' labels as a network's loss takes them.
+// AppendLabels appends the labels of Scorable graphs as a network's loss takes them.
 func (t Truth) AppendLabels(labels []float32, graphs []int32) []float32 {
 	for _, g := range graphs {
+		if t.task.Kind == Subtokens {
+			labels = append(labels, t.spelled[int(t.values[g])*t.task.Positions:][:t.task.Positions]...)
+			continue
+		}
 		for target, v := range t.row(g) {
 			if t.task.Kind == Regression {
 				v = (v - t.task.Mean[target]) / t.task.Deviation[target]
@@ -67,16 +77,19 @@ func (t Truth) AppendLabels(labels []float32, graphs []int32) []float32 {
 	return labels
 }
 
-// Score compares a network's outputs for the graphs with their labels.
-func (t Truth) Score(outputs []float32, graphs []int32) metric.Result {
-	predicted := t.task.decode(outputs)
+// Score compares the answers for Scorable graphs with their labels.
+func (t Truth) Score(a Answers) metric.Result {
+	if t.task.Kind == Subtokens {
+		return t.scoreWords(a)
+	}
+	predicted := slices.Clone(a.values)
 	if t.task.Metric == metric.Accuracy {
 		for i, value := range predicted {
 			predicted[i] = math.Round(value) // a probability becomes a class
 		}
 	}
 	actual := make([]float64, 0, len(predicted))
-	for _, g := range graphs {
+	for _, g := range a.graphs {
 		actual = append(actual, t.row(g)...)
 	}
 	return metric.Score(t.task.Metric, predicted, actual, len(t.task.Targets))

@@ -13,6 +13,8 @@ type Config struct {
 	Nodes   Encoding `json:"nodes"`
 	Edges   Encoding `json:"edges"`
 	Outputs int      `json:"outputs"`
+	// Positions, unless it is 0, shares the outputs among that many heads, each with its own loss.
+	Positions int `json:"positions,omitempty"`
 }
 
 // Validate reports why no network can be built from c.
@@ -22,6 +24,9 @@ func (c Config) Validate() error {
 	}
 	if c.Outputs < 1 || c.Outputs > MaxWeights {
 		return fmt.Errorf("a network cannot have %d outputs", c.Outputs)
+	}
+	if c.Positions < 0 || c.Positions > MaxHeads || c.Outputs%max(c.Positions, 1) != 0 {
+		return fmt.Errorf("%d outputs cannot be shared among %d positions", c.Outputs, c.Positions)
 	}
 	if weights := c.Weights(); weights > MaxWeights {
 		return fmt.Errorf("the network would have %d weights, over the limit of %d", weights, MaxWeights)

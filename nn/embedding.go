@@ -16,7 +16,11 @@ type embedding struct{ table *tape.Param }
 func newEmbedding(ps *params, name string, e Encoding, width int) *embedding {
 	return &embedding{ps.addWeight(name+".table", e.tableRows(), width, func(table []float32, rng *rand.Rand) {
 		for _, values := range e.Categories {
-			xavier(len(values), width)(table[:len(values)*width], rng)
+			start := xavier(len(values), width)
+			if e.Normal {
+				start = normal
+			}
+			start(table[:len(values)*width], rng)
 			table = table[len(values)*width:]
 		}
 		linearStart(max(len(e.Mean), 1))(table, rng)

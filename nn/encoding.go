@@ -16,6 +16,9 @@ type Encoding struct {
 	Categories [][]int32 `json:"categories"` // each column's values, ascending
 	Mean       []float64 `json:"mean"`
 	Deviation  []float64 `json:"deviation"`
+	// Normal starts the categories' rows from N(0, 1). Xavier's bound would leave a
+	// column of thousands far fainter than its neighbours.
+	Normal bool `json:"normal,omitempty"`
 }
 
 // Columns returns the length of the rows that e reads.
@@ -64,6 +67,13 @@ func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
 		return fullRange(ogbAtoms), fullRange(ogbBonds)
 	}
 	return nodes, edges
+}
+
+// TreeEncoding returns OGB's encoding of a syntax tree's nodes, whose columns have the given numbers of categories.
+func TreeEncoding(sizes []int) Encoding {
+	e := fullRange(sizes)
+	e.Normal = true
+	return e
 }
 
 func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int) []int32) Encoding {

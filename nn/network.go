@@ -14,7 +14,7 @@ type Network struct {
 	inputNorm *tape.Norm // optional
 	layers    []layer
 	virtual   *virtualNode // optional
-	head      linear
+	head      head
 
 	device  backend.Backend
 	tape    *tape.Tape
@@ -34,7 +34,7 @@ func declare(c Config) *Network {
 	if c.VirtualNode {
 		n.virtual = newVirtualNode(&n.params, c)
 	}
-	n.head = newLinear(&n.params, "head", c.Width, c.Outputs)
+	n.head = newHead(&n.params, c)
 	n.params.close()
 	return n
 }
@@ -67,7 +67,7 @@ func (n *Network) SetWeights(w Weights) { n.params.upload(n.device, n.weights, w
 // CopyWeights copies the network's weights into w.
 func (n *Network) CopyWeights(w Weights) { n.params.download(n.device, w, n.weights) }
 
-func (n *Network) forward(b *Batch) *tape.Value {
+func (n *Network) forward(b *Batch) []*tape.Value {
 	t, h := n.tape, n.nodeRows(b)
 	switch n.config.Pooling {
 	case MaxPooling:
@@ -122,5 +122,5 @@ func (n *Network) nodeRows(b *Batch) *tape.Value {
 // Infer writes the batch's outputs, graphs × Config.Outputs, to dst.
 func (n *Network) Infer(dst []float32, b *Batch) {
 	n.tape.BeginInference()
-	n.tape.Download(dst, n.forward(b))
+	n.download(dst, n.forward(b), len(b.Graphs))
 }

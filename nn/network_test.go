@@ -293,7 +293,7 @@ func TestOGBsModelsHaveTheirPublishedSizes(t *testing.T) {
 		1_885_506: {Model: "gin"}, 3_336_606: {Model: "gin", VirtualNode: true}, 528_001: {Model: "gcn"}, 1_979_101: {Model: "gcn", VirtualNode: true},
 	} {
 		a.Layers, a.Width = 5, 300
-		if got := (Config{a.Completed(), fullRange(ogbAtoms), fullRange(ogbBonds), 1}).Weights(); got != want {
+		if got := (Config{Architecture: a.Completed(), Nodes: fullRange(ogbAtoms), Edges: fullRange(ogbBonds), Outputs: 1}).Weights(); got != want {
 			t.Errorf("%+v has %d weights, want %d", a, got, want)
 		}
 	}

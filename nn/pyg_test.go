@@ -181,7 +181,7 @@ func infer(n *Network, b *Batch) []float32 {
 func trainingOutputs(n *Network, b *Batch) []float32 {
 	outputs := make([]float32, len(b.Graphs)*n.config.Outputs)
 	n.tape.BeginTraining(0)
-	n.tape.Download(outputs, n.forward(b))
+	n.download(outputs, n.forward(b), len(b.Graphs))
 	return outputs
 }
 

@@ -117,15 +117,15 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 	if len(r.valid) == 0 {
 		return nil
 	}
-	outputs, _, err := r.runner.Outputs(ctx, r.valid)
+	answers, loss, err := r.truth.AnswerWithLoss(ctx, r.runner, r.valid)
 	if err != nil {
 		return err
 	}
-	if err := model.Overflow(r.data, r.valid, outputs); err != nil {
+	if err := answers.Overflow(r.data); err != nil {
 		return fmt.Errorf("%w in the validation of epoch %d, through the learning rate or the data: %w", ErrDiverged, epoch.Number, err)
 	}
-	epoch.Valid = model.Number(r.truth.Score(outputs, r.valid).Mean)
-	epoch.ValidLoss = model.Number(r.network.MeanLoss(r.model.Task.Loss(), outputs, r.truth.AppendLabels(nil, r.valid)))
+	epoch.Valid = model.Number(r.truth.Score(answers).Mean)
+	epoch.ValidLoss = model.Number(loss)
 	return nil
 }
 

@@ -53,7 +53,7 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 		}
 	}
 
-	m := &model.Model{Directed: data.Directed, Training: model.Training{Settings: s, Data: source}}
+	m := &model.Model{Trees: data.Trees, Directed: data.Directed, Training: model.Training{Settings: s, Data: source}}
 	if m.Task, err = model.ChooseTask(data, labels, p.train, s); err != nil {
 		return nil, err
 	}
@@ -63,8 +63,11 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	if p.truth.OneClass(p.train) {
 		return nil, fmt.Errorf("%s: all training graphs are of one class, so there is nothing to learn; try another split", labels.Path)
 	}
-	m.Network = nn.Config{Architecture: s.Architecture, Outputs: m.Task.Outputs()}
+	m.Network = nn.Config{Architecture: s.Architecture, Outputs: m.Task.Outputs(), Positions: m.Task.Positions}
 	m.Network.Nodes, m.Network.Edges = nn.Encodings(data.Graphs, p.train)
+	if data.Trees != nil {
+		m.Network.Nodes = nn.TreeEncoding(data.Trees.Sizes())
+	}
 	if err := m.Network.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", data.Path, err)
 	}

@@ -135,13 +135,13 @@ func (r *run) epochs(ctx context.Context) error {
 func (r *run) result(ctx context.Context) (*Result, error) {
 	record := r.model.Training
 	r.network.SetWeights(r.model.Weights)
-	outputs, _, err := r.runner.Outputs(ctx, r.test)
+	answers, err := r.model.Task.Answer(ctx, r.runner, r.test)
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{
-		Model: r.model, Valid: record.History[record.BestEpoch-1].Valid, Test: model.Number(r.truth.Score(outputs, r.test).Mean),
-		TestError: model.Overflow(r.data, r.test, outputs), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
+		Model: r.model, Valid: record.History[record.BestEpoch-1].Valid, Test: model.Number(r.truth.Score(answers).Mean),
+		TestError: answers.Overflow(r.data), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
 	}
 	for _, epoch := range record.History {
 		result.RowsRatio += epoch.RowsRatio / float64(len(record.History))

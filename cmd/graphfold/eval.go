@@ -22,6 +22,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	noteUnknown(progress, e.UnknownNodes)
 	if e.OtherSplit {
 		progress.note("the model was trained on this data with another split, so every part may hold graphs that it has seen")
 	}

@@ -28,13 +28,19 @@ func (c *inspectCommand) Run() error {
 	return c.print(d, lines)
 }
 
-const featureColumns = "%d integer and %d float columns"
+const (
+	featureColumns = "%d integer and %d float columns"
+	treeNames      = "%d node types and %d attributes"
+)
 
 func (s *summary) addData(d *graphfold.DataDescription) {
 	s.add("layout", "%s", d.Format)
 	s.add("graphs", "%d, with %d nodes and %d directed edges", d.Graphs, d.Nodes, d.Edges)
 	s.add("node features", featureColumns+", %d distinct rows", d.NodeFeatures.Integers, d.NodeFeatures.Floats, d.NodeFeatures.Distinct)
 	s.add("edge features", featureColumns+", %d distinct rows", d.EdgeFeatures.Integers, d.EdgeFeatures.Floats, d.EdgeFeatures.Distinct)
+	if d.Trees != nil {
+		s.add("syntax trees", treeNames, d.Trees.Types, d.Trees.Attributes)
+	}
 	if len(d.Targets) > 0 {
 		s.add("targets", "%s", listed(d.Targets))
 	}
@@ -50,6 +56,9 @@ func (s *summary) addModel(m *graphfold.Model) {
 	s.add("network", "%s", describeNetwork(m.Network))
 	s.add("node features", featureColumns, len(m.Network.Nodes.Categories), len(m.Network.Nodes.Mean))
 	s.add("edge features", featureColumns, len(m.Network.Edges.Categories), len(m.Network.Edges.Mean))
+	if m.Trees != nil {
+		s.add("syntax trees", treeNames, len(m.Trees.Types), len(m.Trees.Attributes))
+	}
 	s.add("task", "%s", describeTask(m.Task))
 	s.add("trained on", "%s, %d graphs, %s split", record.Data.Name, record.Data.Graphs, record.Data.Split)
 	s.add("settings", "fold %v, batch %d, lr %g, dropout %g, seed %d", settings.Fold, settings.Batch, settings.Rate, settings.Dropout, settings.Seed)
@@ -77,6 +86,8 @@ func describeTask(t model.Task) string {
 	switch t.Kind {
 	case model.MultiClass:
 		detail = fmt.Sprintf(" with %d classes", len(t.Classes))
+	case model.Subtokens:
+		detail = fmt.Sprintf(" (up to %d, from a vocabulary of %d)", t.Positions, len(t.Vocabulary))
 	case model.Binary, model.MultiLabel:
 		detail = fmt.Sprintf(" (%g against %g)", t.Classes[1], t.Classes[0])
 	}

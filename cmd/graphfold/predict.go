@@ -34,6 +34,12 @@ func (c *modelOnData) load(p *progress) (*graphfold.Model, graphfold.RunOptions,
 	return m, opts, err
 }
 
+func noteUnknown(p *progress, nodes int) {
+	if nodes > 0 {
+		p.note("%d nodes have a type or attribute that the model does not know, which it reads as __UNK__", nodes)
+	}
+}
+
 type predictCommand struct {
 	modelOnData
 	Output string `short:"o" placeholder:"OUT" help:"The CSV file to write (default: standard output)."`
@@ -56,6 +62,7 @@ func (c *predictCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	noteUnknown(progress, p.UnknownNodes)
 	if p.Failed > 0 {
 		first := slices.IndexFunc(p.Errors, func(err error) bool { return err != nil })
 		progress.note("%d of %d graphs have no prediction; the error column says why (the first: %v)", p.Failed, len(p.Errors), p.Errors[first])
@@ -89,8 +96,12 @@ func jsonRows(p *graphfold.Predictions) [][]any {
 		for _, column := range p.Columns {
 			rows[g] = append(rows[g], column.Cells[g])
 		}
-		for _, value := range p.Row(g) {
-			rows[g] = append(rows[g], model.Number(value))
+		if p.Words != nil && problem == nil {
+			rows[g] = append(rows[g], p.Words[g])
+		} else {
+			for _, value := range p.Row(g) {
+				rows[g] = append(rows[g], model.Number(value))
+			}
 		}
 		var reason any
 		if problem != nil {

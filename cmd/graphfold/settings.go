@@ -11,7 +11,7 @@ import (
 
 // settingsFlags is shared by train and sketch. Most are pointers, since a flag that is not given leaves the preset's value.
 type settingsFlags struct {
-	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv or cos-molpcba for the context-sketching paper's. Other flags override it."`
+	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv, cos-molpcba, cos-ppa or cos-code2 for the context-sketching paper's. Other flags override it."`
 	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage or gat."`
 	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
 	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
@@ -26,7 +26,7 @@ type settingsFlags struct {
 	Seed *uint64    `group:"Training" placeholder:"N" help:"Seed of the weights, batches, dropout and random split (default 0)."`
 
 	Target   []string    `group:"Data" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more (default: all)."`
-	Task     *model.Kind `group:"Data" placeholder:"KIND" help:"binary, multilabel, multiclass or regression (default: from the labels)."`
+	Task     *model.Kind `group:"Data" placeholder:"KIND" help:"binary, multilabel, multiclass, regression or subtokens (default: from the labels)."`
 	Split    *string     `group:"Data" placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the data's own, else random)."`
 	Directed *bool       `group:"Data" help:"Take edges as listed, and add no reverses."`
 

@@ -23,7 +23,7 @@ type trainCommand struct {
 	Batch    *int         `group:"Training" placeholder:"N" help:"The most graphs in a step (default 64; ogb 32)."`
 	Rate     *float64     `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001)."`
 	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
-	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy or rmse (default: the task's usual one)."`
+	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy, rmse or f1 (default: the task's usual one)."`
 
 	deviceFlag
 	threadsFlag

@@ -1,0 +1,83 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/graphfold/graphfold/dataset"
+)
+
+// Answers holds a network's decoded outputs for some graphs.
+type Answers struct {
+	graphs    []int32
+	values    []float64 // a row for each graph; see Task.decode
+	rowsRatio float64
+}
+
+func (a Answers) row(i int) []float64 {
+	width := len(a.values) / len(a.graphs)
+	return a.values[i*width:][:width]
+}
+
+// cut returns the answers for the first n graphs, and the rest.
+func (a Answers) cut(n int) (first, rest Answers) {
+	cells := n * (len(a.values) / max(len(a.graphs), 1))
+	return Answers{a.graphs[:n], a.values[:cells], a.rowsRatio}, Answers{a.graphs[n:], a.values[cells:], a.rowsRatio}
+}
+
+// Overflow names the first of the graphs whose outputs were not finite, if any.
+func (a Answers) Overflow(data *dataset.Dataset) error {
+	for i, g := range a.graphs {
+		if math.IsNaN(a.row(i)[0]) {
+			return graphError(data, int(g), errOverflow)
+		}
+	}
+	return nil
+}
+
+// maxOutputs bounds the outputs that are held at once. All of ogbg-code2's would take 45 GB.
+const maxOutputs = 8 << 20
+
+// Answer runs the network on the graphs.
+func (t Task) Answer(ctx context.Context, r *Runner, graphs []int32) (Answers, error) {
+	return t.answer(ctx, r, graphs, func([]int32, []float32) {})
+}
+
+// answer shows the outputs of each block of graphs to see, before they are dropped.
+func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(block []int32, outputs []float32)) (Answers, error) {
+	a, done, nodes := Answers{graphs: graphs}, 0, 0
+	if report := r.OnChunk; report != nil {
+		r.OnChunk = func(inBlock, _ int) { report(done+inBlock, len(graphs)) }
+		defer func() { r.OnChunk = report }()
+	}
+	for block := range slices.Chunk(graphs, max(maxOutputs/t.Outputs(), 1)) {
+		outputs, rowsRatio, err := r.Outputs(ctx, block)
+		if err != nil {
+			return a, err
+		}
+		see(block, outputs)
+		before := nodes
+		for _, g := range block {
+			nodes += r.set.Nodes(int(g))
+		}
+		a.rowsRatio += (rowsRatio - a.rowsRatio) * (float64(nodes-before) / float64(nodes))
+		a.values, done = append(a.values, t.decode(outputs)...), done+len(block)
+	}
+	return a, nil
+}
+
+// AnswerWithLoss runs the network on graphs that have labels, and also returns their mean loss.
+func (t Truth) AnswerWithLoss(ctx context.Context, r *Runner, graphs []int32) (Answers, float64, error) {
+	var sum, count float64
+	a, err := t.task.answer(ctx, r, graphs, func(block []int32, outputs []float32) {
+		labels, known := t.AppendLabels(nil, block), 0.0
+		for _, label := range labels {
+			if !math.IsNaN(float64(label)) {
+				known++
+			}
+		}
+		sum, count = sum+known*r.network.MeanLoss(t.task.Loss(), outputs, labels), count+known
+	})
+	return a, sum / count, err
+}

@@ -1,0 +1,66 @@
+package nn
+
+import (
+	"fmt"
+
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// head is a linear map from [graphs, width] to the outputs, or one for each position of a sequence.
+type head []linear
+
+func newHead(ps *params, c Config) head {
+	if c.Positions == 0 {
+		return head{newLinear(ps, "head", c.Width, c.Outputs)}
+	}
+	h := make(head, c.Positions)
+	for i := range h {
+		h[i] = newLinear(ps, fmt.Sprint("head.", i), c.Width, c.Outputs/c.Positions)
+	}
+	return h
+}
+
+// forward returns the outputs of each map.
+func (h head) forward(t *tape.Tape, x *tape.Value) []*tape.Value {
+	if len(h) > 1 {
+		x = t.Share(x)
+	}
+	outputs := make([]*tape.Value, len(h))
+	for i, l := range h {
+		outputs[i] = l.forward(t, x)
+	}
+	return outputs
+}
+
+// download writes the maps' outputs side by side, a row for each graph.
+func (n *Network) download(dst []float32, outputs []*tape.Value, graphs int) {
+	if len(outputs) == 1 {
+		n.tape.Download(dst, outputs[0])
+		return
+	}
+	cols := n.config.Outputs / len(outputs)
+	cells := make([]float32, graphs*cols)
+	for i, part := range outputs {
+		n.tape.Download(cells, part)
+		for g := range graphs {
+			copy(dst[g*n.config.Outputs+i*cols:], cells[g*cols:][:cols])
+		}
+	}
+}
+
+// upload does the reverse: it cuts rows into the columns that belong to each map.
+func (n *Network) upload(rows []float32, graphs int) []*tape.Value {
+	width := len(rows) / graphs
+	if len(n.head) == 1 {
+		return []*tape.Value{n.tape.Constant(graphs, width, rows)}
+	}
+	parts, cols := make([]*tape.Value, len(n.head)), width/len(n.head)
+	for i := range parts {
+		cells := make([]float32, 0, graphs*cols)
+		for g := range graphs {
+			cells = append(cells, rows[g*width+i*cols:][:cols]...)
+		}
+		parts[i] = n.tape.Constant(graphs, cols, cells)
+	}
+	return parts
+}
