@@ -43,11 +43,7 @@ func (e *Evaluation) Score(part string) Number {
 // RandomSplit. With no name, on the data that the model was trained on with a random
 // split, it draws that split again, so that no training graph counts as a test.
 func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
-	readable, unknownNodes, err := m.translate(data)
-	if err != nil {
-		return nil, err
-	}
-	problems, err := m.screen(readable)
+	in, err := m.screen(data)
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +56,11 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 		return nil, err
 	}
 
-	trained, split := m.Training.Data, data.Split
-	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
-	if splitName == RandomSplit || splitName == "" && sameData && trained.Drawn {
-		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
-	} else if split == nil && len(data.SplitNames) > 0 {
-		return nil, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
+	split, other, err := m.splitOf(data, labels, splitName)
+	if err != nil {
+		return nil, err
 	}
-	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, UnknownNodes: unknownNodes}
-	e.OtherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
+	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, OtherSplit: other, UnknownNodes: in.unknownNodes}
 	names, lists := []string{"all"}, [][]int32{data.Graphs.All()}
 	if split != nil {
 		e.Split, names, lists = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
@@ -77,10 +69,10 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 		lists[i] = Scorable(data, labels, lists[i])
 	}
 	graphs := slices.Concat(lists...)
-	if i := slices.IndexFunc(graphs, func(g int32) bool { return problems[g] != nil }); i >= 0 {
-		return nil, graphError(data, int(graphs[i]), problems[graphs[i]])
+	if err := in.require(data, graphs); err != nil {
+		return nil, err
 	}
-	rest, err := m.answers(ctx, readable, graphs, opts)
+	rest, err := m.answers(ctx, in.set, graphs, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -91,14 +83,18 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 	for i, list := range lists {
 		var answers Answers
 		answers, rest = rest.cut(len(list))
-		result := truth.Score(answers)
-		part := Part{Name: names[i], Graphs: len(list), Score: Number(result.Mean)}
-		for _, score := range result.PerTarget {
-			part.PerTarget = append(part.PerTarget, Number(score))
-		}
-		e.Parts = append(e.Parts, part)
+		e.Parts = append(e.Parts, truth.part(names[i], answers))
 	}
 	return e, nil
+}
+
+func (t Truth) part(name string, answers Answers) Part {
+	result := t.Score(answers)
+	part := Part{Name: name, Graphs: len(answers.graphs), Score: Number(result.Mean)}
+	for _, score := range result.PerTarget {
+		part.PerTarget = append(part.PerTarget, Number(score))
+	}
+	return part
 }
 
 // labelsIn finds the model's targets by name, or else takes a lone target as the lone target.

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
 )
@@ -12,7 +11,7 @@ import (
 type Outcomes struct {
 	Part
 	// Predicted and Actual are graphs × targets. Classes go by their places in Task.Classes,
-	// and of two, Predicted is the second's probability. A missing label is NaN.
+	// and of two, Predicted is the second's probability. A missing label is NaN. Sub-tokens have neither.
 	Predicted, Actual []float64
 	OtherSplit        bool // as in Evaluation
 }
@@ -20,7 +19,7 @@ type Outcomes struct {
 // HeldOut answers for the last of Evaluate's parts that has a labelled graph: test,
 // valid or train, or with no split, all.
 func (m *Model) HeldOut(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Outcomes, error) {
-	problems, err := m.screen(data)
+	in, err := m.screen(data)
 	if err != nil {
 		return nil, err
 	}
@@ -40,22 +39,22 @@ func (m *Model) HeldOut(ctx context.Context, data *dataset.Dataset, splitName st
 	if len(graphs) == 0 {
 		return nil, fmt.Errorf("%s: no graph has both a node and a label", data.Path)
 	}
-	if i := slices.IndexFunc(graphs, func(g int32) bool { return problems[g] != nil }); i >= 0 {
-		return nil, graphError(data, int(graphs[i]), problems[graphs[i]])
+	if err := in.require(data, graphs); err != nil {
+		return nil, err
 	}
-	outputs, _, err := m.outputs(ctx, data, graphs, opts)
+	answers, err := m.answers(ctx, in.set, graphs, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := Overflow(data, graphs, outputs); err != nil {
+	if err := answers.Overflow(data); err != nil {
 		return nil, err
 	}
 
-	result := truth.Score(outputs, graphs)
-	o := &Outcomes{Part: Part{Name: name, Graphs: len(graphs), Score: Number(result.Mean)}, Predicted: m.Task.decode(outputs), OtherSplit: other}
-	for _, score := range result.PerTarget {
-		o.PerTarget = append(o.PerTarget, Number(score))
+	o := &Outcomes{Part: truth.part(name, answers), OtherSplit: other}
+	if m.Task.Kind == Subtokens {
+		return o, nil
 	}
+	o.Predicted = answers.values
 	for _, g := range graphs {
 		o.Actual = append(o.Actual, truth.row(g)...)
 	}

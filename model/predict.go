@@ -11,6 +11,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -49,19 +50,15 @@ var errOverflow = errors.New("the prediction overflowed; the graph's features ma
 // the rest. It fails if it can read none.
 func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOptions) (*Predictions, error) {
 	start := time.Now()
-	data, unknownNodes, err := m.translate(data)
+	in, err := m.screen(data)
 	if err != nil {
 		return nil, err
 	}
-	problems, err := m.screen(data)
-	if err != nil {
-		return nil, err
-	}
-	graphs := slices.DeleteFunc(data.Graphs.All(), func(g int32) bool { return problems[g] != nil })
+	graphs, problems := in.readable(), in.problems
 	if len(graphs) == 0 && len(problems) > 0 {
 		return nil, fmt.Errorf("the model can read none of the graphs: %w", graphError(data, 0, problems[0]))
 	}
-	answers, err := m.answers(ctx, data, graphs, opts)
+	answers, err := m.answers(ctx, in.set, graphs, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +66,7 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	targets := len(m.Task.Targets)
 	p := &Predictions{
 		Columns: data.Columns, Targets: m.Task.Targets, Errors: problems, Failed: len(problems) - len(graphs),
-		Values: slices.Repeat([]float64{math.NaN()}, len(problems)*targets), RowsRatio: answers.rowsRatio, UnknownNodes: unknownNodes,
+		Values: slices.Repeat([]float64{math.NaN()}, len(problems)*targets), RowsRatio: answers.rowsRatio, UnknownNodes: in.unknownNodes,
 	}
 	if m.Task.Kind == Subtokens {
 		p.Words = make([]string, len(problems))
@@ -91,7 +88,7 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	return p, nil
 }
 
-func (m *Model) answers(ctx context.Context, data *dataset.Dataset, graphs []int32, opts RunOptions) (_ Answers, err error) {
+func (m *Model) answers(ctx context.Context, set *graph.Set, graphs []int32, opts RunOptions) (_ Answers, err error) {
 	if !opts.Fold.Lossless() {
 		return Answers{}, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
 	}
@@ -101,7 +98,7 @@ func (m *Model) answers(ctx context.Context, data *dataset.Dataset, graphs []int
 	}
 	defer device.Close()
 	defer backend.Recover(&err)
-	runner := NewRunner(nn.New(device, m.Network, m.Weights), data.Graphs, opts.Fold)
+	runner := NewRunner(nn.New(device, m.Network, m.Weights), set, opts.Fold)
 	runner.OnChunk = opts.OnProgress
 	return m.Task.Answer(ctx, runner, graphs)
 }

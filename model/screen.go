@@ -12,10 +12,20 @@ import (
 
 var errNoNodes = errors.New("the graph has no nodes")
 
-// screen returns, for each graph, why the model cannot read it, or nil. It fails
-// if the data as a whole has other features than the model's.
-func (m *Model) screen(data *dataset.Dataset) ([]error, error) {
-	set, problems := data.Graphs, make([]error, data.Graphs.Len())
+// screened is a dataset's graphs in a model's terms.
+type screened struct {
+	set          *graph.Set
+	problems     []error // for each graph, why the model cannot read it, or nil
+	unknownNodes int     // see Predictions
+}
+
+// screen fails if the data as a whole has other features than the model's.
+func (m *Model) screen(data *dataset.Dataset) (*screened, error) {
+	set, unknownNodes, err := m.translate(data)
+	if err != nil {
+		return nil, err
+	}
+	problems := make([]error, set.Len())
 	if data.Directed != m.Directed {
 		return nil, fmt.Errorf("%s was read with Directed %t, but the model was trained with %t", data.Path, data.Directed, m.Directed)
 	}
@@ -56,7 +66,22 @@ func (m *Model) screen(data *dataset.Dataset) ([]error, error) {
 			problems[g] = errNoNodes
 		}
 	}
-	return problems, nil
+	return &screened{set, problems, unknownNodes}, nil
+}
+
+// readable returns the graphs that have no problem.
+func (s *screened) readable() []int32 {
+	return slices.DeleteFunc(s.set.All(), func(g int32) bool { return s.problems[g] != nil })
+}
+
+// require names the first of the graphs that has a problem, if any.
+func (s *screened) require(data *dataset.Dataset, graphs []int32) error {
+	for _, g := range graphs {
+		if s.problems[g] != nil {
+			return graphError(data, int(g), s.problems[g])
+		}
+	}
+	return nil
 }
 
 // graphError names a graph as its files and the predictions do.

@@ -5,22 +5,23 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
 )
 
 // translate gives syntax trees the model's numbers for their types and attributes, going by
 // name. A name that the model lacks becomes its __UNK__, and the nodes with one are counted.
 // If it has no __UNK__, the data's number n becomes ^n, which screen refuses.
-func (m *Model) translate(data *dataset.Dataset) (_ *dataset.Dataset, unknownNodes int, err error) {
+func (m *Model) translate(data *dataset.Dataset) (_ *graph.Set, unknownNodes int, err error) {
 	switch {
 	case m.Trees == nil && data.Trees == nil:
-		return data, 0, nil
+		return data.Graphs, 0, nil
 	case m.Trees == nil:
 		return nil, 0, fmt.Errorf("%s holds syntax trees, but the model was trained on other graphs", data.Path)
 	case data.Trees == nil:
 		return nil, 0, fmt.Errorf("the model was trained on syntax trees in ogbg-code2's layout, which %s does not hold", data.Path)
 	}
-	translated, set := *data, *data.Graphs
-	translated.Graphs, set.NodeFeatures.Codes = &set, slices.Clone(set.NodeFeatures.Codes)
+	set := *data.Graphs
+	set.NodeFeatures.Codes = slices.Clone(set.NodeFeatures.Codes)
 	replaced := make([]bool, set.NodeFeatures.Kinds)
 	for column, ours := range m.Trees.Names() {
 		numberOf, theirs := map[string]int32{}, data.Trees.Names()[column]
@@ -47,7 +48,7 @@ func (m *Model) translate(data *dataset.Dataset) (_ *dataset.Dataset, unknownNod
 			unknownNodes++
 		}
 	}
-	return &translated, unknownNodes, nil
+	return &set, unknownNodes, nil
 }
 
 // untranslated explains a code that translate could not place.

@@ -24,6 +24,12 @@ type Encoding struct {
 // Columns returns the length of the rows that e reads.
 func (e Encoding) Columns() int { return len(e.Categories) + len(e.Mean) }
 
+// uniform reports whether all nodes start as one vector, as ogbg-ppa's do. That must not meet a batch
+// norm: with no variance, it would magnify the lag of its running mean 300 times in prediction.
+func (e Encoding) uniform() bool {
+	return len(e.Mean) == 0 && !slices.ContainsFunc(e.Categories, func(values []int32) bool { return len(values) > 1 })
+}
+
 func (e Encoding) validate() error {
 	if len(e.Mean) != len(e.Deviation) || slices.ContainsFunc(e.Deviation, func(d float64) bool { return !(d > 0) }) {
 		return errors.New("each float feature needs a mean and a positive deviation")

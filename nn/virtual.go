@@ -12,7 +12,7 @@ import (
 // nodes)))). The pool is a mean in the paper's form, and a sum in the others, as in OGB.
 type virtualNode struct {
 	start    *tape.Param // 1 × width
-	updates  []update
+	updates  []*update   // nil where the state stays as it is
 	around   tape.Around
 	residual bool
 }
@@ -25,8 +25,12 @@ type update struct {
 func newVirtualNode(ps *params, c Config) *virtualNode {
 	n := &virtualNode{start: ps.add("virtual.start", 1, c.Width, constant(0)), around: aroundNorm(c), residual: c.Residual}
 	for i := range c.Layers - 1 {
+		if i == 0 && c.Form == COS && c.Nodes.uniform() { // every graph has the same mean
+			n.updates = append(n.updates, nil)
+			continue
+		}
 		name := fmt.Sprint("virtual.", i)
-		n.updates = append(n.updates, update{newPlainMLP(ps, name, c), newNorm(ps, name+".norm", c.Width)})
+		n.updates = append(n.updates, &update{newPlainMLP(ps, name, c), newNorm(ps, name+".norm", c.Width)})
 	}
 	return n
 }
@@ -56,6 +60,9 @@ func (n *virtualNode) exchange(t *tape.Tape, layer int, h, v *tape.Value, at sta
 	x = t.Share(h, t.Aggregate(v, tape.Messages{In: &at.Spread}))
 	if layer == len(n.updates) {
 		return x, nil
+	}
+	if n.updates[layer] == nil {
+		return x, v
 	}
 	u, ones, around := n.updates[layer], at.everyGraph.Coef, n.around
 	around.Dropout = at.dropout

@@ -22,6 +22,10 @@ func (p *Page) addPredictions(ctx context.Context, split string) {
 			p.leaveOut("The predictions of %s: %v.", r.Path, err)
 			continue
 		}
+		if o := r.outcomes; r.Task.Kind == model.Subtokens {
+			p.leaveOut("The predictions of %s, since sub-tokens have no plot: their %s is %v on %d graphs (%s).", r.Path, r.Task.Metric, o.Score, o.Graphs, o.Name)
+			continue
+		}
 		targets := r.Task.Targets
 		if len(targets) > mostTargets {
 			p.leaveOut("The predictions of %s for all but the first %d of its %d targets.", r.Path, mostTargets, len(targets))
