@@ -26,21 +26,25 @@ func FuzzRead(f *testing.F) {
 			wantError(t, err, "data/")
 			return
 		}
-		s := d.Graphs
-		describeAll(s) // follows every kind and offset
-		for g := range s.Len() {
-			for _, source := range s.Source[s.InStart[s.NodeStart[g]]:][:s.Edges(g)] {
-				if source < 0 || int(source) >= s.Nodes(g) {
-					t.Fatalf("graph %d has an edge from node %d", g, source)
-				}
+		checkWhole(t, d)
+	})
+}
+
+func checkWhole(t *testing.T, d *Dataset) {
+	s := d.Graphs
+	describeAll(s) // follows every kind and offset
+	for g := range s.Len() {
+		for _, source := range s.Source[s.InStart[s.NodeStart[g]]:][:s.Edges(g)] {
+			if source < 0 || int(source) >= s.Nodes(g) {
+				t.Fatalf("graph %d has an edge from node %d", g, source)
 			}
 		}
-		equal(t, "labels", len(d.Labels.Values), s.Len()*len(d.Labels.Names))
-		for _, column := range d.Columns {
-			equal(t, "cells", len(column.Cells), s.Len())
-		}
-		checkPartition(t, RandomSplit(d.Labels, s.Len(), 1), s.Len())
-	})
+	}
+	equal(t, "labels", len(d.Labels.Values), s.Len()*len(d.Labels.Names))
+	for _, column := range d.Columns {
+		equal(t, "cells", len(column.Cells), s.Len())
+	}
+	checkPartition(t, RandomSplit(d.Labels, s.Len(), 1), s.Len())
 }
 
 // FuzzNumbers holds the scanner's short cuts to strconv's results.

@@ -42,10 +42,8 @@ func TestPublishedSplit(t *testing.T) {
 }
 
 func TestPublishedDataOfOtherKinds(t *testing.T) {
-	for name, want := range map[string]string{"graphs/pystdlib_code": "text labels", "nodes/cora": "node-prediction"} {
-		_, err := Read(testenv.Data(t, name), Options{})
-		wantError(t, err, want)
-	}
+	_, err := Read(testenv.Data(t, "nodes/cora"), Options{})
+	wantError(t, err, "node-prediction")
 }
 
 // TestMoleculesAgainstAPlainReader follows OGB's loader: every stored edge gains its reverse.
@@ -73,7 +71,7 @@ func TestMoleculesAgainstAPlainReader(t *testing.T) {
 	}
 }
 
-func plainTable(t *testing.T, path string) [][]float64 {
+func plainRecords(t *testing.T, path string) [][]string {
 	f, err := os.Open(path)
 	check(t, err)
 	defer closeInput(f)
@@ -81,6 +79,11 @@ func plainTable(t *testing.T, path string) [][]float64 {
 	check(t, err)
 	records, err := csv.NewReader(text).ReadAll()
 	check(t, err)
+	return records
+}
+
+func plainTable(t *testing.T, path string) [][]float64 {
+	records := plainRecords(t, path)
 	rows := make([][]float64, len(records))
 	for i, record := range records {
 		for _, cell := range record {

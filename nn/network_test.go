@@ -24,6 +24,7 @@ type trial struct {
 	config  Config
 	weights Weights
 	labels  []float32
+	loss    Loss
 	mode    fold.Mode
 	// sameRows asks for the plan that node dropout would, with one depth in all levels.
 	sameRows bool
@@ -32,7 +33,7 @@ type trial struct {
 func newTrial(set *graph.Set, graphs []int32, a Architecture, seed uint64) trial {
 	rng, c := rand.New(rand.NewPCG(seed, 1)), Config{Architecture: a.Completed(), Outputs: 2}
 	c.Nodes, c.Edges = Encodings(set, graphs)
-	tr := trial{set: set, graphs: graphs, config: c, weights: c.InitialWeights(seed), labels: make([]float32, 2*len(graphs))}
+	tr := trial{set: set, graphs: graphs, config: c, weights: c.InitialWeights(seed), loss: SquaredError, labels: make([]float32, 2*len(graphs))}
 	for _, name := range slices.Sorted(maps.Keys(tr.weights)) {
 		if strings.Contains(name, "norm") || strings.HasSuffix(name, "eps") {
 			for i := range tr.weights[name].Data {
@@ -79,7 +80,7 @@ func (tr trial) runOn(device backend.Backend) outcome {
 	n := New(device, tr.config, tr.weights)
 	b := tr.batch(n)
 	o := outcome{inferred: infer(n, b), trained: trainingOutputs(n, b), after: Weights{}, rows: b.Plan.Rows()}
-	learner := NewLearner(n, SquaredError, 0.01)
+	learner := NewLearner(n, tr.loss, 0.01)
 	learner.Step(b, tr.labels)
 	o.loss, o.grads = float64(learner.Losses()[0]), gradients(learner)
 	n.CopyWeights(o.after)
@@ -166,7 +167,7 @@ func TestExactFoldingEqualsNoFolding(t *testing.T) {
 }
 
 func TestExactFoldingEqualsNoFoldingOnPublishedData(t *testing.T) {
-	for path, graphs := range map[string]int{"graphs/ogbg_molhiv": 512, "graphs/ogbg_molfreesolv": 300, "tu/IMDB-BINARY.zip": 64, "tu/ENZYMES.zip": 64, "tu/BZR_MD.zip": 32} {
+	for path, graphs := range map[string]int{"graphs/ogbg_molhiv": 512, "graphs/ogbg_molfreesolv": 300, "tu/IMDB-BINARY.zip": 64, "tu/ENZYMES.zip": 64, "tu/BZR_MD.zip": 32, "graphs/pystdlib_code": 64} {
 		t.Run(path, func(t *testing.T) {
 			a := Architecture{Model: "gin", Layers: 5, Width: 64}
 			data, _, order := published(t, path, a)
