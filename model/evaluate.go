@@ -19,6 +19,8 @@ type Evaluation struct {
 	// OtherSplit warns that the model was trained on this data under another
 	// split, so that any part may hold graphs that it has seen.
 	OtherSplit bool `json:"other_split"`
+	// UnknownNodes is as in Predictions.
+	UnknownNodes int `json:"unknown_nodes"`
 }
 
 // Part is the score on some of a dataset's graphs, counting those with a node and a label.
@@ -41,7 +43,7 @@ func (e *Evaluation) Score(part string) Number {
 // RandomSplit. With no name, on the data that the model was trained on with a random
 // split, it draws that split again, so that no training graph counts as a test.
 func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
-	problems, err := m.screen(data)
+	in, err := m.screen(data)
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +56,11 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 		return nil, err
 	}
 
-	trained, split := m.Training.Data, data.Split
-	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
-	if splitName == RandomSplit || splitName == "" && sameData && trained.Drawn {
-		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
-	} else if split == nil && len(data.SplitNames) > 0 {
-		return nil, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
+	split, other, err := m.splitOf(data, labels, splitName)
+	if err != nil {
+		return nil, err
 	}
-	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets}
-	e.OtherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
+	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, OtherSplit: other, UnknownNodes: in.unknownNodes}
 	names, lists := []string{"all"}, [][]int32{data.Graphs.All()}
 	if split != nil {
 		e.Split, names, lists = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
@@ -71,27 +69,32 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 		lists[i] = Scorable(data, labels, lists[i])
 	}
 	graphs := slices.Concat(lists...)
-	if i := slices.IndexFunc(graphs, func(g int32) bool { return problems[g] != nil }); i >= 0 {
-		return nil, graphError(data, int(graphs[i]), problems[graphs[i]])
+	if err := in.require(data, graphs); err != nil {
+		return nil, err
 	}
-	outputs, _, err := m.outputs(ctx, data, graphs, opts)
+	rest, err := m.answers(ctx, in.set, graphs, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := Overflow(data, graphs, outputs); err != nil {
+	if err := rest.Overflow(data); err != nil {
 		return nil, err
 	}
 
 	for i, list := range lists {
-		result := truth.Score(outputs[:len(list)*m.Network.Outputs], list)
-		outputs = outputs[len(list)*m.Network.Outputs:]
-		part := Part{Name: names[i], Graphs: len(list), Score: Number(result.Mean)}
-		for _, score := range result.PerTarget {
-			part.PerTarget = append(part.PerTarget, Number(score))
-		}
-		e.Parts = append(e.Parts, part)
+		var answers Answers
+		answers, rest = rest.cut(len(list))
+		e.Parts = append(e.Parts, truth.part(names[i], answers))
 	}
 	return e, nil
+}
+
+func (t Truth) part(name string, answers Answers) Part {
+	result := t.Score(answers)
+	part := Part{Name: name, Graphs: len(answers.graphs), Score: Number(result.Mean)}
+	for _, score := range result.PerTarget {
+		part.PerTarget = append(part.PerTarget, Number(score))
+	}
+	return part
 }
 
 // labelsIn finds the model's targets by name, or else takes a lone target as the lone target.

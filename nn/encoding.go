@@ -16,10 +16,19 @@ type Encoding struct {
 	Categories [][]int32 `json:"categories"` // each column's values, ascending
 	Mean       []float64 `json:"mean"`
 	Deviation  []float64 `json:"deviation"`
+	// Normal starts the categories' rows from N(0, 1). Xavier's bound would leave a
+	// column of thousands far fainter than its neighbours.
+	Normal bool `json:"normal,omitempty"`
 }
 
 // Columns returns the length of the rows that e reads.
 func (e Encoding) Columns() int { return len(e.Categories) + len(e.Mean) }
+
+// uniform reports whether all nodes start as one vector, as ogbg-ppa's do. That must not meet a batch
+// norm: with no variance, it would magnify the lag of its running mean 300 times in prediction.
+func (e Encoding) uniform() bool {
+	return len(e.Mean) == 0 && !slices.ContainsFunc(e.Categories, func(values []int32) bool { return len(values) > 1 })
+}
 
 func (e Encoding) validate() error {
 	if len(e.Mean) != len(e.Deviation) || slices.ContainsFunc(e.Deviation, func(d float64) bool { return !(d > 0) }) {
@@ -64,6 +73,13 @@ func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
 		return fullRange(ogbAtoms), fullRange(ogbBonds)
 	}
 	return nodes, edges
+}
+
+// TreeEncoding returns OGB's encoding of a syntax tree's nodes, whose columns have the given numbers of categories.
+func TreeEncoding(sizes []int) Encoding {
+	e := fullRange(sizes)
+	e.Normal = true
+	return e
 }
 
 func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int) []int32) Encoding {

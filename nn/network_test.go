@@ -26,6 +26,7 @@ type trial struct {
 	config  Config
 	weights Weights
 	labels  []float32
+	loss    Loss
 	mode    fold.Mode
 	// sameRows asks for the plan that node dropout would, with one depth in all levels.
 	sameRows bool
@@ -34,7 +35,7 @@ type trial struct {
 func newTrial(set *graph.Set, graphs []int32, a Architecture, seed uint64) trial {
 	rng, c := rand.New(rand.NewPCG(seed, 1)), Config{Architecture: a.Completed(), Outputs: 2}
 	c.Nodes, c.Edges = Encodings(set, graphs)
-	tr := trial{set: set, graphs: graphs, config: c, weights: c.InitialWeights(seed), labels: make([]float32, 2*len(graphs))}
+	tr := trial{set: set, graphs: graphs, config: c, weights: c.InitialWeights(seed), loss: SquaredError, labels: make([]float32, 2*len(graphs))}
 	for _, name := range slices.Sorted(maps.Keys(tr.weights)) {
 		if strings.Contains(name, "norm") || strings.HasSuffix(name, "eps") {
 			for i := range tr.weights[name].Data {
@@ -81,7 +82,7 @@ func (tr trial) runOn(device backend.Backend) outcome {
 	n := New(device, tr.config, tr.weights)
 	b := tr.batch(n)
 	o := outcome{inferred: infer(n, b), trained: trainingOutputs(n, b), after: Weights{}, rows: b.Plan.Rows()}
-	learner := NewLearner(n, SquaredError, 0.01)
+	learner := NewLearner(n, tr.loss, 0.01)
 	learner.Step(b, tr.labels)
 	o.loss, o.grads = float64(learner.Losses()[0]), gradients(learner)
 	n.CopyWeights(o.after)
@@ -168,7 +169,7 @@ func TestExactFoldingEqualsNoFolding(t *testing.T) {
 }
 
 func TestExactFoldingEqualsNoFoldingOnPublishedData(t *testing.T) {
-	for path, graphs := range map[string]int{"graphs/ogbg_molhiv": 512, "graphs/ogbg_molfreesolv": 300, "tu/IMDB-BINARY.zip": 64, "tu/ENZYMES.zip": 64, "tu/BZR_MD.zip": 32} {
+	for path, graphs := range map[string]int{"graphs/ogbg_molhiv": 512, "graphs/ogbg_molfreesolv": 300, "tu/IMDB-BINARY.zip": 64, "tu/ENZYMES.zip": 64, "tu/BZR_MD.zip": 32, "graphs/pystdlib_code": 64} {
 		t.Run(path, func(t *testing.T) {
 			a := Architecture{Model: "gin", Layers: 5, Width: 64}
 			data, _, order := published(t, path, a)
@@ -295,7 +296,7 @@ func TestOGBsModelsHaveTheirPublishedSizes(t *testing.T) {
 		1_885_506: {Model: "gin"}, 3_336_606: {Model: "gin", VirtualNode: true}, 528_001: {Model: "gcn"}, 1_979_101: {Model: "gcn", VirtualNode: true},
 	} {
 		a.Layers, a.Width = 5, 300
-		if got := (Config{a.Completed(), fullRange(ogbAtoms), fullRange(ogbBonds), 1}).Weights(); got != want {
+		if got := (Config{Architecture: a.Completed(), Nodes: fullRange(ogbAtoms), Edges: fullRange(ogbBonds), Outputs: 1}).Weights(); got != want {
 			t.Errorf("%+v has %d weights, want %d", a, got, want)
 		}
 	}
