@@ -36,8 +36,8 @@ func (a Answers) Overflow(data *dataset.Dataset) error {
 	return nil
 }
 
-// maxOutputs bounds the outputs that are held at once. All of ogbg-code2's would take 45 GB.
-const maxOutputs = 8 << 20
+// MaxOutputs bounds the outputs that are held at once. All of ogbg-code2's would take 45 GB.
+const MaxOutputs = 8 << 20
 
 // Answer runs the network on the graphs.
 func (t Task) Answer(ctx context.Context, r *Runner, graphs []int32) (Answers, error) {
@@ -51,7 +51,7 @@ func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(bl
 		r.OnChunk = func(inBlock, _ int) { report(done+inBlock, len(graphs)) }
 		defer func() { r.OnChunk = report }()
 	}
-	for block := range slices.Chunk(graphs, max(maxOutputs/t.Outputs(), 1)) {
+	for block := range slices.Chunk(graphs, max(MaxOutputs/t.Outputs(), 1)) {
 		outputs, rowsRatio, err := r.Outputs(ctx, block)
 		if err != nil {
 			return a, err

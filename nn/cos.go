@@ -18,7 +18,7 @@ import (
 type cos struct {
 	weights  fold.EdgeWeights
 	edges    *embedding // optional
-	edgeNorm tape.Norm
+	edgeNorm *tape.Norm // optional
 	attends  bool
 	scale    float32
 	heads    []cosHead
@@ -36,7 +36,10 @@ func newCOS(ps *params, name string, c Config) cos {
 		attends: c.Model == "gat", scale: float32(1 / math.Sqrt(float64(width))), heads: make([]cosHead, c.Heads),
 	}
 	if l.edges != nil {
-		l.edgeNorm, parts = newNorm(ps, name+".edges.norm", c.EdgeWidth), append(parts, part{"edges", c.EdgeWidth})
+		parts = append(parts, part{"edges", c.EdgeWidth})
+	}
+	if l.edges != nil && !c.Edges.Uniform {
+		l.edgeNorm = new(newNorm(ps, name+".edges.norm", c.EdgeWidth))
 	}
 	for i := range l.heads {
 		name, h := name, &l.heads[i]
@@ -72,7 +75,10 @@ func (l cos) wire(at stage, c *backend.Connections) {
 func (l cos) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
 	var edges *tape.Value // a row for each entry, which has its own dropout mask
 	if l.edges != nil {
-		kinds := t.Normalize(l.edges.forward(t, &at.edges), at.Plan.EdgeCount, l.edgeNorm, plainly(0))
+		kinds := l.edges.forward(t, &at.edges)
+		if l.edgeNorm != nil {
+			kinds = t.Normalize(kinds, at.Plan.EdgeCount, *l.edgeNorm, plainly(0))
+		}
 		if edges = t.Dropout(t.Aggregate(kinds, tape.Messages{In: &at.kindOf}), at.dropout); l.attends {
 			edges = t.Share(edges)
 		}

@@ -19,16 +19,13 @@ type Encoding struct {
 	// Normal starts the categories' rows from N(0, 1). Xavier's bound would leave a
 	// column of thousands far fainter than its neighbours.
 	Normal bool `json:"normal,omitempty"`
+	// Uniform says that all training rows were the same, as ogbg-ppa's nodes are. They must not meet a
+	// batch norm: with no variance, it would magnify the lag of its running mean 300 times in prediction.
+	Uniform bool `json:"uniform,omitempty"`
 }
 
 // Columns returns the length of the rows that e reads.
 func (e Encoding) Columns() int { return len(e.Categories) + len(e.Mean) }
-
-// uniform reports whether all nodes start as one vector, as ogbg-ppa's do. That must not meet a batch
-// norm: with no variance, it would magnify the lag of its running mean 300 times in prediction.
-func (e Encoding) uniform() bool {
-	return len(e.Mean) == 0 && !slices.ContainsFunc(e.Categories, func(values []int32) bool { return len(values) > 1 })
-}
 
 func (e Encoding) validate() error {
 	if len(e.Mean) != len(e.Deviation) || slices.ContainsFunc(e.Deviation, func(d float64) bool { return !(d > 0) }) {
@@ -70,9 +67,23 @@ func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
 	nodes = fitEncoding(&set.NodeFeatures, training, set.NodeKinds)
 	edges = fitEncoding(&set.EdgeFeatures, training, set.EdgeKinds)
 	if nodes.fitsIn(ogbAtoms) && edges.fitsIn(ogbBonds) {
-		return fullRange(ogbAtoms), fullRange(ogbBonds)
+		nodes, edges = fullRange(ogbAtoms), fullRange(ogbBonds)
 	}
+	nodes.Uniform, edges.Uniform = oneKind(training, set.NodeKinds), oneKind(training, set.EdgeKinds)
 	return nodes, edges
+}
+
+func oneKind(graphs []int32, kindsOf func(graph int) []int32) bool {
+	first := int32(-1)
+	for _, g := range graphs {
+		for _, kind := range kindsOf(int(g)) {
+			if first >= 0 && kind != first {
+				return false
+			}
+			first = kind
+		}
+	}
+	return true
 }
 
 // TreeEncoding returns OGB's encoding of a syntax tree's nodes, whose columns have the given numbers of categories.

@@ -25,7 +25,7 @@ type Network struct {
 func declare(c Config) *Network {
 	n := &Network{config: c}
 	n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
-	if c.Form == COS && !c.Nodes.uniform() {
+	if c.Form == COS && !c.Nodes.Uniform {
 		n.inputNorm = new(newNorm(&n.params, "nodes.norm", c.Width))
 	}
 	for i := range c.Layers {

@@ -25,7 +25,7 @@ type update struct {
 func newVirtualNode(ps *params, c Config) *virtualNode {
 	n := &virtualNode{start: ps.add("virtual.start", 1, c.Width, constant(0)), around: aroundNorm(c), residual: c.Residual}
 	for i := range c.Layers - 1 {
-		if i == 0 && c.Form == COS && c.Nodes.uniform() { // every graph has the same mean
+		if i == 0 && c.Form == COS && c.Nodes.Uniform { // every graph has the same mean
 			n.updates = append(n.updates, nil)
 			continue
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -65,7 +66,7 @@ func (r *run) activationBytes(ctx context.Context, heaviest nn.Order) (least, mo
 	}
 	network := nn.New(device, r.model.Network, r.model.Weights)
 	learner, fixed := nn.NewLearner(network, r.model.Task.Loss(), settings.Rate), device.PeakBytes()
-	if _, _, err := r.newRunner(network).Outputs(ctx, slices.Concat(r.valid, r.test)); err != nil {
+	if _, _, err := r.truth.AnswerWithLoss(ctx, r.newRunner(network), slices.Concat(r.valid, r.test)); err != nil {
 		return 0, 0, err
 	}
 	scoring := device.PeakBytes() - fixed
@@ -104,5 +105,6 @@ func (r *run) otherBytes(device backend.Backend, heaviest nn.Order) int {
 		garbage    = 1.25     // at the command's pace of collecting
 	)
 	heap := int(stats.HeapAlloc) + hostCopies*4*r.model.Network.Weights() + r.runner.ChunkBytes/4
+	heap += 8 * min(max(len(r.valid), len(r.test))*r.model.Network.Outputs, model.MaxOutputs)
 	return program + int(garbage*float64(heap)) + device.PeakBytes() + r.network.ScratchBytes(r.data.Graphs, heaviest.Graphs)
 }

@@ -256,3 +256,28 @@ func TestAHugeGraphGoesAloneAndNoBatchPassesTheCap(t *testing.T) {
 		t.Errorf("got %v, want all graphs in three parts", parts)
 	}
 }
+
+// Each graph is a chain or a star, so only its shape tells its class.
+func TestConstantFeaturesDoNotTurnPredictionsIntoNoise(t *testing.T) {
+	constant, varied := graph.Features{Kinds: 1, FloatColumns: 1, Floats: []float32{3}}, graph.Features{Kinds: 2, CodeColumns: 1, Codes: []int32{6, 8}}
+	for name, nodes := range map[string]graph.Features{"nodes and edges": constant, "edges": varied} {
+		rng, data := rand.New(rand.NewPCG(1, 1)), &dataset.Dataset{Graphs: graph.NewSet(nodes, constant)}
+		data.Labels.Names = []string{"chain"}
+		for g := range int32(300) {
+			kinds := make([]int32, 5+rng.IntN(8))
+			var edges []graph.Edge
+			for v := int32(1); int(v) < len(kinds); v++ {
+				kinds[v], edges = rng.Int32N(int32(nodes.Kinds)), append(edges, graph.Edge{From: (v - 1) * (g % 2), To: v}, graph.Edge{From: v, To: (v - 1) * (g % 2)})
+			}
+			data.Graphs.Append(kinds, edges)
+			data.Labels.Values = append(data.Labels.Values, float64(g%2))
+		}
+		s, _ := model.Preset("cos-molhiv")
+		s.Layers, s.Width, s.Epochs, s.Batch, s.Rate, s.Cosine = 2, 16, 20, 16, 0.02, false
+		for _, epoch := range mustRun(t, data, s, Options{}).Model.Training.History[5:] {
+			if !(epoch.ValidLoss < 0.3) {
+				t.Errorf("constant %s: the validation loss of epoch %d is %v", name, epoch.Number, epoch.ValidLoss)
+			}
+		}
+	}
+}
