@@ -84,7 +84,7 @@ func TestAnswersInBlocksEqualThoseGivenAtOnce(t *testing.T) {
 	network := nn.New(device, config, config.InitialWeights(1))
 	runner := NewRunner(network, set, fold.Off)
 	outputs, _, err := runner.Outputs(t.Context(), set.All())
-	if err != nil || len(outputs) <= 2*maxOutputs {
+	if err != nil || len(outputs) <= 2*MaxOutputs {
 		t.Fatalf("%d outputs do not fill three blocks (%v)", len(outputs), err)
 	}
 	var progress [][2]int
