@@ -272,8 +272,8 @@ func TestConstantFeaturesDoNotTurnPredictionsIntoNoise(t *testing.T) {
 			data.Graphs.Append(kinds, edges)
 			data.Labels.Values = append(data.Labels.Values, float64(g%2))
 		}
-		s, _ := model.Preset("cos-molhiv")
-		s.Layers, s.Width, s.Epochs, s.Batch, s.Rate, s.Cosine = 2, 16, 20, 16, 0.02, false
+		s, _ := model.Preset("cos-ppa") // with no decay, Adam turns a constant's gradient of rounding noise into whole steps
+		s.Layers, s.Width, s.Epochs, s.Batch, s.Task, s.Cosine = 2, 16, 20, 16, model.Binary, false
 		for _, epoch := range mustRun(t, data, s, Options{}).Model.Training.History[5:] {
 			if !(epoch.ValidLoss < 0.3) {
 				t.Errorf("constant %s: the validation loss of epoch %d is %v", name, epoch.Number, epoch.ValidLoss)
