@@ -85,9 +85,10 @@ func (f *Feed) Batches(orders iter.Seq[Order]) iter.Seq[*Batch] {
 	}
 }
 
-// Reserve has every batch and builder take the memory that an order needs.
-func (f *Feed) Reserve(order Order) {
-	for range f.Batches(slices.Values(slices.Repeat([]Order{order}, len(f.batches)))) {
+// Shrink makes f hold one batch at a time, and has it take now the memory that an order needs.
+func (f *Feed) Shrink(order Order) {
+	f.batches = f.batches[:1]
+	for range f.Batches(slices.Values([]Order{order})) {
 	}
 }
 

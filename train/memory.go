@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sort"
 
@@ -24,20 +25,27 @@ func (e TooLittleMemory) Error() string {
 	return fmt.Sprintf("this run needs --memory %dMB, and has %dMB; a smaller batch or width needs less", (e.Needed+1e6-1)/1e6, e.Allowed/1e6)
 }
 
-// fit gives the activations what the rest of the process leaves of Options.Memory.
+// fit gives the activations what the rest of the process leaves of Options.Memory. It
+// holds Go's heap to its share too, by a limit that the caller must put back.
 func (r *run) fit(ctx context.Context, device backend.Backend) error {
 	if _, onCPU := device.(*cpu.Backend); !onCPU {
 		return errors.New("--memory bounds a run on the CPU; on a GPU, a smaller --batch or --precision bf16 takes less")
 	}
 	heaviest := r.heaviestOrder()
-	least, most, err := r.activationBytes(ctx, heaviest)
+	least, most, scorer, err := r.rehearse(ctx, heaviest)
 	if err != nil {
 		return err
 	}
-	rest := r.otherBytes(device, heaviest)
+	debug.FreeOSMemory()
+	r.feed.Shrink(heaviest)
+	heap := r.heapBytes()
+	runtime.KeepAlive(scorer) // its plans stand in for the real runner's
+	const program = 24 << 20
+	rest := program + heap + device.PeakBytes() + r.network.ScratchBytes(r.data.Graphs, heaviest.Graphs)
 	if rest+least > r.opts.Memory {
 		return TooLittleMemory{r.opts.Memory, rest + least + rest/50} // the heap differs a little between runs
 	}
+	debug.SetMemoryLimit(min(int64(heap), debug.SetMemoryLimit(-1)))
 	r.network.Limit(min(r.opts.Memory-rest, 2*most), math.Inf(1))
 	return nil
 }
@@ -56,18 +64,19 @@ func (r *run) heaviestOrder() (heaviest nn.Order) {
 	return heaviest
 }
 
-// activationBytes rehearses a step, unfolded since other batches may fold less, and the scoring.
+// rehearse counts the activations of a step, unfolded since other batches may fold less, and of the scoring.
 // It returns the least memory in which they run, and how much they take if nothing is recomputed.
-func (r *run) activationBytes(ctx context.Context, heaviest nn.Order) (least, most int, err error) {
+func (r *run) rehearse(ctx context.Context, heaviest nn.Order) (least, most int, scorer *model.Runner, err error) {
 	settings := r.model.Training.Settings
 	device, err := counting.Device{}.Open(0, settings.Precision)
 	if err != nil {
-		return 0, 0, err
+		return 0, 0, nil, err
 	}
 	network := nn.New(device, r.model.Network, r.model.Weights)
 	learner, fixed := nn.NewLearner(network, r.model.Task.Loss(), settings.Rate), device.PeakBytes()
-	if _, _, err := r.truth.AnswerWithLoss(ctx, r.newRunner(network), slices.Concat(r.valid, r.test)); err != nil {
-		return 0, 0, err
+	scorer = r.newRunner(network)
+	if _, _, err := r.truth.AnswerWithLoss(ctx, scorer, slices.Concat(r.valid, r.test)); err != nil {
+		return 0, 0, nil, err
 	}
 	scoring := device.PeakBytes() - fixed
 
@@ -90,21 +99,16 @@ func (r *run) activationBytes(ctx context.Context, heaviest nn.Order) (least, mo
 			return fits()
 		})
 	}
-	return int(margin*float64(max(least, scoring))) + step, most, nil
+	network.Limit(0, 0) // so that it holds on to no plan
+	return int(margin*float64(max(least, scoring))) + step, most, scorer, nil
 }
 
-// otherBytes bounds all that the process will hold beside the activations.
-func (r *run) otherBytes(device backend.Backend, heaviest nn.Order) int {
-	r.feed.Reserve(heaviest)
-	runtime.GC()
+// heapBytes returns what Go's heap holds now, what training will add, and room for garbage.
+func (r *run) heapBytes() int {
+	debug.FreeOSMemory()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	const (
-		program    = 30 << 20 // its code, and the runtime's
-		hostCopies = 3        // of the weights, in a checkpoint
-		garbage    = 1.25     // at the command's pace of collecting
-	)
-	heap := int(stats.HeapAlloc) + hostCopies*4*r.model.Network.Weights() + r.runner.ChunkBytes/4
-	heap += 8 * min(max(len(r.valid), len(r.test))*r.model.Network.Outputs, model.MaxOutputs)
-	return program + int(garbage*float64(heap)) + device.PeakBytes() + r.network.ScratchBytes(r.data.Graphs, heaviest.Graphs)
+	checkpoint, outputs := 3*r.model.Network.Weights(), min(max(len(r.valid), len(r.test))*r.model.Network.Outputs, model.MaxOutputs)
+	live := int(stats.HeapAlloc) + 4*checkpoint + 8*outputs
+	return live + live/8 + 12<<20
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime/debug"
 	"time"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -21,6 +22,7 @@ type Options struct {
 	Checkpoint string       // a file to keep the run's state in; optional
 	// Memory, if it is not 0, bounds the process's resident bytes on the CPU. The run recomputes
 	// activations to stay under it, or fails at the start with a TooLittleMemory.
+	// It sets Go's own memory limit meanwhile, and counts on having the process to itself.
 	Memory int
 	// From is a checkpoint to go on from. Its data and settings must be this
 	// run's, apart from Epochs, Patience and Precision. A finished model is only scored again.
@@ -86,6 +88,7 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	r := newRun(device, p, opts)
 	defer func() { err = cmp.Or(err, r.saver.finish()) }() // if the device fails
 	if opts.Memory > 0 {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 		if err := r.fit(ctx, device); err != nil {
 			return nil, err
 		}

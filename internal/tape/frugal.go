@@ -9,6 +9,7 @@ import (
 // backward pass needs them. No result changes by a bit. A pass fails with ErrOverBudget if it
 // does not fit, or would repeat more than mostRepeats times the floats that it writes.
 func (t *Tape) Limit(bytes int, mostRepeats float64) {
+	t.BeginInference() // which lets go of the last pass
 	device := t.device
 	if f, ok := device.(frugal); ok {
 		device = f.Backend

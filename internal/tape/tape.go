@@ -51,6 +51,7 @@ func (t *Tape) BeginTraining(seed uint64) {
 func (t *Tape) BeginInference() {
 	t.arena.Reset()
 	clear(t.steps)
+	clear(t.shared)
 	t.training, t.unwinding, t.steps, t.shared = false, false, t.steps[:0], t.shared[:0]
 }
 
