@@ -21,10 +21,17 @@ const (
 	mixTwo  = 0x846CA68B
 )
 
+// roundingBias is just under half of a bfloat16's last place, in a float32's bits.
+const roundingBias = 0x7FFF
+
 // Block is a window on a row-major matrix. Stride 0 repeats one row.
+//
+// A block may be Half unless its kernel says otherwise. Kernels compute in float32, and
+// round what they store to the nearest. A NaN stays one; a denormal may become zero.
 type Block struct {
 	Data   []float32
-	Stride int
+	Stride int  // in floats
+	Half   bool // each float's place holds two cells in bfloat16
 }
 
 // Entries is a run of rows of a sparse matrix. Start may begin past zero.
@@ -48,7 +55,10 @@ type Activation struct {
 }
 
 // Gemm sets Dst to Init + A·B for one panel of columns. A's cell (i, k) is
-// A[i*ARow + k*AStep], which covers a transposed A too.
+// A[i*ARow + k*AStep], which covers a transposed A too. Only Dst may be Half.
+//
+// For Set.GemmPairs, each cell of A and B is a pair of bfloat16 that follow one
+// another in depth, Depth counts pairs, and two cells' product is their dot product.
 type Gemm struct {
 	Dst, Init, B Block
 	A            []float32
@@ -63,7 +73,20 @@ type Gemm struct {
 	AheadStep int
 }
 
-// Transpose sets Dst to the transpose of Src, which is Rows × Cols.
+// PairRows sets Dst's cell (i, j) to the pair of Src's cells (2i, j) and (2i+1, j) in
+// bfloat16. An odd last row is paired with zeros. Dst is not Half, as it counts a pair as one cell.
+type PairRows struct {
+	Dst, Src   Block
+	Rows, Cols int // of Src
+}
+
+// Copy sets Dst to Src, whose type may differ. The reference takes any Cols.
+type Copy struct {
+	Dst, Src   Block
+	Rows, Cols int
+}
+
+// Transpose sets Dst to the transpose of Src, which is Rows × Cols. Neither is Half.
 type Transpose struct {
 	Dst, Src   Block
 	Rows, Cols int // multiples of 8
@@ -106,6 +129,7 @@ type Moments struct {
 
 // Gather sets each row of Dst to Keep·Dst + Σ Coef·message over its entries.
 // The message is Act(Src[Index]), or with Edge, leaky(Act(Src[Index]) + Edge[Kind]).
+// Dst holds running sums, so it is not Half.
 type Gather struct {
 	Dst, Src   Block
 	Rows, Cols int
@@ -118,7 +142,7 @@ type Gather struct {
 
 // GatherBack sets each row r of Dst to Keep·Dst plus, over its entries, the terms
 // Coef·Grad[Index]·leaky′(Own[r] + Other[Kind]). A message is symmetric in its
-// node and its edge, so either may be Own.
+// node and its edge, so either may be Own. Dst and OtherGrad are not Half.
 type GatherBack struct {
 	Dst, Grad, Own, Other Block
 	Rows, Cols            int
@@ -129,7 +153,7 @@ type GatherBack struct {
 }
 
 // Max sets each row of Dst to the largest cells of Src[Index] over its entries, and
-// Winners to the first Index that has each. A NaN beats all.
+// Winners, which is not Half, to the first Index that has each. A NaN beats all.
 type Max struct {
 	Dst, Winners, Src Block
 	Rows, Cols        int
@@ -137,6 +161,7 @@ type Max struct {
 }
 
 // Dots adds to cell 0 of Dst's row Kind, for each entry, the dot product of its row of Own and Other[Index].
+// Dst is not Half.
 type Dots struct {
 	Dst, Own, Other Block
 	Rows, Cols      int

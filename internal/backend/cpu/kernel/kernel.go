@@ -12,6 +12,7 @@ type Set struct {
 	BurnFlops int
 
 	Gemm         func(Gemm)
+	Copy         func(Copy)
 	Transpose    func(Transpose)
 	Activate     func(Activate)
 	ActivateBack func(ActivateBack)
@@ -23,13 +24,12 @@ type Set struct {
 	Dots         func(Dots)
 	Adam         func(Adam)
 	Burn         func(Burn)
+
+	// FastPairs says that GemmPairs outruns Gemm. Vector sets without it lack these kernels.
+	FastPairs bool
+	GemmPairs func(Gemm)
+	PairRows  func(PairRows)
 }
 
 // Usable returns the sets that this processor runs, the fastest first.
 func Usable() []*Set { return append(vectorSets(), &Reference) }
-
-// At returns the block that starts at a cell of b.
-func (b Block) At(row, col int) Block { return Block{b.Data[row*b.Stride+col:], b.Stride} }
-
-// Row returns the first cols cells of a row.
-func (b Block) Row(row, cols int) []float32 { return b.Data[row*b.Stride:][:cols] }

@@ -6,6 +6,9 @@ package kernel
 func gemmAVX512(a Gemm)
 
 //go:noescape
+func copyAVX512(a Copy)
+
+//go:noescape
 func activateAVX512(a Activate)
 
 //go:noescape
@@ -13,6 +16,36 @@ func activateBackAVX512(a ActivateBack)
 
 //go:noescape
 func normBackAVX512(a NormBack)
+
+//go:noescape
+func gemmAVX2(a Gemm)
+
+//go:noescape
+func copyAVX2(a Copy)
+
+//go:noescape
+func activateAVX2(a Activate)
+
+//go:noescape
+func activateBackAVX2(a ActivateBack)
+
+//go:noescape
+func normBackAVX2(a NormBack)
+
+//go:noescape
+func gemmAVX512BF16(a Gemm)
+
+//go:noescape
+func copyAVX512BF16(a Copy)
+
+//go:noescape
+func activateAVX512BF16(a Activate)
+
+//go:noescape
+func activateBackAVX512BF16(a ActivateBack)
+
+//go:noescape
+func normBackAVX512BF16(a NormBack)
 
 //go:noescape
 func momentsAVX512(a Moments)
@@ -34,18 +67,6 @@ func adamAVX512(a Adam)
 
 //go:noescape
 func burnAVX512(a Burn)
-
-//go:noescape
-func gemmAVX2(a Gemm)
-
-//go:noescape
-func activateAVX2(a Activate)
-
-//go:noescape
-func activateBackAVX2(a ActivateBack)
-
-//go:noescape
-func normBackAVX2(a NormBack)
 
 //go:noescape
 func momentsAVX2(a Moments)
@@ -70,3 +91,6 @@ func burnAVX2(a Burn)
 
 //go:noescape
 func transposeAVX2(a Transpose)
+
+//go:noescape
+func pairRowsAVX512BF16(a PairRows)

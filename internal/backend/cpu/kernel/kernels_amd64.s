@@ -4,13 +4,13 @@
 
 // func gemmAVX512(a Gemm)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gemmAVX512(SB), NOSPLIT, $0-192
+TEXT ·gemmAVX512(SB), NOSPLIT, $0-216
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Init_Stride+56(FP)
-	SHLQ $0x02, a_B_Stride+88(FP)
-	SHLQ $0x02, a_ARow+120(FP)
-	SHLQ $0x02, a_AStep+128(FP)
-	CMPQ a_Cols+144(FP), $0x40
+	SHLQ $0x02, a_Init_Stride+64(FP)
+	SHLQ $0x02, a_B_Stride+104(FP)
+	SHLQ $0x02, a_ARow+144(FP)
+	SHLQ $0x02, a_AStep+152(FP)
+	CMPQ a_Cols+168(FP), $0x40
 	JNE  skip1
 	JMP  test3
 
@@ -70,16 +70,16 @@ loop2:
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
-	MOVQ       a_Ahead_base+160(FP), R9
-	MOVQ       a_AheadStep+184(FP), R10
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
 
 depth4:
 	PREFETCHT1   (R9)
@@ -123,81 +123,352 @@ depth4:
 	ADDQ         BX, DX
 	DECQ         SI
 	JNE          depth4
-	MOVQ         R9, a_Ahead_base+160(FP)
+	MOVQ         R9, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full5
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
 	VADDPS       128(DX), Z2, Z2
 	VADDPS       192(DX), Z3, Z3
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z24
+	VPSLLD       $0x0f, Z0, Z25
+	VPSRLD       $0x1f, Z25, Z25
+	VPADDD       Z24, Z25, Z25
+	VPADDD       Z0, Z25, Z25
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z25, Z25
+	VPSRLD       $0x10, Z25, Z25
+	VPMOVDW      Z25, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z24, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z24, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(CX)
+	VPSLLD       $0x0f, Z3, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z24, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z4, Z4
 	VADDPS       64(DX), Z5, Z5
 	VADDPS       128(DX), Z6, Z6
 	VADDPS       192(DX), Z7, Z7
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z5, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z6, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z6, Z1, Z1
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
+	VPSLLD       $0x0f, Z7, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z7, Z1, Z1
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z8, Z8
 	VADDPS       64(DX), Z9, Z9
 	VADDPS       128(DX), Z10, Z10
 	VADDPS       192(DX), Z11, Z11
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	VMOVUPS      Z10, 128(CX)
-	VMOVUPS      Z11, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z8, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z8, Z1, Z1
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z9, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z9, Z1, Z1
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPMOVM2D     K1, Z9
+	VORPS        Z9, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z10, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z10, Z1, Z1
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPMOVM2D     K1, Z10
+	VORPS        Z10, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
+	VPSLLD       $0x0f, Z11, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z11, Z1, Z1
+	VCMPPS       $0x03, Z11, Z11, K1
+	VPMOVM2D     K1, Z11
+	VORPS        Z11, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z12, Z12
 	VADDPS       64(DX), Z13, Z13
 	VADDPS       128(DX), Z14, Z14
 	VADDPS       192(DX), Z15, Z15
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	VMOVUPS      Z15, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z12, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z12, Z1, Z1
+	VCMPPS       $0x03, Z12, Z12, K1
+	VPMOVM2D     K1, Z12
+	VORPS        Z12, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z13, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z13, Z1, Z1
+	VCMPPS       $0x03, Z13, Z13, K1
+	VPMOVM2D     K1, Z13
+	VORPS        Z13, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z14, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z14, Z1, Z1
+	VCMPPS       $0x03, Z14, Z14, K1
+	VPMOVM2D     K1, Z14
+	VORPS        Z14, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
+	VPSLLD       $0x0f, Z15, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z15, Z1, Z1
+	VCMPPS       $0x03, Z15, Z15, K1
+	VPMOVM2D     K1, Z15
+	VORPS        Z15, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z16, Z16
 	VADDPS       64(DX), Z17, Z17
 	VADDPS       128(DX), Z18, Z18
 	VADDPS       192(DX), Z19, Z19
-	VMOVUPS      Z16, (CX)
-	VMOVUPS      Z17, 64(CX)
-	VMOVUPS      Z18, 128(CX)
-	VMOVUPS      Z19, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z16, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z16, Z1, Z1
+	VCMPPS       $0x03, Z16, Z16, K1
+	VPMOVM2D     K1, Z16
+	VORPS        Z16, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z17, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z17, Z1, Z1
+	VCMPPS       $0x03, Z17, Z17, K1
+	VPMOVM2D     K1, Z17
+	VORPS        Z17, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z18, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z18, Z1, Z1
+	VCMPPS       $0x03, Z18, Z18, K1
+	VPMOVM2D     K1, Z18
+	VORPS        Z18, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
+	VPSLLD       $0x0f, Z19, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z19, Z1, Z1
+	VCMPPS       $0x03, Z19, Z19, K1
+	VPMOVM2D     K1, Z19
+	VORPS        Z19, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z20, Z20
 	VADDPS       64(DX), Z21, Z21
 	VADDPS       128(DX), Z22, Z22
 	VADDPS       192(DX), Z23, Z23
-	VMOVUPS      Z20, (CX)
-	VMOVUPS      Z21, 64(CX)
-	VMOVUPS      Z22, 128(CX)
-	VMOVUPS      Z23, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z20, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z20, Z1, Z1
+	VCMPPS       $0x03, Z20, Z20, K1
+	VPMOVM2D     K1, Z20
+	VORPS        Z20, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z21, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z21, Z1, Z1
+	VCMPPS       $0x03, Z21, Z21, K1
+	VPMOVM2D     K1, Z21
+	VORPS        Z21, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z22, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z22, Z1, Z1
+	VCMPPS       $0x03, Z22, Z22, K1
+	VPMOVM2D     K1, Z22
+	VORPS        Z22, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
+	VPSLLD       $0x0f, Z23, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z23, Z1, Z1
+	VCMPPS       $0x03, Z23, Z23, K1
+	VPMOVM2D     K1, Z23
+	VORPS        Z23, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x06, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x06, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed6
+
+full5:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VADDPS  192(DX), Z3, Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VADDPS  64(DX), Z5, Z5
+	VADDPS  128(DX), Z6, Z6
+	VADDPS  192(DX), Z7, Z7
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z8, Z8
+	VADDPS  64(DX), Z9, Z9
+	VADDPS  128(DX), Z10, Z10
+	VADDPS  192(DX), Z11, Z11
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z12, Z12
+	VADDPS  64(DX), Z13, Z13
+	VADDPS  128(DX), Z14, Z14
+	VADDPS  192(DX), Z15, Z15
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z16, Z16
+	VADDPS  64(DX), Z17, Z17
+	VADDPS  128(DX), Z18, Z18
+	VADDPS  192(DX), Z19, Z19
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z20, Z20
+	VADDPS  64(DX), Z21, Z21
+	VADDPS  128(DX), Z22, Z22
+	VADDPS  192(DX), Z23, Z23
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed6:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
 
 test3:
-	CMPQ a_Rows+136(FP), $0x06
+	CMPQ a_Rows+160(FP), $0x06
 	JGE  loop2
-	JMP  test6
+	JMP  test8
 
-loop5:
+loop7:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -217,16 +488,16 @@ loop5:
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth7:
+depth9:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z8
@@ -246,42 +517,137 @@ depth7:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth7
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth9
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full10
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
 	VADDPS       128(DX), Z2, Z2
 	VADDPS       192(DX), Z3, Z3
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z8
+	VPSLLD       $0x0f, Z0, Z9
+	VPSRLD       $0x1f, Z9, Z9
+	VPADDD       Z8, Z9, Z9
+	VPADDD       Z0, Z9, Z9
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z9, Z9
+	VPSRLD       $0x10, Z9, Z9
+	VPMOVDW      Z9, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(CX)
+	VPSLLD       $0x0f, Z3, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z4, Z4
 	VADDPS       64(DX), Z5, Z5
 	VADDPS       128(DX), Z6, Z6
 	VADDPS       192(DX), Z7, Z7
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z5, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z6, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z6, Z1, Z1
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
+	VPSLLD       $0x0f, Z7, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z7, Z1, Z1
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x02, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x02, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed11
 
-test6:
-	CMPQ a_Rows+136(FP), $0x02
-	JGE  loop5
-	JMP  test9
+full10:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VADDPS  192(DX), Z3, Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VADDPS  64(DX), Z5, Z5
+	VADDPS  128(DX), Z6, Z6
+	VADDPS  192(DX), Z7, Z7
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop8:
+typed11:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test8:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop7
+	JMP  test13
+
+loop12:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -292,16 +658,16 @@ loop8:
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth10:
+depth14:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z4
@@ -316,36 +682,87 @@ depth10:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth10
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth14
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full15
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
 	VADDPS       128(DX), Z2, Z2
 	VADDPS       192(DX), Z3, Z3
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z4
+	VPSLLD       $0x0f, Z0, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z4, Z5, Z5
+	VPADDD       Z0, Z5, Z5
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(CX)
+	VPSLLD       $0x0f, Z3, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 96(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x01, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x01, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed16
 
-test9:
-	CMPQ a_Rows+136(FP), $0x01
-	JGE  loop8
+full15:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VADDPS  192(DX), Z3, Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed16:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test13:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop12
 
 skip1:
-	CMPQ a_Cols+144(FP), $0x30
-	JNE  skip11
-	JMP  test13
+	CMPQ a_Cols+168(FP), $0x30
+	JNE  skip17
+	JMP  test19
 
-loop12:
+loop18:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -389,18 +806,18 @@ loop12:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
-	MOVQ       a_Ahead_base+160(FP), R9
-	MOVQ       a_AheadStep+184(FP), R10
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
 
-depth14:
+depth20:
 	PREFETCHT1   (R9)
 	ADDQ         R10, R9
 	VMOVUPS      (DX), Z18
@@ -434,70 +851,281 @@ depth14:
 	ADDQ         CX, R8
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth14
-	MOVQ         R9, a_Ahead_base+160(FP)
+	JNE          depth20
+	MOVQ         R9, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full21
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
 	VADDPS       128(DX), Z2, Z2
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z18
+	VPSLLD       $0x0f, Z0, Z19
+	VPSRLD       $0x1f, Z19, Z19
+	VPADDD       Z18, Z19, Z19
+	VPADDD       Z0, Z19, Z19
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z19, Z19
+	VPSRLD       $0x10, Z19, Z19
+	VPMOVDW      Z19, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z18, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z18, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z3, Z3
 	VADDPS       64(DX), Z4, Z4
 	VADDPS       128(DX), Z5, Z5
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z3, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z5, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z6, Z6
 	VADDPS       64(DX), Z7, Z7
 	VADDPS       128(DX), Z8, Z8
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z6, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z6, Z1, Z1
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z7, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z7, Z1, Z1
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z8, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z8, Z1, Z1
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z9, Z9
 	VADDPS       64(DX), Z10, Z10
 	VADDPS       128(DX), Z11, Z11
-	VMOVUPS      Z9, (CX)
-	VMOVUPS      Z10, 64(CX)
-	VMOVUPS      Z11, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z9, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z9, Z1, Z1
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPMOVM2D     K1, Z9
+	VORPS        Z9, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z10, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z10, Z1, Z1
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPMOVM2D     K1, Z10
+	VORPS        Z10, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z11, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z11, Z1, Z1
+	VCMPPS       $0x03, Z11, Z11, K1
+	VPMOVM2D     K1, Z11
+	VORPS        Z11, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z12, Z12
 	VADDPS       64(DX), Z13, Z13
 	VADDPS       128(DX), Z14, Z14
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z12, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z12, Z1, Z1
+	VCMPPS       $0x03, Z12, Z12, K1
+	VPMOVM2D     K1, Z12
+	VORPS        Z12, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z13, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z13, Z1, Z1
+	VCMPPS       $0x03, Z13, Z13, K1
+	VPMOVM2D     K1, Z13
+	VORPS        Z13, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z14, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z14, Z1, Z1
+	VCMPPS       $0x03, Z14, Z14, K1
+	VPMOVM2D     K1, Z14
+	VORPS        Z14, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z15, Z15
 	VADDPS       64(DX), Z16, Z16
 	VADDPS       128(DX), Z17, Z17
-	VMOVUPS      Z15, (CX)
-	VMOVUPS      Z16, 64(CX)
-	VMOVUPS      Z17, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z15, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z15, Z1, Z1
+	VCMPPS       $0x03, Z15, Z15, K1
+	VPMOVM2D     K1, Z15
+	VORPS        Z15, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z16, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z16, Z1, Z1
+	VCMPPS       $0x03, Z16, Z16, K1
+	VPMOVM2D     K1, Z16
+	VORPS        Z16, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z17, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z17, Z1, Z1
+	VCMPPS       $0x03, Z17, Z17, K1
+	VPMOVM2D     K1, Z17
+	VORPS        Z17, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x06, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x06, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed22
 
-test13:
-	CMPQ a_Rows+136(FP), $0x06
-	JGE  loop12
-	JMP  test16
+full21:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z3, Z3
+	VADDPS  64(DX), Z4, Z4
+	VADDPS  128(DX), Z5, Z5
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z6, Z6
+	VADDPS  64(DX), Z7, Z7
+	VADDPS  128(DX), Z8, Z8
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z9, Z9
+	VADDPS  64(DX), Z10, Z10
+	VADDPS  128(DX), Z11, Z11
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z12, Z12
+	VADDPS  64(DX), Z13, Z13
+	VADDPS  128(DX), Z14, Z14
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z15, Z15
+	VADDPS  64(DX), Z16, Z16
+	VADDPS  128(DX), Z17, Z17
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop15:
+typed22:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test19:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop18
+	JMP  test24
+
+loop23:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -513,16 +1141,16 @@ loop15:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth17:
+depth25:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z6
@@ -539,38 +1167,113 @@ depth17:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth17
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth25
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full26
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
 	VADDPS       128(DX), Z2, Z2
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z6
+	VPSLLD       $0x0f, Z0, Z7
+	VPSRLD       $0x1f, Z7, Z7
+	VPADDD       Z6, Z7, Z7
+	VPADDD       Z0, Z7, Z7
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z7, Z7
+	VPSRLD       $0x10, Z7, Z7
+	VPMOVDW      Z7, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z6, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z6, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z3, Z3
 	VADDPS       64(DX), Z4, Z4
 	VADDPS       128(DX), Z5, Z5
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z3, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
+	VPSLLD       $0x0f, Z5, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x02, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x02, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed27
 
-test16:
-	CMPQ a_Rows+136(FP), $0x02
-	JGE  loop15
-	JMP  test19
+full26:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z3, Z3
+	VADDPS  64(DX), Z4, Z4
+	VADDPS  128(DX), Z5, Z5
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop18:
+typed27:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test24:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop23
+	JMP  test29
+
+loop28:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -579,16 +1282,16 @@ loop18:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth20:
+depth30:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z3
@@ -601,34 +1304,75 @@ depth20:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth20
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth30
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full31
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
 	VADDPS       128(DX), Z2, Z2
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z3
+	VPSLLD       $0x0f, Z0, Z4
+	VPSRLD       $0x1f, Z4, Z4
+	VPADDD       Z3, Z4, Z4
+	VPADDD       Z0, Z4, Z4
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z4, Z4
+	VPSRLD       $0x10, Z4, Z4
+	VPMOVDW      Z4, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x01, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x01, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed32
 
-test19:
-	CMPQ a_Rows+136(FP), $0x01
-	JGE  loop18
+full31:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-skip11:
-	CMPQ a_Cols+144(FP), $0x20
-	JNE  skip21
-	JMP  test23
+typed32:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
 
-loop22:
+test29:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop28
+
+skip17:
+	CMPQ a_Cols+168(FP), $0x20
+	JNE  skip33
+	JMP  test35
+
+loop34:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -660,18 +1404,18 @@ loop22:
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
-	MOVQ       a_Ahead_base+160(FP), R9
-	MOVQ       a_AheadStep+184(FP), R10
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
 
-depth24:
+depth36:
 	PREFETCHT1   (R9)
 	ADDQ         R10, R9
 	VMOVUPS      (DX), Z12
@@ -698,58 +1442,209 @@ depth24:
 	ADDQ         CX, R8
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth24
-	MOVQ         R9, a_Ahead_base+160(FP)
+	JNE          depth36
+	MOVQ         R9, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full37
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z12
+	VPSLLD       $0x0f, Z0, Z13
+	VPSRLD       $0x1f, Z13, Z13
+	VPADDD       Z12, Z13, Z13
+	VPADDD       Z0, Z13, Z13
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z13, Z13
+	VPSRLD       $0x10, Z13, Z13
+	VPMOVDW      Z13, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z12, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z2, Z2
 	VADDPS       64(DX), Z3, Z3
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z2, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z2, Z1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z3, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z4, Z4
 	VADDPS       64(DX), Z5, Z5
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z5, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z6, Z6
 	VADDPS       64(DX), Z7, Z7
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z6, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z6, Z1, Z1
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z7, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z7, Z1, Z1
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z8, Z8
 	VADDPS       64(DX), Z9, Z9
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z8, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z8, Z1, Z1
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z9, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z9, Z1, Z1
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPMOVM2D     K1, Z9
+	VORPS        Z9, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z10, Z10
 	VADDPS       64(DX), Z11, Z11
-	VMOVUPS      Z10, (CX)
-	VMOVUPS      Z11, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z10, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z10, Z1, Z1
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPMOVM2D     K1, Z10
+	VORPS        Z10, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z11, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z11, Z1, Z1
+	VCMPPS       $0x03, Z11, Z11, K1
+	VPMOVM2D     K1, Z11
+	VORPS        Z11, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x06, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x06, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed38
 
-test23:
-	CMPQ a_Rows+136(FP), $0x06
-	JGE  loop22
-	JMP  test26
+full37:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z2, Z2
+	VADDPS  64(DX), Z3, Z3
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VADDPS  64(DX), Z5, Z5
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z6, Z6
+	VADDPS  64(DX), Z7, Z7
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z8, Z8
+	VADDPS  64(DX), Z9, Z9
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z10, Z10
+	VADDPS  64(DX), Z11, Z11
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop25:
+typed38:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test35:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop34
+	JMP  test40
+
+loop39:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
@@ -761,16 +1656,16 @@ loop25:
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth27:
+depth41:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z4
@@ -784,50 +1679,105 @@ depth27:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth27
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth41
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full42
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z4
+	VPSLLD       $0x0f, Z0, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z4, Z5, Z5
+	VPADDD       Z0, Z5, Z5
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z2, Z2
 	VADDPS       64(DX), Z3, Z3
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z2, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z2, Z1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
+	VPSLLD       $0x0f, Z3, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x02, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x02, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed43
 
-test26:
-	CMPQ a_Rows+136(FP), $0x02
-	JGE  loop25
-	JMP  test29
+full42:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z2, Z2
+	VADDPS  64(DX), Z3, Z3
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop28:
+typed43:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test40:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop39
+	JMP  test45
+
+loop44:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth30:
+depth46:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z2
@@ -838,32 +1788,63 @@ depth30:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth30
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth46
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full47
 	VADDPS       (DX), Z0, Z0
 	VADDPS       64(DX), Z1, Z1
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z2
+	VPSLLD       $0x0f, Z0, Z3
+	VPSRLD       $0x1f, Z3, Z3
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z3, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, (CX)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x01, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x01, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed48
 
-test29:
-	CMPQ a_Rows+136(FP), $0x01
-	JGE  loop28
+full47:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-skip21:
-	CMPQ a_Cols+144(FP), $0x10
-	JNE  skip31
-	JMP  test33
+typed48:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
 
-loop32:
+test45:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop44
+
+skip33:
+	CMPQ a_Cols+168(FP), $0x10
+	JNE  skip49
+	JMP  test51
+
+loop50:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	PREFETCHT0 (AX)
@@ -883,18 +1864,18 @@ loop32:
 	VXORPS     Z5, Z5, Z5
 	PREFETCHT0 (AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
 	LEAQ       (DI)(AX*2), R8
 	ADDQ       AX, R8
-	MOVQ       a_Ahead_base+160(FP), R9
-	MOVQ       a_AheadStep+184(FP), R10
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
 
-depth34:
+depth52:
 	PREFETCHT1   (R9)
 	ADDQ         R10, R9
 	VMOVUPS      (DX), Z6
@@ -914,46 +1895,137 @@ depth34:
 	ADDQ         CX, R8
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth34
-	MOVQ         R9, a_Ahead_base+160(FP)
+	JNE          depth52
+	MOVQ         R9, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full53
 	VADDPS       (DX), Z0, Z0
-	VMOVUPS      Z0, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z6
+	VPSLLD       $0x0f, Z0, Z7
+	VPSRLD       $0x1f, Z7, Z7
+	VPADDD       Z6, Z7, Z7
+	VPADDD       Z0, Z7, Z7
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z7, Z7
+	VPSRLD       $0x10, Z7, Z7
+	VPMOVDW      Z7, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z1, Z1
-	VMOVUPS      Z1, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z1, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z0, Z6, Z6
+	VPADDD       Z1, Z6, Z6
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z2, Z2
-	VMOVUPS      Z2, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z2, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z2, Z1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z3, Z3
-	VMOVUPS      Z3, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z3, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z4, Z4
-	VMOVUPS      Z4, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z5, Z5
-	VMOVUPS      Z5, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z5, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z0, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x06, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x06, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed54
 
-test33:
-	CMPQ a_Rows+136(FP), $0x06
-	JGE  loop32
-	JMP  test36
+full53:
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z5, Z5
+	VMOVUPS Z5, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop35:
+typed54:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test51:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop50
+	JMP  test56
+
+loop55:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	PREFETCHT0 (AX)
@@ -961,16 +2033,16 @@ loop35:
 	VXORPS     Z1, Z1, Z1
 	PREFETCHT0 (AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth37:
+depth57:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z2
@@ -981,44 +2053,79 @@ depth37:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth37
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth57
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full58
 	VADDPS       (DX), Z0, Z0
-	VMOVUPS      Z0, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z2
+	VPSLLD       $0x0f, Z0, Z3
+	VPSRLD       $0x1f, Z3, Z3
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z3, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
+	ADDQ         a_Init_Stride+64(FP), DX
 	VADDPS       (DX), Z1, Z1
-	VMOVUPS      Z1, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z0
+	VPSLLD       $0x0f, Z1, Z2
+	VPSRLD       $0x1f, Z2, Z2
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z1, Z2, Z2
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z2, Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPMOVDW      Z2, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x02, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x02, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed59
 
-test36:
-	CMPQ a_Rows+136(FP), $0x02
-	JGE  loop35
-	JMP  test39
+full58:
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-loop38:
+typed59:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test56:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop55
+	JMP  test61
+
+loop60:
 	MOVQ       a_Dst_Data_base+0(FP), AX
 	VXORPS     Z0, Z0, Z0
 	PREFETCHT0 (AX)
 	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
 
-depth40:
+depth62:
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
 	VMOVUPS      (DX), Z1
@@ -1027,61 +2134,442 @@ depth40:
 	ADDQ         CX, DI
 	ADDQ         BX, DX
 	DECQ         SI
-	JNE          depth40
-	MOVQ         R8, a_Ahead_base+160(FP)
+	JNE          depth62
+	MOVQ         R8, a_Ahead_base+184(FP)
 	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full63
 	VADDPS       (DX), Z0, Z0
-	VMOVUPS      Z0, (CX)
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z1
+	VPSLLD       $0x0f, Z0, Z2
+	VPSRLD       $0x1f, Z2, Z2
+	VPADDD       Z1, Z2, Z2
+	VPADDD       Z0, Z2, Z2
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z2, Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPMOVDW      Z2, (CX)
 	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x01, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x01, a_Rows+136(FP)
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed64
 
-test39:
-	CMPQ a_Rows+136(FP), $0x01
-	JGE  loop38
+full63:
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
 
-skip31:
+typed64:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test61:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop60
+
+skip49:
+	VZEROUPPER
+	RET
+
+// func copyAVX512(a Copy)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·copyAVX512(SB), NOSPLIT, $0-96
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Src_Stride+64(FP)
+	SHLQ $0x02, a_Cols+88(FP)
+	JMP  test2
+
+loop1:
+	MOVQ a_Dst_Data_base+0(FP), AX
+	MOVQ a_Src_Data_base+40(FP), CX
+	XORQ DX, DX
+	JMP  test4
+
+loop3:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(CX)(BX*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 64(CX)(BX*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 96(CX)(BX*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPMOVZXWD 128(CX)(BX*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	VPMOVZXWD 160(CX)(BX*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 192(CX)(BX*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 224(CX)(BX*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed6
+
+full5:
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS 64(CX)(DX*1), Z1
+	VMOVUPS 128(CX)(DX*1), Z2
+	VMOVUPS 192(CX)(DX*1), Z3
+	VMOVUPS 256(CX)(DX*1), Z4
+	VMOVUPS 320(CX)(DX*1), Z5
+	VMOVUPS 384(CX)(DX*1), Z6
+	VMOVUPS 448(CX)(DX*1), Z7
+
+typed6:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full7
+	MOVQ         DX, BX
+	SHRQ         $0x01, BX
+	MOVL         $0x00007fff, SI
+	VPBROADCASTD SI, Z8
+	VPSLLD       $0x0f, Z0, Z9
+	VPSRLD       $0x1f, Z9, Z9
+	VPADDD       Z8, Z9, Z9
+	VPADDD       Z0, Z9, Z9
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z9, Z9
+	VPSRLD       $0x10, Z9, Z9
+	VPMOVDW      Z9, (AX)(BX*1)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(AX)(BX*1)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(AX)(BX*1)
+	VPSLLD       $0x0f, Z3, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 96(AX)(BX*1)
+	VPSLLD       $0x0f, Z4, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 128(AX)(BX*1)
+	VPSLLD       $0x0f, Z5, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z5, Z0, Z0
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 160(AX)(BX*1)
+	VPSLLD       $0x0f, Z6, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z6, Z0, Z0
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 192(AX)(BX*1)
+	VPSLLD       $0x0f, Z7, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z7, Z0, Z0
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 224(AX)(BX*1)
+	JMP          typed8
+
+full7:
+	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS Z1, 64(AX)(DX*1)
+	VMOVUPS Z2, 128(AX)(DX*1)
+	VMOVUPS Z3, 192(AX)(DX*1)
+	VMOVUPS Z4, 256(AX)(DX*1)
+	VMOVUPS Z5, 320(AX)(DX*1)
+	VMOVUPS Z6, 384(AX)(DX*1)
+	VMOVUPS Z7, 448(AX)(DX*1)
+
+typed8:
+	ADDQ $0x00000200, DX
+
+test4:
+	LEAQ 512(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop3
+	JMP  test10
+
+loop9:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full11
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(CX)(BX*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 64(CX)(BX*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 96(CX)(BX*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	JMP       typed12
+
+full11:
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS 64(CX)(DX*1), Z1
+	VMOVUPS 128(CX)(DX*1), Z2
+	VMOVUPS 192(CX)(DX*1), Z3
+
+typed12:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full13
+	MOVQ         DX, BX
+	SHRQ         $0x01, BX
+	MOVL         $0x00007fff, SI
+	VPBROADCASTD SI, Z4
+	VPSLLD       $0x0f, Z0, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z4, Z5, Z5
+	VPADDD       Z0, Z5, Z5
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, (AX)(BX*1)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(AX)(BX*1)
+	VPSLLD       $0x0f, Z2, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 64(AX)(BX*1)
+	VPSLLD       $0x0f, Z3, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z3, Z0, Z0
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 96(AX)(BX*1)
+	JMP          typed14
+
+full13:
+	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS Z1, 64(AX)(DX*1)
+	VMOVUPS Z2, 128(AX)(DX*1)
+	VMOVUPS Z3, 192(AX)(DX*1)
+
+typed14:
+	ADDQ $0x00000100, DX
+
+test10:
+	LEAQ 256(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop9
+	JMP  test16
+
+loop15:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full17
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(CX)(BX*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	JMP       typed18
+
+full17:
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS 64(CX)(DX*1), Z1
+
+typed18:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full19
+	MOVQ         DX, BX
+	SHRQ         $0x01, BX
+	MOVL         $0x00007fff, SI
+	VPBROADCASTD SI, Z2
+	VPSLLD       $0x0f, Z0, Z3
+	VPSRLD       $0x1f, Z3, Z3
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z3, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, (AX)(BX*1)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(AX)(BX*1)
+	JMP          typed20
+
+full19:
+	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS Z1, 64(AX)(DX*1)
+
+typed20:
+	ADDQ $0x00000080, DX
+
+test16:
+	LEAQ 128(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop15
+	JMP  test22
+
+loop21:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full23
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	JMP       typed24
+
+full23:
+	VMOVUPS (CX)(DX*1), Z0
+
+typed24:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full25
+	MOVQ         DX, BX
+	SHRQ         $0x01, BX
+	MOVL         $0x00007fff, SI
+	VPBROADCASTD SI, Z1
+	VPSLLD       $0x0f, Z0, Z2
+	VPSRLD       $0x1f, Z2, Z2
+	VPADDD       Z1, Z2, Z2
+	VPADDD       Z0, Z2, Z2
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z2, Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPMOVDW      Z2, (AX)(BX*1)
+	JMP          typed26
+
+full25:
+	VMOVUPS Z0, (AX)(DX*1)
+
+typed26:
+	ADDQ $0x00000040, DX
+
+test22:
+	LEAQ 64(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop21
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func activateAVX512(a Activate)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·activateAVX512(SB), NOSPLIT, $0-176
-	MOVQ         a_Act_Scale_base+88(FP), AX
-	MOVQ         a_Act_Shift_base+112(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+144(FP), DX
-	VBROADCASTSS a_Act_Slope+136(FP), Z0
+TEXT ·activateAVX512(SB), NOSPLIT, $0-192
+	MOVQ         a_Act_Scale_base+104(FP), AX
+	MOVQ         a_Act_Shift_base+128(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+160(FP), DX
+	VBROADCASTSS a_Act_Slope+152(FP), Z0
 	MOVL         $0x7feb352d, BX
 	VPBROADCASTD BX, Z1
 	MOVL         $0x846ca68b, BX
 	VPBROADCASTD BX, Z2
-	VBROADCASTSS a_Act_Threshold+168(FP), Z3
-	VBROADCASTSS a_Act_Boost+172(FP), Z4
+	VBROADCASTSS a_Act_Threshold+184(FP), Z3
+	VBROADCASTSS a_Act_Boost+188(FP), Z4
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
-	SHLQ         $0x02, a_Src_Stride+56(FP)
-	SHLQ         $0x02, a_Cols+72(FP)
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
 	JMP          test2
 
 loop1:
 	MOVQ a_Dst_Data_base+0(FP), BX
-	MOVQ a_Src_Data_base+32(FP), SI
+	MOVQ a_Src_Data_base+40(FP), SI
 	XORQ DI, DI
 	JMP  test4
 
 loop3:
-	VMOVUPS      (SI)(DI*1), Z5
-	VMOVUPS      64(SI)(DI*1), Z6
-	VMOVUPS      128(SI)(DI*1), Z7
-	VMOVUPS      192(SI)(DI*1), Z8
-	VMOVUPS      256(SI)(DI*1), Z9
-	VMOVUPS      320(SI)(DI*1), Z10
-	VMOVUPS      384(SI)(DI*1), Z11
-	VMOVUPS      448(SI)(DI*1), Z12
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(SI)(R8*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 64(SI)(R8*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 96(SI)(R8*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 128(SI)(R8*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	VPMOVZXWD 160(SI)(R8*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 192(SI)(R8*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 224(SI)(R8*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	JMP       typed6
+
+full5:
+	VMOVUPS (SI)(DI*1), Z5
+	VMOVUPS 64(SI)(DI*1), Z6
+	VMOVUPS 128(SI)(DI*1), Z7
+	VMOVUPS 192(SI)(DI*1), Z8
+	VMOVUPS 256(SI)(DI*1), Z9
+	VMOVUPS 320(SI)(DI*1), Z10
+	VMOVUPS 384(SI)(DI*1), Z11
+	VMOVUPS 448(SI)(DI*1), Z12
+
+typed6:
 	VMOVUPS      (AX)(DI*1), Z13
 	VFMADD213PS  (CX)(DI*1), Z13, Z5
 	VMULPS       Z0, Z5, Z13
@@ -1115,8 +2603,8 @@ loop3:
 	VMULPS       Z0, Z12, Z13
 	VMAXPS       Z12, Z13, Z12
 	TESTQ        DX, DX
-	JEQ          skip5
-	MOVQ         a_FirstRow+80(FP), R8
+	JEQ          skip7
+	MOVQ         a_FirstRow+96(FP), R8
 	MOVL         $0x9e3779b1, R9
 	IMULL        R8, R9
 	VPBROADCASTD R9, Z13
@@ -1193,7 +2681,88 @@ loop3:
 	VPCMPGTD     Z3, Z13, K1
 	VMULPS.Z     Z4, Z12, K1, Z12
 
-skip5:
+skip7:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full8
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVL         $0x00007fff, R9
+	VPBROADCASTD R9, Z13
+	VPSLLD       $0x0f, Z5, Z14
+	VPSRLD       $0x1f, Z14, Z14
+	VPADDD       Z13, Z14, Z14
+	VPADDD       Z5, Z14, Z14
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z14, Z14
+	VPSRLD       $0x10, Z14, Z14
+	VPMOVDW      Z14, (BX)(R8*1)
+	VPSLLD       $0x0f, Z6, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z6, Z5, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 32(BX)(R8*1)
+	VPSLLD       $0x0f, Z7, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z7, Z5, Z5
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 64(BX)(R8*1)
+	VPSLLD       $0x0f, Z8, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z8, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 96(BX)(R8*1)
+	VPSLLD       $0x0f, Z9, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z9, Z5, Z5
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPMOVM2D     K1, Z9
+	VORPS        Z9, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 128(BX)(R8*1)
+	VPSLLD       $0x0f, Z10, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z10, Z5, Z5
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPMOVM2D     K1, Z10
+	VORPS        Z10, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 160(BX)(R8*1)
+	VPSLLD       $0x0f, Z11, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z11, Z5, Z5
+	VCMPPS       $0x03, Z11, Z11, K1
+	VPMOVM2D     K1, Z11
+	VORPS        Z11, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 192(BX)(R8*1)
+	VPSLLD       $0x0f, Z12, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z13, Z5, Z5
+	VPADDD       Z12, Z5, Z5
+	VCMPPS       $0x03, Z12, Z12, K1
+	VPMOVM2D     K1, Z12
+	VORPS        Z12, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 224(BX)(R8*1)
+	JMP          typed9
+
+full8:
 	VMOVUPS Z5, (BX)(DI*1)
 	VMOVUPS Z6, 64(BX)(DI*1)
 	VMOVUPS Z7, 128(BX)(DI*1)
@@ -1202,19 +2771,38 @@ skip5:
 	VMOVUPS Z10, 320(BX)(DI*1)
 	VMOVUPS Z11, 384(BX)(DI*1)
 	VMOVUPS Z12, 448(BX)(DI*1)
-	ADDQ    $0x00000200, DI
+
+typed9:
+	ADDQ $0x00000200, DI
 
 test4:
 	LEAQ 512(DI), R8
-	CMPQ R8, a_Cols+72(FP)
+	CMPQ R8, a_Cols+88(FP)
 	JLE  loop3
-	JMP  test7
+	JMP  test11
 
-loop6:
-	VMOVUPS      (SI)(DI*1), Z5
-	VMOVUPS      64(SI)(DI*1), Z6
-	VMOVUPS      128(SI)(DI*1), Z7
-	VMOVUPS      192(SI)(DI*1), Z8
+loop10:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full12
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(SI)(R8*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 64(SI)(R8*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 96(SI)(R8*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	JMP       typed13
+
+full12:
+	VMOVUPS (SI)(DI*1), Z5
+	VMOVUPS 64(SI)(DI*1), Z6
+	VMOVUPS 128(SI)(DI*1), Z7
+	VMOVUPS 192(SI)(DI*1), Z8
+
+typed13:
 	VMOVUPS      (AX)(DI*1), Z9
 	VFMADD213PS  (CX)(DI*1), Z9, Z5
 	VMULPS       Z0, Z5, Z9
@@ -1232,8 +2820,8 @@ loop6:
 	VMULPS       Z0, Z8, Z9
 	VMAXPS       Z8, Z9, Z8
 	TESTQ        DX, DX
-	JEQ          skip8
-	MOVQ         a_FirstRow+80(FP), R8
+	JEQ          skip14
+	MOVQ         a_FirstRow+96(FP), R8
 	MOVL         $0x9e3779b1, R9
 	IMULL        R8, R9
 	VPBROADCASTD R9, Z9
@@ -1274,22 +2862,82 @@ loop6:
 	VPCMPGTD     Z3, Z9, K1
 	VMULPS.Z     Z4, Z8, K1, Z8
 
-skip8:
+skip14:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full15
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVL         $0x00007fff, R9
+	VPBROADCASTD R9, Z9
+	VPSLLD       $0x0f, Z5, Z10
+	VPSRLD       $0x1f, Z10, Z10
+	VPADDD       Z9, Z10, Z10
+	VPADDD       Z5, Z10, Z10
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z10, Z10
+	VPSRLD       $0x10, Z10, Z10
+	VPMOVDW      Z10, (BX)(R8*1)
+	VPSLLD       $0x0f, Z6, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z9, Z5, Z5
+	VPADDD       Z6, Z5, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 32(BX)(R8*1)
+	VPSLLD       $0x0f, Z7, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z9, Z5, Z5
+	VPADDD       Z7, Z5, Z5
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 64(BX)(R8*1)
+	VPSLLD       $0x0f, Z8, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z9, Z5, Z5
+	VPADDD       Z8, Z5, Z5
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 96(BX)(R8*1)
+	JMP          typed16
+
+full15:
 	VMOVUPS Z5, (BX)(DI*1)
 	VMOVUPS Z6, 64(BX)(DI*1)
 	VMOVUPS Z7, 128(BX)(DI*1)
 	VMOVUPS Z8, 192(BX)(DI*1)
-	ADDQ    $0x00000100, DI
 
-test7:
+typed16:
+	ADDQ $0x00000100, DI
+
+test11:
 	LEAQ 256(DI), R8
-	CMPQ R8, a_Cols+72(FP)
-	JLE  loop6
-	JMP  test10
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop10
+	JMP  test18
 
-loop9:
-	VMOVUPS      (SI)(DI*1), Z5
-	VMOVUPS      64(SI)(DI*1), Z6
+loop17:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full19
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(SI)(R8*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	JMP       typed20
+
+full19:
+	VMOVUPS (SI)(DI*1), Z5
+	VMOVUPS 64(SI)(DI*1), Z6
+
+typed20:
 	VMOVUPS      (AX)(DI*1), Z7
 	VFMADD213PS  (CX)(DI*1), Z7, Z5
 	VMULPS       Z0, Z5, Z7
@@ -1299,8 +2947,8 @@ loop9:
 	VMULPS       Z0, Z6, Z7
 	VMAXPS       Z6, Z7, Z6
 	TESTQ        DX, DX
-	JEQ          skip11
-	MOVQ         a_FirstRow+80(FP), R8
+	JEQ          skip21
+	MOVQ         a_FirstRow+96(FP), R8
 	MOVL         $0x9e3779b1, R9
 	IMULL        R8, R9
 	VPBROADCASTD R9, Z7
@@ -1323,26 +2971,66 @@ loop9:
 	VPCMPGTD     Z3, Z7, K1
 	VMULPS.Z     Z4, Z6, K1, Z6
 
-skip11:
+skip21:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full22
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVL         $0x00007fff, R9
+	VPBROADCASTD R9, Z7
+	VPSLLD       $0x0f, Z5, Z8
+	VPSRLD       $0x1f, Z8, Z8
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z5, Z8, Z8
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z8, Z8
+	VPSRLD       $0x10, Z8, Z8
+	VPMOVDW      Z8, (BX)(R8*1)
+	VPSLLD       $0x0f, Z6, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z7, Z5, Z5
+	VPADDD       Z6, Z5, Z5
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, 32(BX)(R8*1)
+	JMP          typed23
+
+full22:
 	VMOVUPS Z5, (BX)(DI*1)
 	VMOVUPS Z6, 64(BX)(DI*1)
-	ADDQ    $0x00000080, DI
 
-test10:
+typed23:
+	ADDQ $0x00000080, DI
+
+test18:
 	LEAQ 128(DI), R8
-	CMPQ R8, a_Cols+72(FP)
-	JLE  loop9
-	JMP  test13
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop17
+	JMP  test25
 
-loop12:
-	VMOVUPS      (SI)(DI*1), Z5
+loop24:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full26
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	JMP       typed27
+
+full26:
+	VMOVUPS (SI)(DI*1), Z5
+
+typed27:
 	VMOVUPS      (AX)(DI*1), Z6
 	VFMADD213PS  (CX)(DI*1), Z6, Z5
 	VMULPS       Z0, Z5, Z6
 	VMAXPS       Z5, Z6, Z5
 	TESTQ        DX, DX
-	JEQ          skip14
-	MOVQ         a_FirstRow+80(FP), R8
+	JEQ          skip28
+	MOVQ         a_FirstRow+96(FP), R8
 	MOVL         $0x9e3779b1, R9
 	IMULL        R8, R9
 	VPBROADCASTD R9, Z6
@@ -1356,67 +3044,112 @@ loop12:
 	VPCMPGTD     Z3, Z6, K1
 	VMULPS.Z     Z4, Z5, K1, Z5
 
-skip14:
-	VMOVUPS Z5, (BX)(DI*1)
-	ADDQ    $0x00000040, DI
+skip28:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full29
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVL         $0x00007fff, R9
+	VPBROADCASTD R9, Z6
+	VPSLLD       $0x0f, Z5, Z7
+	VPSRLD       $0x1f, Z7, Z7
+	VPADDD       Z6, Z7, Z7
+	VPADDD       Z5, Z7, Z7
+	VCMPPS       $0x03, Z5, Z5, K1
+	VPMOVM2D     K1, Z5
+	VORPS        Z5, Z7, Z7
+	VPSRLD       $0x10, Z7, Z7
+	VPMOVDW      Z7, (BX)(R8*1)
+	JMP          typed30
 
-test13:
+full29:
+	VMOVUPS Z5, (BX)(DI*1)
+
+typed30:
+	ADDQ $0x00000040, DI
+
+test25:
 	LEAQ 64(DI), R8
-	CMPQ R8, a_Cols+72(FP)
-	JLE  loop12
-	INCQ a_FirstRow+80(FP)
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop24
+	INCQ a_FirstRow+96(FP)
 	MOVQ a_Dst_Stride+24(FP), BX
 	ADDQ BX, a_Dst_Data_base+0(FP)
-	MOVQ a_Src_Stride+56(FP), BX
-	ADDQ BX, a_Src_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+64(FP)
+	MOVQ a_Src_Stride+64(FP), BX
+	ADDQ BX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
 
 test2:
-	CMPQ a_Rows+64(FP), $0x01
+	CMPQ a_Rows+80(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func activateBackAVX512(a ActivateBack)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·activateBackAVX512(SB), NOSPLIT, $0-248
-	MOVQ         a_Act_Scale_base+88(FP), AX
-	MOVQ         a_Act_Shift_base+112(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+144(FP), DX
-	VBROADCASTSS a_Act_Slope+136(FP), Z0
+TEXT ·activateBackAVX512(SB), NOSPLIT, $0-264
+	MOVQ         a_Act_Scale_base+104(FP), AX
+	MOVQ         a_Act_Shift_base+128(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+160(FP), DX
+	VBROADCASTSS a_Act_Slope+152(FP), Z0
 	MOVL         $0x7feb352d, BX
 	VPBROADCASTD BX, Z1
 	MOVL         $0x846ca68b, BX
 	VPBROADCASTD BX, Z2
-	VBROADCASTSS a_Act_Threshold+168(FP), Z3
-	VBROADCASTSS a_Act_Boost+172(FP), Z4
+	VBROADCASTSS a_Act_Threshold+184(FP), Z3
+	VBROADCASTSS a_Act_Boost+188(FP), Z4
 	VXORPS       Z5, Z5, Z5
-	MOVQ         a_Mean_base+176(FP), BX
-	MOVQ         a_Sum_base+200(FP), SI
-	MOVQ         a_Cross_base+224(FP), DI
+	MOVQ         a_Mean_base+192(FP), BX
+	MOVQ         a_Sum_base+216(FP), SI
+	MOVQ         a_Cross_base+240(FP), DI
 	SHLQ         $0x02, a_Grad_Stride+24(FP)
-	SHLQ         $0x02, a_Src_Stride+56(FP)
-	SHLQ         $0x02, a_Cols+72(FP)
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
 	JMP          test2
 
 loop1:
 	MOVQ a_Grad_Data_base+0(FP), R8
-	MOVQ a_Src_Data_base+32(FP), R9
+	MOVQ a_Src_Data_base+40(FP), R9
 	XORQ R10, R10
 	JMP  test4
 
 loop3:
-	VMOVUPS      (R8)(R10*1), Z6
-	VMOVUPS      64(R8)(R10*1), Z7
-	VMOVUPS      128(R8)(R10*1), Z8
-	VMOVUPS      192(R8)(R10*1), Z9
-	VMOVUPS      256(R8)(R10*1), Z10
-	VMOVUPS      320(R8)(R10*1), Z11
-	VMOVUPS      384(R8)(R10*1), Z12
-	VMOVUPS      448(R8)(R10*1), Z13
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full5
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(R8)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 64(R8)(R11*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 96(R8)(R11*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	VPMOVZXWD 128(R8)(R11*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 160(R8)(R11*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 192(R8)(R11*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	VPMOVZXWD 224(R8)(R11*1), Z13
+	VPSLLD    $0x10, Z13, Z13
+	JMP       typed6
+
+full5:
+	VMOVUPS (R8)(R10*1), Z6
+	VMOVUPS 64(R8)(R10*1), Z7
+	VMOVUPS 128(R8)(R10*1), Z8
+	VMOVUPS 192(R8)(R10*1), Z9
+	VMOVUPS 256(R8)(R10*1), Z10
+	VMOVUPS 320(R8)(R10*1), Z11
+	VMOVUPS 384(R8)(R10*1), Z12
+	VMOVUPS 448(R8)(R10*1), Z13
+
+typed6:
 	TESTQ        DX, DX
-	JEQ          skip5
-	MOVQ         a_FirstRow+80(FP), R11
+	JEQ          skip7
+	MOVQ         a_FirstRow+96(FP), R11
 	MOVL         $0x9e3779b1, R12
 	IMULL        R11, R12
 	VPBROADCASTD R12, Z14
@@ -1493,111 +3226,236 @@ loop3:
 	VPCMPGTD     Z3, Z14, K1
 	VMULPS.Z     Z4, Z13, K1, Z13
 
-skip5:
-	VMOVUPS     (R9)(R10*1), Z14
-	VSUBPS      (BX)(R10*1), Z14, Z15
-	VMOVUPS     (AX)(R10*1), Z16
-	VFMADD213PS (CX)(R10*1), Z16, Z14
-	VCMPPS      $0x1a, Z5, Z14, K1
-	VMULPS      Z0, Z6, K1, Z6
-	VADDPS      (SI)(R10*1), Z6, Z14
-	VFMADD213PS (DI)(R10*1), Z6, Z15
-	VMOVUPS     Z6, (R8)(R10*1)
-	VMOVUPS     Z14, (SI)(R10*1)
-	VMOVUPS     Z15, (DI)(R10*1)
-	VMOVUPS     64(R9)(R10*1), Z6
-	VSUBPS      64(BX)(R10*1), Z6, Z14
-	VMOVUPS     64(AX)(R10*1), Z15
-	VFMADD213PS 64(CX)(R10*1), Z15, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z7, K1, Z7
-	VADDPS      64(SI)(R10*1), Z7, Z6
-	VFMADD213PS 64(DI)(R10*1), Z7, Z14
-	VMOVUPS     Z7, 64(R8)(R10*1)
-	VMOVUPS     Z6, 64(SI)(R10*1)
-	VMOVUPS     Z14, 64(DI)(R10*1)
-	VMOVUPS     128(R9)(R10*1), Z6
-	VSUBPS      128(BX)(R10*1), Z6, Z7
-	VMOVUPS     128(AX)(R10*1), Z14
-	VFMADD213PS 128(CX)(R10*1), Z14, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z8, K1, Z8
-	VADDPS      128(SI)(R10*1), Z8, Z6
-	VFMADD213PS 128(DI)(R10*1), Z8, Z7
-	VMOVUPS     Z8, 128(R8)(R10*1)
-	VMOVUPS     Z6, 128(SI)(R10*1)
-	VMOVUPS     Z7, 128(DI)(R10*1)
-	VMOVUPS     192(R9)(R10*1), Z6
-	VSUBPS      192(BX)(R10*1), Z6, Z7
-	VMOVUPS     192(AX)(R10*1), Z8
-	VFMADD213PS 192(CX)(R10*1), Z8, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z9, K1, Z9
-	VADDPS      192(SI)(R10*1), Z9, Z6
-	VFMADD213PS 192(DI)(R10*1), Z9, Z7
-	VMOVUPS     Z9, 192(R8)(R10*1)
-	VMOVUPS     Z6, 192(SI)(R10*1)
-	VMOVUPS     Z7, 192(DI)(R10*1)
-	VMOVUPS     256(R9)(R10*1), Z6
-	VSUBPS      256(BX)(R10*1), Z6, Z7
-	VMOVUPS     256(AX)(R10*1), Z8
-	VFMADD213PS 256(CX)(R10*1), Z8, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z10, K1, Z10
-	VADDPS      256(SI)(R10*1), Z10, Z6
-	VFMADD213PS 256(DI)(R10*1), Z10, Z7
-	VMOVUPS     Z10, 256(R8)(R10*1)
-	VMOVUPS     Z6, 256(SI)(R10*1)
-	VMOVUPS     Z7, 256(DI)(R10*1)
-	VMOVUPS     320(R9)(R10*1), Z6
-	VSUBPS      320(BX)(R10*1), Z6, Z7
-	VMOVUPS     320(AX)(R10*1), Z8
-	VFMADD213PS 320(CX)(R10*1), Z8, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z11, K1, Z11
-	VADDPS      320(SI)(R10*1), Z11, Z6
-	VFMADD213PS 320(DI)(R10*1), Z11, Z7
-	VMOVUPS     Z11, 320(R8)(R10*1)
-	VMOVUPS     Z6, 320(SI)(R10*1)
-	VMOVUPS     Z7, 320(DI)(R10*1)
-	VMOVUPS     384(R9)(R10*1), Z6
-	VSUBPS      384(BX)(R10*1), Z6, Z7
-	VMOVUPS     384(AX)(R10*1), Z8
-	VFMADD213PS 384(CX)(R10*1), Z8, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z12, K1, Z12
-	VADDPS      384(SI)(R10*1), Z12, Z6
-	VFMADD213PS 384(DI)(R10*1), Z12, Z7
-	VMOVUPS     Z12, 384(R8)(R10*1)
-	VMOVUPS     Z6, 384(SI)(R10*1)
-	VMOVUPS     Z7, 384(DI)(R10*1)
-	VMOVUPS     448(R9)(R10*1), Z6
-	VSUBPS      448(BX)(R10*1), Z6, Z7
-	VMOVUPS     448(AX)(R10*1), Z8
-	VFMADD213PS 448(CX)(R10*1), Z8, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z13, K1, Z13
-	VADDPS      448(SI)(R10*1), Z13, Z6
-	VFMADD213PS 448(DI)(R10*1), Z13, Z7
-	VMOVUPS     Z13, 448(R8)(R10*1)
-	VMOVUPS     Z6, 448(SI)(R10*1)
-	VMOVUPS     Z7, 448(DI)(R10*1)
-	ADDQ        $0x00000200, R10
+skip7:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full8
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VPMOVZXWD 32(R9)(R11*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VPMOVZXWD 64(R9)(R11*1), Z16
+	VPSLLD    $0x10, Z16, Z16
+	VPMOVZXWD 96(R9)(R11*1), Z17
+	VPSLLD    $0x10, Z17, Z17
+	VPMOVZXWD 128(R9)(R11*1), Z18
+	VPSLLD    $0x10, Z18, Z18
+	VPMOVZXWD 160(R9)(R11*1), Z19
+	VPSLLD    $0x10, Z19, Z19
+	VPMOVZXWD 192(R9)(R11*1), Z20
+	VPSLLD    $0x10, Z20, Z20
+	VPMOVZXWD 224(R9)(R11*1), Z21
+	VPSLLD    $0x10, Z21, Z21
+	JMP       typed9
+
+full8:
+	VMOVUPS (R9)(R10*1), Z14
+	VMOVUPS 64(R9)(R10*1), Z15
+	VMOVUPS 128(R9)(R10*1), Z16
+	VMOVUPS 192(R9)(R10*1), Z17
+	VMOVUPS 256(R9)(R10*1), Z18
+	VMOVUPS 320(R9)(R10*1), Z19
+	VMOVUPS 384(R9)(R10*1), Z20
+	VMOVUPS 448(R9)(R10*1), Z21
+
+typed9:
+	VSUBPS       (BX)(R10*1), Z14, Z22
+	VMOVUPS      (AX)(R10*1), Z23
+	VFMADD213PS  (CX)(R10*1), Z23, Z14
+	VCMPPS       $0x1a, Z5, Z14, K1
+	VMULPS       Z0, Z6, K1, Z6
+	VADDPS       (SI)(R10*1), Z6, Z14
+	VFMADD213PS  (DI)(R10*1), Z6, Z22
+	VMOVUPS      Z14, (SI)(R10*1)
+	VMOVUPS      Z22, (DI)(R10*1)
+	VSUBPS       64(BX)(R10*1), Z15, Z14
+	VMOVUPS      64(AX)(R10*1), Z22
+	VFMADD213PS  64(CX)(R10*1), Z22, Z15
+	VCMPPS       $0x1a, Z5, Z15, K1
+	VMULPS       Z0, Z7, K1, Z7
+	VADDPS       64(SI)(R10*1), Z7, Z15
+	VFMADD213PS  64(DI)(R10*1), Z7, Z14
+	VMOVUPS      Z15, 64(SI)(R10*1)
+	VMOVUPS      Z14, 64(DI)(R10*1)
+	VSUBPS       128(BX)(R10*1), Z16, Z14
+	VMOVUPS      128(AX)(R10*1), Z15
+	VFMADD213PS  128(CX)(R10*1), Z15, Z16
+	VCMPPS       $0x1a, Z5, Z16, K1
+	VMULPS       Z0, Z8, K1, Z8
+	VADDPS       128(SI)(R10*1), Z8, Z15
+	VFMADD213PS  128(DI)(R10*1), Z8, Z14
+	VMOVUPS      Z15, 128(SI)(R10*1)
+	VMOVUPS      Z14, 128(DI)(R10*1)
+	VSUBPS       192(BX)(R10*1), Z17, Z14
+	VMOVUPS      192(AX)(R10*1), Z15
+	VFMADD213PS  192(CX)(R10*1), Z15, Z17
+	VCMPPS       $0x1a, Z5, Z17, K1
+	VMULPS       Z0, Z9, K1, Z9
+	VADDPS       192(SI)(R10*1), Z9, Z15
+	VFMADD213PS  192(DI)(R10*1), Z9, Z14
+	VMOVUPS      Z15, 192(SI)(R10*1)
+	VMOVUPS      Z14, 192(DI)(R10*1)
+	VSUBPS       256(BX)(R10*1), Z18, Z14
+	VMOVUPS      256(AX)(R10*1), Z15
+	VFMADD213PS  256(CX)(R10*1), Z15, Z18
+	VCMPPS       $0x1a, Z5, Z18, K1
+	VMULPS       Z0, Z10, K1, Z10
+	VADDPS       256(SI)(R10*1), Z10, Z15
+	VFMADD213PS  256(DI)(R10*1), Z10, Z14
+	VMOVUPS      Z15, 256(SI)(R10*1)
+	VMOVUPS      Z14, 256(DI)(R10*1)
+	VSUBPS       320(BX)(R10*1), Z19, Z14
+	VMOVUPS      320(AX)(R10*1), Z15
+	VFMADD213PS  320(CX)(R10*1), Z15, Z19
+	VCMPPS       $0x1a, Z5, Z19, K1
+	VMULPS       Z0, Z11, K1, Z11
+	VADDPS       320(SI)(R10*1), Z11, Z15
+	VFMADD213PS  320(DI)(R10*1), Z11, Z14
+	VMOVUPS      Z15, 320(SI)(R10*1)
+	VMOVUPS      Z14, 320(DI)(R10*1)
+	VSUBPS       384(BX)(R10*1), Z20, Z14
+	VMOVUPS      384(AX)(R10*1), Z15
+	VFMADD213PS  384(CX)(R10*1), Z15, Z20
+	VCMPPS       $0x1a, Z5, Z20, K1
+	VMULPS       Z0, Z12, K1, Z12
+	VADDPS       384(SI)(R10*1), Z12, Z15
+	VFMADD213PS  384(DI)(R10*1), Z12, Z14
+	VMOVUPS      Z15, 384(SI)(R10*1)
+	VMOVUPS      Z14, 384(DI)(R10*1)
+	VSUBPS       448(BX)(R10*1), Z21, Z14
+	VMOVUPS      448(AX)(R10*1), Z15
+	VFMADD213PS  448(CX)(R10*1), Z15, Z21
+	VCMPPS       $0x1a, Z5, Z21, K1
+	VMULPS       Z0, Z13, K1, Z13
+	VADDPS       448(SI)(R10*1), Z13, Z15
+	VFMADD213PS  448(DI)(R10*1), Z13, Z14
+	VMOVUPS      Z15, 448(SI)(R10*1)
+	VMOVUPS      Z14, 448(DI)(R10*1)
+	CMPB         a_Grad_Half+32(FP), $0x00
+	JEQ          full10
+	MOVQ         R10, R11
+	SHRQ         $0x01, R11
+	MOVL         $0x00007fff, R12
+	VPBROADCASTD R12, Z14
+	VPSLLD       $0x0f, Z6, Z15
+	VPSRLD       $0x1f, Z15, Z15
+	VPADDD       Z14, Z15, Z15
+	VPADDD       Z6, Z15, Z15
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z15, Z15
+	VPSRLD       $0x10, Z15, Z15
+	VPMOVDW      Z15, (R8)(R11*1)
+	VPSLLD       $0x0f, Z7, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 32(R8)(R11*1)
+	VPSLLD       $0x0f, Z8, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z8, Z6, Z6
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 64(R8)(R11*1)
+	VPSLLD       $0x0f, Z9, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z9, Z6, Z6
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPMOVM2D     K1, Z9
+	VORPS        Z9, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 96(R8)(R11*1)
+	VPSLLD       $0x0f, Z10, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z10, Z6, Z6
+	VCMPPS       $0x03, Z10, Z10, K1
+	VPMOVM2D     K1, Z10
+	VORPS        Z10, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 128(R8)(R11*1)
+	VPSLLD       $0x0f, Z11, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z11, Z6, Z6
+	VCMPPS       $0x03, Z11, Z11, K1
+	VPMOVM2D     K1, Z11
+	VORPS        Z11, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 160(R8)(R11*1)
+	VPSLLD       $0x0f, Z12, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z12, Z6, Z6
+	VCMPPS       $0x03, Z12, Z12, K1
+	VPMOVM2D     K1, Z12
+	VORPS        Z12, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 192(R8)(R11*1)
+	VPSLLD       $0x0f, Z13, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z14, Z6, Z6
+	VPADDD       Z13, Z6, Z6
+	VCMPPS       $0x03, Z13, Z13, K1
+	VPMOVM2D     K1, Z13
+	VORPS        Z13, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 224(R8)(R11*1)
+	JMP          typed11
+
+full10:
+	VMOVUPS Z6, (R8)(R10*1)
+	VMOVUPS Z7, 64(R8)(R10*1)
+	VMOVUPS Z8, 128(R8)(R10*1)
+	VMOVUPS Z9, 192(R8)(R10*1)
+	VMOVUPS Z10, 256(R8)(R10*1)
+	VMOVUPS Z11, 320(R8)(R10*1)
+	VMOVUPS Z12, 384(R8)(R10*1)
+	VMOVUPS Z13, 448(R8)(R10*1)
+
+typed11:
+	ADDQ $0x00000200, R10
 
 test4:
 	LEAQ 512(R10), R11
-	CMPQ R11, a_Cols+72(FP)
+	CMPQ R11, a_Cols+88(FP)
 	JLE  loop3
-	JMP  test7
+	JMP  test13
 
-loop6:
-	VMOVUPS      (R8)(R10*1), Z6
-	VMOVUPS      64(R8)(R10*1), Z7
-	VMOVUPS      128(R8)(R10*1), Z8
-	VMOVUPS      192(R8)(R10*1), Z9
+loop12:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full14
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(R8)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 64(R8)(R11*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 96(R8)(R11*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	JMP       typed15
+
+full14:
+	VMOVUPS (R8)(R10*1), Z6
+	VMOVUPS 64(R8)(R10*1), Z7
+	VMOVUPS 128(R8)(R10*1), Z8
+	VMOVUPS 192(R8)(R10*1), Z9
+
+typed15:
 	TESTQ        DX, DX
-	JEQ          skip8
-	MOVQ         a_FirstRow+80(FP), R11
+	JEQ          skip16
+	MOVQ         a_FirstRow+96(FP), R11
 	MOVL         $0x9e3779b1, R12
 	IMULL        R11, R12
 	VPBROADCASTD R12, Z10
@@ -1638,65 +3496,142 @@ loop6:
 	VPCMPGTD     Z3, Z10, K1
 	VMULPS.Z     Z4, Z9, K1, Z9
 
-skip8:
-	VMOVUPS     (R9)(R10*1), Z10
-	VSUBPS      (BX)(R10*1), Z10, Z11
-	VMOVUPS     (AX)(R10*1), Z12
-	VFMADD213PS (CX)(R10*1), Z12, Z10
-	VCMPPS      $0x1a, Z5, Z10, K1
-	VMULPS      Z0, Z6, K1, Z6
-	VADDPS      (SI)(R10*1), Z6, Z10
-	VFMADD213PS (DI)(R10*1), Z6, Z11
-	VMOVUPS     Z6, (R8)(R10*1)
-	VMOVUPS     Z10, (SI)(R10*1)
-	VMOVUPS     Z11, (DI)(R10*1)
-	VMOVUPS     64(R9)(R10*1), Z6
-	VSUBPS      64(BX)(R10*1), Z6, Z10
-	VMOVUPS     64(AX)(R10*1), Z11
-	VFMADD213PS 64(CX)(R10*1), Z11, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z7, K1, Z7
-	VADDPS      64(SI)(R10*1), Z7, Z6
-	VFMADD213PS 64(DI)(R10*1), Z7, Z10
-	VMOVUPS     Z7, 64(R8)(R10*1)
-	VMOVUPS     Z6, 64(SI)(R10*1)
-	VMOVUPS     Z10, 64(DI)(R10*1)
-	VMOVUPS     128(R9)(R10*1), Z6
-	VSUBPS      128(BX)(R10*1), Z6, Z7
-	VMOVUPS     128(AX)(R10*1), Z10
-	VFMADD213PS 128(CX)(R10*1), Z10, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z8, K1, Z8
-	VADDPS      128(SI)(R10*1), Z8, Z6
-	VFMADD213PS 128(DI)(R10*1), Z8, Z7
-	VMOVUPS     Z8, 128(R8)(R10*1)
-	VMOVUPS     Z6, 128(SI)(R10*1)
-	VMOVUPS     Z7, 128(DI)(R10*1)
-	VMOVUPS     192(R9)(R10*1), Z6
-	VSUBPS      192(BX)(R10*1), Z6, Z7
-	VMOVUPS     192(AX)(R10*1), Z8
-	VFMADD213PS 192(CX)(R10*1), Z8, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z9, K1, Z9
-	VADDPS      192(SI)(R10*1), Z9, Z6
-	VFMADD213PS 192(DI)(R10*1), Z9, Z7
-	VMOVUPS     Z9, 192(R8)(R10*1)
-	VMOVUPS     Z6, 192(SI)(R10*1)
-	VMOVUPS     Z7, 192(DI)(R10*1)
-	ADDQ        $0x00000100, R10
+skip16:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full17
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 32(R9)(R11*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 64(R9)(R11*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	VPMOVZXWD 96(R9)(R11*1), Z13
+	VPSLLD    $0x10, Z13, Z13
+	JMP       typed18
 
-test7:
+full17:
+	VMOVUPS (R9)(R10*1), Z10
+	VMOVUPS 64(R9)(R10*1), Z11
+	VMOVUPS 128(R9)(R10*1), Z12
+	VMOVUPS 192(R9)(R10*1), Z13
+
+typed18:
+	VSUBPS       (BX)(R10*1), Z10, Z14
+	VMOVUPS      (AX)(R10*1), Z15
+	VFMADD213PS  (CX)(R10*1), Z15, Z10
+	VCMPPS       $0x1a, Z5, Z10, K1
+	VMULPS       Z0, Z6, K1, Z6
+	VADDPS       (SI)(R10*1), Z6, Z10
+	VFMADD213PS  (DI)(R10*1), Z6, Z14
+	VMOVUPS      Z10, (SI)(R10*1)
+	VMOVUPS      Z14, (DI)(R10*1)
+	VSUBPS       64(BX)(R10*1), Z11, Z10
+	VMOVUPS      64(AX)(R10*1), Z14
+	VFMADD213PS  64(CX)(R10*1), Z14, Z11
+	VCMPPS       $0x1a, Z5, Z11, K1
+	VMULPS       Z0, Z7, K1, Z7
+	VADDPS       64(SI)(R10*1), Z7, Z11
+	VFMADD213PS  64(DI)(R10*1), Z7, Z10
+	VMOVUPS      Z11, 64(SI)(R10*1)
+	VMOVUPS      Z10, 64(DI)(R10*1)
+	VSUBPS       128(BX)(R10*1), Z12, Z10
+	VMOVUPS      128(AX)(R10*1), Z11
+	VFMADD213PS  128(CX)(R10*1), Z11, Z12
+	VCMPPS       $0x1a, Z5, Z12, K1
+	VMULPS       Z0, Z8, K1, Z8
+	VADDPS       128(SI)(R10*1), Z8, Z11
+	VFMADD213PS  128(DI)(R10*1), Z8, Z10
+	VMOVUPS      Z11, 128(SI)(R10*1)
+	VMOVUPS      Z10, 128(DI)(R10*1)
+	VSUBPS       192(BX)(R10*1), Z13, Z10
+	VMOVUPS      192(AX)(R10*1), Z11
+	VFMADD213PS  192(CX)(R10*1), Z11, Z13
+	VCMPPS       $0x1a, Z5, Z13, K1
+	VMULPS       Z0, Z9, K1, Z9
+	VADDPS       192(SI)(R10*1), Z9, Z11
+	VFMADD213PS  192(DI)(R10*1), Z9, Z10
+	VMOVUPS      Z11, 192(SI)(R10*1)
+	VMOVUPS      Z10, 192(DI)(R10*1)
+	CMPB         a_Grad_Half+32(FP), $0x00
+	JEQ          full19
+	MOVQ         R10, R11
+	SHRQ         $0x01, R11
+	MOVL         $0x00007fff, R12
+	VPBROADCASTD R12, Z10
+	VPSLLD       $0x0f, Z6, Z11
+	VPSRLD       $0x1f, Z11, Z11
+	VPADDD       Z10, Z11, Z11
+	VPADDD       Z6, Z11, Z11
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z11, Z11
+	VPSRLD       $0x10, Z11, Z11
+	VPMOVDW      Z11, (R8)(R11*1)
+	VPSLLD       $0x0f, Z7, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z10, Z6, Z6
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 32(R8)(R11*1)
+	VPSLLD       $0x0f, Z8, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z10, Z6, Z6
+	VPADDD       Z8, Z6, Z6
+	VCMPPS       $0x03, Z8, Z8, K1
+	VPMOVM2D     K1, Z8
+	VORPS        Z8, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 64(R8)(R11*1)
+	VPSLLD       $0x0f, Z9, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z10, Z6, Z6
+	VPADDD       Z9, Z6, Z6
+	VCMPPS       $0x03, Z9, Z9, K1
+	VPMOVM2D     K1, Z9
+	VORPS        Z9, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 96(R8)(R11*1)
+	JMP          typed20
+
+full19:
+	VMOVUPS Z6, (R8)(R10*1)
+	VMOVUPS Z7, 64(R8)(R10*1)
+	VMOVUPS Z8, 128(R8)(R10*1)
+	VMOVUPS Z9, 192(R8)(R10*1)
+
+typed20:
+	ADDQ $0x00000100, R10
+
+test13:
 	LEAQ 256(R10), R11
-	CMPQ R11, a_Cols+72(FP)
-	JLE  loop6
-	JMP  test10
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop12
+	JMP  test22
 
-loop9:
-	VMOVUPS      (R8)(R10*1), Z6
-	VMOVUPS      64(R8)(R10*1), Z7
+loop21:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full23
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(R8)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed24
+
+full23:
+	VMOVUPS (R8)(R10*1), Z6
+	VMOVUPS 64(R8)(R10*1), Z7
+
+typed24:
 	TESTQ        DX, DX
-	JEQ          skip11
-	MOVQ         a_FirstRow+80(FP), R11
+	JEQ          skip25
+	MOVQ         a_FirstRow+96(FP), R11
 	MOVL         $0x9e3779b1, R12
 	IMULL        R11, R12
 	VPBROADCASTD R12, Z8
@@ -1719,42 +3654,95 @@ loop9:
 	VPCMPGTD     Z3, Z8, K1
 	VMULPS.Z     Z4, Z7, K1, Z7
 
-skip11:
-	VMOVUPS     (R9)(R10*1), Z8
-	VSUBPS      (BX)(R10*1), Z8, Z9
-	VMOVUPS     (AX)(R10*1), Z10
-	VFMADD213PS (CX)(R10*1), Z10, Z8
-	VCMPPS      $0x1a, Z5, Z8, K1
-	VMULPS      Z0, Z6, K1, Z6
-	VADDPS      (SI)(R10*1), Z6, Z8
-	VFMADD213PS (DI)(R10*1), Z6, Z9
-	VMOVUPS     Z6, (R8)(R10*1)
-	VMOVUPS     Z8, (SI)(R10*1)
-	VMOVUPS     Z9, (DI)(R10*1)
-	VMOVUPS     64(R9)(R10*1), Z6
-	VSUBPS      64(BX)(R10*1), Z6, Z8
-	VMOVUPS     64(AX)(R10*1), Z9
-	VFMADD213PS 64(CX)(R10*1), Z9, Z6
-	VCMPPS      $0x1a, Z5, Z6, K1
-	VMULPS      Z0, Z7, K1, Z7
-	VADDPS      64(SI)(R10*1), Z7, Z6
-	VFMADD213PS 64(DI)(R10*1), Z7, Z8
-	VMOVUPS     Z7, 64(R8)(R10*1)
-	VMOVUPS     Z6, 64(SI)(R10*1)
-	VMOVUPS     Z8, 64(DI)(R10*1)
-	ADDQ        $0x00000080, R10
+skip25:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full26
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 32(R9)(R11*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	JMP       typed27
 
-test10:
+full26:
+	VMOVUPS (R9)(R10*1), Z8
+	VMOVUPS 64(R9)(R10*1), Z9
+
+typed27:
+	VSUBPS       (BX)(R10*1), Z8, Z10
+	VMOVUPS      (AX)(R10*1), Z11
+	VFMADD213PS  (CX)(R10*1), Z11, Z8
+	VCMPPS       $0x1a, Z5, Z8, K1
+	VMULPS       Z0, Z6, K1, Z6
+	VADDPS       (SI)(R10*1), Z6, Z8
+	VFMADD213PS  (DI)(R10*1), Z6, Z10
+	VMOVUPS      Z8, (SI)(R10*1)
+	VMOVUPS      Z10, (DI)(R10*1)
+	VSUBPS       64(BX)(R10*1), Z9, Z8
+	VMOVUPS      64(AX)(R10*1), Z10
+	VFMADD213PS  64(CX)(R10*1), Z10, Z9
+	VCMPPS       $0x1a, Z5, Z9, K1
+	VMULPS       Z0, Z7, K1, Z7
+	VADDPS       64(SI)(R10*1), Z7, Z9
+	VFMADD213PS  64(DI)(R10*1), Z7, Z8
+	VMOVUPS      Z9, 64(SI)(R10*1)
+	VMOVUPS      Z8, 64(DI)(R10*1)
+	CMPB         a_Grad_Half+32(FP), $0x00
+	JEQ          full28
+	MOVQ         R10, R11
+	SHRQ         $0x01, R11
+	MOVL         $0x00007fff, R12
+	VPBROADCASTD R12, Z8
+	VPSLLD       $0x0f, Z6, Z9
+	VPSRLD       $0x1f, Z9, Z9
+	VPADDD       Z8, Z9, Z9
+	VPADDD       Z6, Z9, Z9
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z9, Z9
+	VPSRLD       $0x10, Z9, Z9
+	VPMOVDW      Z9, (R8)(R11*1)
+	VPSLLD       $0x0f, Z7, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x03, Z7, Z7, K1
+	VPMOVM2D     K1, Z7
+	VORPS        Z7, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, 32(R8)(R11*1)
+	JMP          typed29
+
+full28:
+	VMOVUPS Z6, (R8)(R10*1)
+	VMOVUPS Z7, 64(R8)(R10*1)
+
+typed29:
+	ADDQ $0x00000080, R10
+
+test22:
 	LEAQ 128(R10), R11
-	CMPQ R11, a_Cols+72(FP)
-	JLE  loop9
-	JMP  test13
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop21
+	JMP  test31
 
-loop12:
-	VMOVUPS      (R8)(R10*1), Z6
+loop30:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full32
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	JMP       typed33
+
+full32:
+	VMOVUPS (R8)(R10*1), Z6
+
+typed33:
 	TESTQ        DX, DX
-	JEQ          skip14
-	MOVQ         a_FirstRow+80(FP), R11
+	JEQ          skip34
+	MOVQ         a_FirstRow+96(FP), R11
 	MOVL         $0x9e3779b1, R12
 	IMULL        R11, R12
 	VPBROADCASTD R12, Z7
@@ -1768,8 +3756,4108 @@ loop12:
 	VPCMPGTD     Z3, Z7, K1
 	VMULPS.Z     Z4, Z6, K1, Z6
 
+skip34:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full35
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed36
+
+full35:
+	VMOVUPS (R9)(R10*1), Z7
+
+typed36:
+	VSUBPS       (BX)(R10*1), Z7, Z8
+	VMOVUPS      (AX)(R10*1), Z9
+	VFMADD213PS  (CX)(R10*1), Z9, Z7
+	VCMPPS       $0x1a, Z5, Z7, K1
+	VMULPS       Z0, Z6, K1, Z6
+	VADDPS       (SI)(R10*1), Z6, Z7
+	VFMADD213PS  (DI)(R10*1), Z6, Z8
+	VMOVUPS      Z7, (SI)(R10*1)
+	VMOVUPS      Z8, (DI)(R10*1)
+	CMPB         a_Grad_Half+32(FP), $0x00
+	JEQ          full37
+	MOVQ         R10, R11
+	SHRQ         $0x01, R11
+	MOVL         $0x00007fff, R12
+	VPBROADCASTD R12, Z7
+	VPSLLD       $0x0f, Z6, Z8
+	VPSRLD       $0x1f, Z8, Z8
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z6, Z8, Z8
+	VCMPPS       $0x03, Z6, Z6, K1
+	VPMOVM2D     K1, Z6
+	VORPS        Z6, Z8, Z8
+	VPSRLD       $0x10, Z8, Z8
+	VPMOVDW      Z8, (R8)(R11*1)
+	JMP          typed38
+
+full37:
+	VMOVUPS Z6, (R8)(R10*1)
+
+typed38:
+	ADDQ $0x00000040, R10
+
+test31:
+	LEAQ 64(R10), R11
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop30
+	INCQ a_FirstRow+96(FP)
+	MOVQ a_Grad_Stride+24(FP), R8
+	ADDQ R8, a_Grad_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), R8
+	ADDQ R8, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func normBackAVX512(a NormBack)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·normBackAVX512(SB), NOSPLIT, $0-256
+	MOVQ a_Scale_base+160(FP), AX
+	MOVQ a_Mean_base+184(FP), CX
+	MOVQ a_Offset_base+208(FP), DX
+	MOVQ a_Tilt_base+232(FP), BX
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Grad_Stride+64(FP)
+	SHLQ $0x02, a_Src_Stride+104(FP)
+	SHLQ $0x02, a_Cols+128(FP)
+	JMP  test2
+
+loop1:
+	MOVQ         a_Dst_Data_base+0(FP), SI
+	MOVQ         a_Grad_Data_base+40(FP), DI
+	MOVQ         a_Src_Data_base+80(FP), R8
+	MOVQ         a_Count_base+136(FP), R9
+	VBROADCASTSS (R9), Z0
+	ADDQ         $0x04, a_Count_base+136(FP)
+	XORQ         R9, R9
+	JMP          test4
+
+loop3:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full5
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 32(R8)(R10*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 64(R8)(R10*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPMOVZXWD 96(R8)(R10*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	JMP       typed6
+
+full5:
+	VMOVUPS (R8)(R9*1), Z1
+	VMOVUPS 64(R8)(R9*1), Z2
+	VMOVUPS 128(R8)(R9*1), Z3
+	VMOVUPS 192(R8)(R9*1), Z4
+
+typed6:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full7
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(DI)(R10*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 64(DI)(R10*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 96(DI)(R10*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	JMP       typed8
+
+full7:
+	VMOVUPS (DI)(R9*1), Z5
+	VMOVUPS 64(DI)(R9*1), Z6
+	VMOVUPS 128(DI)(R9*1), Z7
+	VMOVUPS 192(DI)(R9*1), Z8
+
+typed8:
+	VSUBPS       (CX)(R9*1), Z1, Z1
+	VMOVUPS      (BX)(R9*1), Z9
+	VFMADD213PS  (DX)(R9*1), Z9, Z1
+	VMULPS       Z0, Z1, Z1
+	VFMADD231PS  (AX)(R9*1), Z5, Z1
+	VSUBPS       64(CX)(R9*1), Z2, Z2
+	VMOVUPS      64(BX)(R9*1), Z5
+	VFMADD213PS  64(DX)(R9*1), Z5, Z2
+	VMULPS       Z0, Z2, Z2
+	VFMADD231PS  64(AX)(R9*1), Z6, Z2
+	VSUBPS       128(CX)(R9*1), Z3, Z3
+	VMOVUPS      128(BX)(R9*1), Z5
+	VFMADD213PS  128(DX)(R9*1), Z5, Z3
+	VMULPS       Z0, Z3, Z3
+	VFMADD231PS  128(AX)(R9*1), Z7, Z3
+	VSUBPS       192(CX)(R9*1), Z4, Z4
+	VMOVUPS      192(BX)(R9*1), Z5
+	VFMADD213PS  192(DX)(R9*1), Z5, Z4
+	VMULPS       Z0, Z4, Z4
+	VFMADD231PS  192(AX)(R9*1), Z8, Z4
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full9
+	MOVQ         R9, R10
+	SHRQ         $0x01, R10
+	MOVL         $0x00007fff, R11
+	VPBROADCASTD R11, Z5
+	VPSLLD       $0x0f, Z1, Z6
+	VPSRLD       $0x1f, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z1, Z6, Z6
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z6, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, (SI)(R10*1)
+	VPSLLD       $0x0f, Z2, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z2, Z1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(SI)(R10*1)
+	VPSLLD       $0x0f, Z3, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPMOVM2D     K1, Z3
+	VORPS        Z3, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 64(SI)(R10*1)
+	VPSLLD       $0x0f, Z4, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z4, Z1, Z1
+	VCMPPS       $0x03, Z4, Z4, K1
+	VPMOVM2D     K1, Z4
+	VORPS        Z4, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 96(SI)(R10*1)
+	JMP          typed10
+
+full9:
+	VMOVUPS Z1, (SI)(R9*1)
+	VMOVUPS Z2, 64(SI)(R9*1)
+	VMOVUPS Z3, 128(SI)(R9*1)
+	VMOVUPS Z4, 192(SI)(R9*1)
+
+typed10:
+	ADDQ $0x00000100, R9
+
+test4:
+	LEAQ 256(R9), R10
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop3
+	JMP  test12
+
+loop11:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full13
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 32(R8)(R10*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	JMP       typed14
+
+full13:
+	VMOVUPS (R8)(R9*1), Z1
+	VMOVUPS 64(R8)(R9*1), Z2
+
+typed14:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full15
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPMOVZXWD 32(DI)(R10*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	JMP       typed16
+
+full15:
+	VMOVUPS (DI)(R9*1), Z3
+	VMOVUPS 64(DI)(R9*1), Z4
+
+typed16:
+	VSUBPS       (CX)(R9*1), Z1, Z1
+	VMOVUPS      (BX)(R9*1), Z5
+	VFMADD213PS  (DX)(R9*1), Z5, Z1
+	VMULPS       Z0, Z1, Z1
+	VFMADD231PS  (AX)(R9*1), Z3, Z1
+	VSUBPS       64(CX)(R9*1), Z2, Z2
+	VMOVUPS      64(BX)(R9*1), Z3
+	VFMADD213PS  64(DX)(R9*1), Z3, Z2
+	VMULPS       Z0, Z2, Z2
+	VFMADD231PS  64(AX)(R9*1), Z4, Z2
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full17
+	MOVQ         R9, R10
+	SHRQ         $0x01, R10
+	MOVL         $0x00007fff, R11
+	VPBROADCASTD R11, Z3
+	VPSLLD       $0x0f, Z1, Z4
+	VPSRLD       $0x1f, Z4, Z4
+	VPADDD       Z3, Z4, Z4
+	VPADDD       Z1, Z4, Z4
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z4, Z4
+	VPSRLD       $0x10, Z4, Z4
+	VPMOVDW      Z4, (SI)(R10*1)
+	VPSLLD       $0x0f, Z2, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z2, Z1, Z1
+	VCMPPS       $0x03, Z2, Z2, K1
+	VPMOVM2D     K1, Z2
+	VORPS        Z2, Z1, Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVDW      Z1, 32(SI)(R10*1)
+	JMP          typed18
+
+full17:
+	VMOVUPS Z1, (SI)(R9*1)
+	VMOVUPS Z2, 64(SI)(R9*1)
+
+typed18:
+	ADDQ $0x00000080, R9
+
+test12:
+	LEAQ 128(R9), R10
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop11
+	JMP  test20
+
+loop19:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full21
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	JMP       typed22
+
+full21:
+	VMOVUPS (R8)(R9*1), Z1
+
+typed22:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full23
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	JMP       typed24
+
+full23:
+	VMOVUPS (DI)(R9*1), Z2
+
+typed24:
+	VSUBPS       (CX)(R9*1), Z1, Z1
+	VMOVUPS      (BX)(R9*1), Z3
+	VFMADD213PS  (DX)(R9*1), Z3, Z1
+	VMULPS       Z0, Z1, Z1
+	VFMADD231PS  (AX)(R9*1), Z2, Z1
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full25
+	MOVQ         R9, R10
+	SHRQ         $0x01, R10
+	MOVL         $0x00007fff, R11
+	VPBROADCASTD R11, Z2
+	VPSLLD       $0x0f, Z1, Z3
+	VPSRLD       $0x1f, Z3, Z3
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z1, Z3, Z3
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z3, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, (SI)(R10*1)
+	JMP          typed26
+
+full25:
+	VMOVUPS Z1, (SI)(R9*1)
+
+typed26:
+	ADDQ $0x00000040, R9
+
+test20:
+	LEAQ 64(R9), R10
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop19
+	MOVQ a_Dst_Stride+24(FP), SI
+	ADDQ SI, a_Dst_Data_base+0(FP)
+	MOVQ a_Grad_Stride+64(FP), SI
+	ADDQ SI, a_Grad_Data_base+40(FP)
+	MOVQ a_Src_Stride+104(FP), SI
+	ADDQ SI, a_Src_Data_base+80(FP)
+	SUBQ $0x01, a_Rows+120(FP)
+
+test2:
+	CMPQ a_Rows+120(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func gemmAVX2(a Gemm)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·gemmAVX2(SB), NOSPLIT, $0-216
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Init_Stride+64(FP)
+	SHLQ $0x02, a_B_Stride+104(FP)
+	SHLQ $0x02, a_ARow+144(FP)
+	SHLQ $0x02, a_AStep+152(FP)
+	CMPQ a_Cols+168(FP), $0x10
+	JNE  skip1
+	JMP  test3
+
+loop2:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y11, Y11, Y11
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	LEAQ       (DI)(AX*2), R8
+	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
+
+depth4:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VMOVUPS      (DX), Y12
+	VMOVUPS      32(DX), Y13
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (DI)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (DI)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R8)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R8)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         CX, DI
+	ADDQ         CX, R8
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth4
+	MOVQ         R9, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full5
+	VADDPS       (DX), Y0, Y0
+	VADDPS       32(DX), Y1, Y1
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X12
+	VPBROADCASTD X12, Y12
+	VPSLLD       $0x0f, Y0, Y13
+	VPSRLD       $0x1f, Y13, Y13
+	VPADDD       Y12, Y13, Y13
+	VPADDD       Y0, Y13, Y13
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VORPS        Y0, Y13, Y13
+	VPSRLD       $0x10, Y13, Y13
+	VEXTRACTI128 $0x01, Y13, X0
+	VPACKUSDW    X0, X13, X13
+	VMOVUPS      X13, (CX)
+	VPSLLD       $0x0f, Y1, Y0
+	VPSRLD       $0x1f, Y0, Y0
+	VPADDD       Y12, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VMOVUPS      X0, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Y2, Y2
+	VADDPS       32(DX), Y3, Y3
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSLLD       $0x0f, Y2, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x03, Y2, Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, (CX)
+	VPSLLD       $0x0f, Y3, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VCMPPS       $0x03, Y3, Y3, Y3
+	VORPS        Y3, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKUSDW    X0, X1, X1
+	VMOVUPS      X1, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Y4, Y4
+	VADDPS       32(DX), Y5, Y5
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSLLD       $0x0f, Y4, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VCMPPS       $0x03, Y4, Y4, Y4
+	VORPS        Y4, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, (CX)
+	VPSLLD       $0x0f, Y5, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y5, Y1, Y1
+	VCMPPS       $0x03, Y5, Y5, Y5
+	VORPS        Y5, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKUSDW    X0, X1, X1
+	VMOVUPS      X1, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Y6, Y6
+	VADDPS       32(DX), Y7, Y7
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSLLD       $0x0f, Y6, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y6, Y1, Y1
+	VCMPPS       $0x03, Y6, Y6, Y6
+	VORPS        Y6, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, (CX)
+	VPSLLD       $0x0f, Y7, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y7, Y1, Y1
+	VCMPPS       $0x03, Y7, Y7, Y7
+	VORPS        Y7, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKUSDW    X0, X1, X1
+	VMOVUPS      X1, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Y8, Y8
+	VADDPS       32(DX), Y9, Y9
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSLLD       $0x0f, Y8, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y8, Y1, Y1
+	VCMPPS       $0x03, Y8, Y8, Y8
+	VORPS        Y8, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, (CX)
+	VPSLLD       $0x0f, Y9, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y9, Y1, Y1
+	VCMPPS       $0x03, Y9, Y9, Y9
+	VORPS        Y9, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKUSDW    X0, X1, X1
+	VMOVUPS      X1, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Y10, Y10
+	VADDPS       32(DX), Y11, Y11
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSLLD       $0x0f, Y10, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y10, Y1, Y1
+	VCMPPS       $0x03, Y10, Y10, Y10
+	VORPS        Y10, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, (CX)
+	VPSLLD       $0x0f, Y11, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y11, Y1, Y1
+	VCMPPS       $0x03, Y11, Y11, Y11
+	VORPS        Y11, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKUSDW    X0, X1, X1
+	VMOVUPS      X1, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed6
+
+full5:
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Y2, Y2
+	VADDPS  32(DX), Y3, Y3
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Y4, Y4
+	VADDPS  32(DX), Y5, Y5
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Y6, Y6
+	VADDPS  32(DX), Y7, Y7
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Y8, Y8
+	VADDPS  32(DX), Y9, Y9
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Y10, Y10
+	VADDPS  32(DX), Y11, Y11
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed6:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test3:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop2
+	JMP  test8
+
+loop7:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth9:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VBROADCASTSS (DI), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (DI)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth9
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full10
+	VADDPS       (DX), Y0, Y0
+	VADDPS       32(DX), Y1, Y1
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	VPSLLD       $0x0f, Y0, Y5
+	VPSRLD       $0x1f, Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPADDD       Y0, Y5, Y5
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VORPS        Y0, Y5, Y5
+	VPSRLD       $0x10, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X0
+	VPACKUSDW    X0, X5, X5
+	VMOVUPS      X5, (CX)
+	VPSLLD       $0x0f, Y1, Y0
+	VPSRLD       $0x1f, Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VMOVUPS      X0, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Y2, Y2
+	VADDPS       32(DX), Y3, Y3
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSLLD       $0x0f, Y2, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x03, Y2, Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, (CX)
+	VPSLLD       $0x0f, Y3, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VCMPPS       $0x03, Y3, Y3, Y3
+	VORPS        Y3, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKUSDW    X0, X1, X1
+	VMOVUPS      X1, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed11
+
+full10:
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Y2, Y2
+	VADDPS  32(DX), Y3, Y3
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed11:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test8:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop7
+	JMP  test13
+
+loop12:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth14:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth14
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full15
+	VADDPS       (DX), Y0, Y0
+	VADDPS       32(DX), Y1, Y1
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	VPSLLD       $0x0f, Y0, Y3
+	VPSRLD       $0x1f, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VORPS        Y0, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPACKUSDW    X0, X3, X3
+	VMOVUPS      X3, (CX)
+	VPSLLD       $0x0f, Y1, Y0
+	VPSRLD       $0x1f, Y0, Y0
+	VPADDD       Y2, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VMOVUPS      X0, 16(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed16
+
+full15:
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed16:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test13:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop12
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func copyAVX2(a Copy)
+// Requires: AVX, AVX2
+TEXT ·copyAVX2(SB), NOSPLIT, $0-96
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Src_Stride+64(FP)
+	SHLQ $0x02, a_Cols+88(FP)
+	JMP  test2
+
+loop1:
+	MOVQ a_Dst_Data_base+0(FP), AX
+	MOVQ a_Src_Data_base+40(FP), CX
+	XORQ DX, DX
+	JMP  test4
+
+loop3:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPMOVZXWD 16(CX)(BX*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	JMP       typed6
+
+full5:
+	VMOVUPS (CX)(DX*1), Y0
+	VMOVUPS 32(CX)(DX*1), Y1
+
+typed6:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full7
+	MOVQ         DX, BX
+	SHRQ         $0x01, BX
+	MOVL         $0x00007fff, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSLLD       $0x0f, Y0, Y3
+	VPSRLD       $0x1f, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VORPS        Y0, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPACKUSDW    X0, X3, X3
+	VMOVUPS      X3, (AX)(BX*1)
+	VPSLLD       $0x0f, Y1, Y0
+	VPSRLD       $0x1f, Y0, Y0
+	VPADDD       Y2, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VMOVUPS      X0, 16(AX)(BX*1)
+	JMP          typed8
+
+full7:
+	VMOVUPS Y0, (AX)(DX*1)
+	VMOVUPS Y1, 32(AX)(DX*1)
+
+typed8:
+	ADDQ $0x00000040, DX
+
+test4:
+	LEAQ 64(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop3
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func activateAVX2(a Activate)
+// Requires: AVX, AVX2, FMA3
+TEXT ·activateAVX2(SB), NOSPLIT, $0-192
+	MOVQ         a_Act_Scale_base+104(FP), AX
+	MOVQ         a_Act_Shift_base+128(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+160(FP), DX
+	VBROADCASTSS a_Act_Slope+152(FP), Y0
+	MOVL         $0x7feb352d, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x846ca68b, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	VBROADCASTSS a_Act_Threshold+184(FP), Y3
+	VBROADCASTSS a_Act_Boost+188(FP), Y4
+	SHLQ         $0x02, a_Dst_Stride+24(FP)
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
+	JMP          test2
+
+loop1:
+	MOVQ a_Dst_Data_base+0(FP), BX
+	MOVQ a_Src_Data_base+40(FP), SI
+	XORQ DI, DI
+	JMP  test4
+
+loop3:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Y5
+	VPSLLD    $0x10, Y5, Y5
+	VPMOVZXWD 16(SI)(R8*1), Y6
+	VPSLLD    $0x10, Y6, Y6
+	JMP       typed6
+
+full5:
+	VMOVUPS (SI)(DI*1), Y5
+	VMOVUPS 32(SI)(DI*1), Y6
+
+typed6:
+	VMOVUPS      (AX)(DI*1), Y7
+	VFMADD213PS  (CX)(DI*1), Y7, Y5
+	VMULPS       Y0, Y5, Y7
+	VMAXPS       Y5, Y7, Y5
+	VMOVUPS      32(AX)(DI*1), Y7
+	VFMADD213PS  32(CX)(DI*1), Y7, Y6
+	VMULPS       Y0, Y6, Y7
+	VMAXPS       Y6, Y7, Y6
+	TESTQ        DX, DX
+	JEQ          skip7
+	MOVQ         a_FirstRow+96(FP), R8
+	MOVL         $0x9e3779b1, R9
+	IMULL        R8, R9
+	VMOVD        R9, X7
+	VPBROADCASTD X7, Y7
+	VPADDD       (DX)(DI*1), Y7, Y8
+	VPSRLD       $0x10, Y8, Y9
+	VXORPS       Y9, Y8, Y8
+	VPMULLD      Y1, Y8, Y8
+	VPSRLD       $0x0f, Y8, Y9
+	VXORPS       Y9, Y8, Y8
+	VPMULLD      Y2, Y8, Y8
+	VPCMPGTD     Y3, Y8, Y8
+	VMULPS       Y4, Y5, Y5
+	VANDPS       Y8, Y5, Y5
+	VPADDD       32(DX)(DI*1), Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VXORPS       Y8, Y7, Y7
+	VPMULLD      Y1, Y7, Y7
+	VPSRLD       $0x0f, Y7, Y8
+	VXORPS       Y8, Y7, Y7
+	VPMULLD      Y2, Y7, Y7
+	VPCMPGTD     Y3, Y7, Y7
+	VMULPS       Y4, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+
+skip7:
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full8
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVL         $0x00007fff, R9
+	VMOVD        R9, X7
+	VPBROADCASTD X7, Y7
+	VPSLLD       $0x0f, Y5, Y8
+	VPSRLD       $0x1f, Y8, Y8
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y5, Y8, Y8
+	VCMPPS       $0x03, Y5, Y5, Y5
+	VORPS        Y5, Y8, Y8
+	VPSRLD       $0x10, Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X5
+	VPACKUSDW    X5, X8, X8
+	VMOVUPS      X8, (BX)(R8*1)
+	VPSLLD       $0x0f, Y6, Y5
+	VPSRLD       $0x1f, Y5, Y5
+	VPADDD       Y7, Y5, Y5
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x03, Y6, Y6, Y6
+	VORPS        Y6, Y5, Y5
+	VPSRLD       $0x10, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPACKUSDW    X6, X5, X5
+	VMOVUPS      X5, 16(BX)(R8*1)
+	JMP          typed9
+
+full8:
+	VMOVUPS Y5, (BX)(DI*1)
+	VMOVUPS Y6, 32(BX)(DI*1)
+
+typed9:
+	ADDQ $0x00000040, DI
+
+test4:
+	LEAQ 64(DI), R8
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop3
+	INCQ a_FirstRow+96(FP)
+	MOVQ a_Dst_Stride+24(FP), BX
+	ADDQ BX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), BX
+	ADDQ BX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func activateBackAVX2(a ActivateBack)
+// Requires: AVX, AVX2, FMA3
+TEXT ·activateBackAVX2(SB), NOSPLIT, $0-264
+	MOVQ         a_Act_Scale_base+104(FP), AX
+	MOVQ         a_Act_Shift_base+128(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+160(FP), DX
+	VBROADCASTSS a_Act_Slope+152(FP), Y0
+	MOVL         $0x7feb352d, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x846ca68b, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	VBROADCASTSS a_Act_Threshold+184(FP), Y3
+	VBROADCASTSS a_Act_Boost+188(FP), Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         a_Mean_base+192(FP), BX
+	MOVQ         a_Sum_base+216(FP), SI
+	MOVQ         a_Cross_base+240(FP), DI
+	SHLQ         $0x02, a_Grad_Stride+24(FP)
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
+	JMP          test2
+
+loop1:
+	MOVQ a_Grad_Data_base+0(FP), R8
+	MOVQ a_Src_Data_base+40(FP), R9
+	XORQ R10, R10
+	JMP  test4
+
+loop3:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full5
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Y6
+	VPSLLD    $0x10, Y6, Y6
+	VPMOVZXWD 16(R8)(R11*1), Y7
+	VPSLLD    $0x10, Y7, Y7
+	JMP       typed6
+
+full5:
+	VMOVUPS (R8)(R10*1), Y6
+	VMOVUPS 32(R8)(R10*1), Y7
+
+typed6:
+	TESTQ        DX, DX
+	JEQ          skip7
+	MOVQ         a_FirstRow+96(FP), R11
+	MOVL         $0x9e3779b1, R12
+	IMULL        R11, R12
+	VMOVD        R12, X8
+	VPBROADCASTD X8, Y8
+	VPADDD       (DX)(R10*1), Y8, Y9
+	VPSRLD       $0x10, Y9, Y10
+	VXORPS       Y10, Y9, Y9
+	VPMULLD      Y1, Y9, Y9
+	VPSRLD       $0x0f, Y9, Y10
+	VXORPS       Y10, Y9, Y9
+	VPMULLD      Y2, Y9, Y9
+	VPCMPGTD     Y3, Y9, Y9
+	VMULPS       Y4, Y6, Y6
+	VANDPS       Y9, Y6, Y6
+	VPADDD       32(DX)(R10*1), Y8, Y8
+	VPSRLD       $0x10, Y8, Y9
+	VXORPS       Y9, Y8, Y8
+	VPMULLD      Y1, Y8, Y8
+	VPSRLD       $0x0f, Y8, Y9
+	VXORPS       Y9, Y8, Y8
+	VPMULLD      Y2, Y8, Y8
+	VPCMPGTD     Y3, Y8, Y8
+	VMULPS       Y4, Y7, Y7
+	VANDPS       Y8, Y7, Y7
+
+skip7:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full8
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Y8
+	VPSLLD    $0x10, Y8, Y8
+	VPMOVZXWD 16(R9)(R11*1), Y9
+	VPSLLD    $0x10, Y9, Y9
+	JMP       typed9
+
+full8:
+	VMOVUPS (R9)(R10*1), Y8
+	VMOVUPS 32(R9)(R10*1), Y9
+
+typed9:
+	VSUBPS       (BX)(R10*1), Y8, Y10
+	VMOVUPS      (AX)(R10*1), Y11
+	VFMADD213PS  (CX)(R10*1), Y11, Y8
+	VCMPPS       $0x1e, Y5, Y8, Y8
+	VMULPS       Y0, Y6, Y11
+	VBLENDVPS    Y8, Y6, Y11, Y6
+	VADDPS       (SI)(R10*1), Y6, Y8
+	VFMADD213PS  (DI)(R10*1), Y6, Y10
+	VMOVUPS      Y8, (SI)(R10*1)
+	VMOVUPS      Y10, (DI)(R10*1)
+	VSUBPS       32(BX)(R10*1), Y9, Y8
+	VMOVUPS      32(AX)(R10*1), Y10
+	VFMADD213PS  32(CX)(R10*1), Y10, Y9
+	VCMPPS       $0x1e, Y5, Y9, Y9
+	VMULPS       Y0, Y7, Y10
+	VBLENDVPS    Y9, Y7, Y10, Y7
+	VADDPS       32(SI)(R10*1), Y7, Y9
+	VFMADD213PS  32(DI)(R10*1), Y7, Y8
+	VMOVUPS      Y9, 32(SI)(R10*1)
+	VMOVUPS      Y8, 32(DI)(R10*1)
+	CMPB         a_Grad_Half+32(FP), $0x00
+	JEQ          full10
+	MOVQ         R10, R11
+	SHRQ         $0x01, R11
+	MOVL         $0x00007fff, R12
+	VMOVD        R12, X8
+	VPBROADCASTD X8, Y8
+	VPSLLD       $0x0f, Y6, Y9
+	VPSRLD       $0x1f, Y9, Y9
+	VPADDD       Y8, Y9, Y9
+	VPADDD       Y6, Y9, Y9
+	VCMPPS       $0x03, Y6, Y6, Y6
+	VORPS        Y6, Y9, Y9
+	VPSRLD       $0x10, Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X6
+	VPACKUSDW    X6, X9, X9
+	VMOVUPS      X9, (R8)(R11*1)
+	VPSLLD       $0x0f, Y7, Y6
+	VPSRLD       $0x1f, Y6, Y6
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y6, Y6
+	VCMPPS       $0x03, Y7, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKUSDW    X7, X6, X6
+	VMOVUPS      X6, 16(R8)(R11*1)
+	JMP          typed11
+
+full10:
+	VMOVUPS Y6, (R8)(R10*1)
+	VMOVUPS Y7, 32(R8)(R10*1)
+
+typed11:
+	ADDQ $0x00000040, R10
+
+test4:
+	LEAQ 64(R10), R11
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop3
+	INCQ a_FirstRow+96(FP)
+	MOVQ a_Grad_Stride+24(FP), R8
+	ADDQ R8, a_Grad_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), R8
+	ADDQ R8, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func normBackAVX2(a NormBack)
+// Requires: AVX, AVX2, FMA3
+TEXT ·normBackAVX2(SB), NOSPLIT, $0-256
+	MOVQ a_Scale_base+160(FP), AX
+	MOVQ a_Mean_base+184(FP), CX
+	MOVQ a_Offset_base+208(FP), DX
+	MOVQ a_Tilt_base+232(FP), BX
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Grad_Stride+64(FP)
+	SHLQ $0x02, a_Src_Stride+104(FP)
+	SHLQ $0x02, a_Cols+128(FP)
+	JMP  test2
+
+loop1:
+	MOVQ         a_Dst_Data_base+0(FP), SI
+	MOVQ         a_Grad_Data_base+40(FP), DI
+	MOVQ         a_Src_Data_base+80(FP), R8
+	MOVQ         a_Count_base+136(FP), R9
+	VBROADCASTSS (R9), Y0
+	ADDQ         $0x04, a_Count_base+136(FP)
+	XORQ         R9, R9
+	JMP          test4
+
+loop3:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full5
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VPMOVZXWD 16(R8)(R10*1), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPMOVZXWD 32(R8)(R10*1), Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPMOVZXWD 48(R8)(R10*1), Y4
+	VPSLLD    $0x10, Y4, Y4
+	JMP       typed6
+
+full5:
+	VMOVUPS (R8)(R9*1), Y1
+	VMOVUPS 32(R8)(R9*1), Y2
+	VMOVUPS 64(R8)(R9*1), Y3
+	VMOVUPS 96(R8)(R9*1), Y4
+
+typed6:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full7
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Y5
+	VPSLLD    $0x10, Y5, Y5
+	VPMOVZXWD 16(DI)(R10*1), Y6
+	VPSLLD    $0x10, Y6, Y6
+	VPMOVZXWD 32(DI)(R10*1), Y7
+	VPSLLD    $0x10, Y7, Y7
+	VPMOVZXWD 48(DI)(R10*1), Y8
+	VPSLLD    $0x10, Y8, Y8
+	JMP       typed8
+
+full7:
+	VMOVUPS (DI)(R9*1), Y5
+	VMOVUPS 32(DI)(R9*1), Y6
+	VMOVUPS 64(DI)(R9*1), Y7
+	VMOVUPS 96(DI)(R9*1), Y8
+
+typed8:
+	VSUBPS       (CX)(R9*1), Y1, Y1
+	VMOVUPS      (BX)(R9*1), Y9
+	VFMADD213PS  (DX)(R9*1), Y9, Y1
+	VMULPS       Y0, Y1, Y1
+	VFMADD231PS  (AX)(R9*1), Y5, Y1
+	VSUBPS       32(CX)(R9*1), Y2, Y2
+	VMOVUPS      32(BX)(R9*1), Y5
+	VFMADD213PS  32(DX)(R9*1), Y5, Y2
+	VMULPS       Y0, Y2, Y2
+	VFMADD231PS  32(AX)(R9*1), Y6, Y2
+	VSUBPS       64(CX)(R9*1), Y3, Y3
+	VMOVUPS      64(BX)(R9*1), Y5
+	VFMADD213PS  64(DX)(R9*1), Y5, Y3
+	VMULPS       Y0, Y3, Y3
+	VFMADD231PS  64(AX)(R9*1), Y7, Y3
+	VSUBPS       96(CX)(R9*1), Y4, Y4
+	VMOVUPS      96(BX)(R9*1), Y5
+	VFMADD213PS  96(DX)(R9*1), Y5, Y4
+	VMULPS       Y0, Y4, Y4
+	VFMADD231PS  96(AX)(R9*1), Y8, Y4
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full9
+	MOVQ         R9, R10
+	SHRQ         $0x01, R10
+	MOVL         $0x00007fff, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Y5
+	VPSLLD       $0x0f, Y1, Y6
+	VPSRLD       $0x1f, Y6, Y6
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X1
+	VPACKUSDW    X1, X6, X6
+	VMOVUPS      X6, (SI)(R10*1)
+	VPSLLD       $0x0f, Y2, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x03, Y2, Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, 16(SI)(R10*1)
+	VPSLLD       $0x0f, Y3, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VCMPPS       $0x03, Y3, Y3, Y3
+	VORPS        Y3, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, 32(SI)(R10*1)
+	VPSLLD       $0x0f, Y4, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VCMPPS       $0x03, Y4, Y4, Y4
+	VORPS        Y4, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, 48(SI)(R10*1)
+	JMP          typed10
+
+full9:
+	VMOVUPS Y1, (SI)(R9*1)
+	VMOVUPS Y2, 32(SI)(R9*1)
+	VMOVUPS Y3, 64(SI)(R9*1)
+	VMOVUPS Y4, 96(SI)(R9*1)
+
+typed10:
+	ADDQ $0x00000080, R9
+
+test4:
+	LEAQ 128(R9), R10
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop3
+	JMP  test12
+
+loop11:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full13
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VPMOVZXWD 16(R8)(R10*1), Y2
+	VPSLLD    $0x10, Y2, Y2
+	JMP       typed14
+
+full13:
+	VMOVUPS (R8)(R9*1), Y1
+	VMOVUPS 32(R8)(R9*1), Y2
+
+typed14:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full15
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPMOVZXWD 16(DI)(R10*1), Y4
+	VPSLLD    $0x10, Y4, Y4
+	JMP       typed16
+
+full15:
+	VMOVUPS (DI)(R9*1), Y3
+	VMOVUPS 32(DI)(R9*1), Y4
+
+typed16:
+	VSUBPS       (CX)(R9*1), Y1, Y1
+	VMOVUPS      (BX)(R9*1), Y5
+	VFMADD213PS  (DX)(R9*1), Y5, Y1
+	VMULPS       Y0, Y1, Y1
+	VFMADD231PS  (AX)(R9*1), Y3, Y1
+	VSUBPS       32(CX)(R9*1), Y2, Y2
+	VMOVUPS      32(BX)(R9*1), Y3
+	VFMADD213PS  32(DX)(R9*1), Y3, Y2
+	VMULPS       Y0, Y2, Y2
+	VFMADD231PS  32(AX)(R9*1), Y4, Y2
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full17
+	MOVQ         R9, R10
+	SHRQ         $0x01, R10
+	MOVL         $0x00007fff, R11
+	VMOVD        R11, X3
+	VPBROADCASTD X3, Y3
+	VPSLLD       $0x0f, Y1, Y4
+	VPSRLD       $0x1f, Y4, Y4
+	VPADDD       Y3, Y4, Y4
+	VPADDD       Y1, Y4, Y4
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y4, Y4
+	VPSRLD       $0x10, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X1
+	VPACKUSDW    X1, X4, X4
+	VMOVUPS      X4, (SI)(R10*1)
+	VPSLLD       $0x0f, Y2, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x03, Y2, Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VMOVUPS      X1, 16(SI)(R10*1)
+	JMP          typed18
+
+full17:
+	VMOVUPS Y1, (SI)(R9*1)
+	VMOVUPS Y2, 32(SI)(R9*1)
+
+typed18:
+	ADDQ $0x00000040, R9
+
+test12:
+	LEAQ 64(R9), R10
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop11
+	MOVQ a_Dst_Stride+24(FP), SI
+	ADDQ SI, a_Dst_Data_base+0(FP)
+	MOVQ a_Grad_Stride+64(FP), SI
+	ADDQ SI, a_Grad_Data_base+40(FP)
+	MOVQ a_Src_Stride+104(FP), SI
+	ADDQ SI, a_Src_Data_base+80(FP)
+	SUBQ $0x01, a_Rows+120(FP)
+
+test2:
+	CMPQ a_Rows+120(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func gemmAVX512BF16(a Gemm)
+// Requires: AVX, AVX512BF16, AVX512DQ, AVX512F, MMX+
+TEXT ·gemmAVX512BF16(SB), NOSPLIT, $0-216
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Init_Stride+64(FP)
+	SHLQ $0x02, a_B_Stride+104(FP)
+	SHLQ $0x02, a_ARow+144(FP)
+	SHLQ $0x02, a_AStep+152(FP)
+	CMPQ a_Cols+168(FP), $0x40
+	JNE  skip1
+	JMP  test3
+
+loop2:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	LEAQ       (DI)(AX*2), R8
+	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
+
+depth4:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VMOVUPS      (DX), Z24
+	VMOVUPS      64(DX), Z25
+	VMOVUPS      128(DX), Z26
+	VMOVUPS      192(DX), Z27
+	VBROADCASTSS (DI), Z28
+	LONG         $0x401e9262; WORD $0xc052 // VDPBF16PS Z24, Z28, Z0
+	LONG         $0x401e9262; WORD $0xc952 // VDPBF16PS Z25, Z28, Z1
+	LONG         $0x401e9262; WORD $0xd252 // VDPBF16PS Z26, Z28, Z2
+	LONG         $0x401e9262; WORD $0xdb52 // VDPBF16PS Z27, Z28, Z3
+	VBROADCASTSS (DI)(AX*1), Z28
+	LONG         $0x401e9262; WORD $0xe052 // VDPBF16PS Z24, Z28, Z4
+	LONG         $0x401e9262; WORD $0xe952 // VDPBF16PS Z25, Z28, Z5
+	LONG         $0x401e9262; WORD $0xf252 // VDPBF16PS Z26, Z28, Z6
+	LONG         $0x401e9262; WORD $0xfb52 // VDPBF16PS Z27, Z28, Z7
+	VBROADCASTSS (DI)(AX*2), Z28
+	LONG         $0x401e1262; WORD $0xc052 // VDPBF16PS Z24, Z28, Z8
+	LONG         $0x401e1262; WORD $0xc952 // VDPBF16PS Z25, Z28, Z9
+	LONG         $0x401e1262; WORD $0xd252 // VDPBF16PS Z26, Z28, Z10
+	LONG         $0x401e1262; WORD $0xdb52 // VDPBF16PS Z27, Z28, Z11
+	VBROADCASTSS (R8), Z28
+	LONG         $0x401e1262; WORD $0xe052 // VDPBF16PS Z24, Z28, Z12
+	LONG         $0x401e1262; WORD $0xe952 // VDPBF16PS Z25, Z28, Z13
+	LONG         $0x401e1262; WORD $0xf252 // VDPBF16PS Z26, Z28, Z14
+	LONG         $0x401e1262; WORD $0xfb52 // VDPBF16PS Z27, Z28, Z15
+	VBROADCASTSS (R8)(AX*1), Z28
+	LONG         $0x401e8262; WORD $0xc052 // VDPBF16PS Z24, Z28, Z16
+	LONG         $0x401e8262; WORD $0xc952 // VDPBF16PS Z25, Z28, Z17
+	LONG         $0x401e8262; WORD $0xd252 // VDPBF16PS Z26, Z28, Z18
+	LONG         $0x401e8262; WORD $0xdb52 // VDPBF16PS Z27, Z28, Z19
+	VBROADCASTSS (R8)(AX*2), Z28
+	LONG         $0x401e8262; WORD $0xe052 // VDPBF16PS Z24, Z28, Z20
+	LONG         $0x401e8262; WORD $0xe952 // VDPBF16PS Z25, Z28, Z21
+	LONG         $0x401e8262; WORD $0xf252 // VDPBF16PS Z26, Z28, Z22
+	LONG         $0x401e8262; WORD $0xfb52 // VDPBF16PS Z27, Z28, Z23
+	ADDQ         CX, DI
+	ADDQ         CX, R8
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth4
+	MOVQ         R9, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full5
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	VADDPS       128(DX), Z2, Z2
+	VADDPS       192(DX), Z3, Z3
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	LONG         $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS      Z2, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z4, Z4
+	VADDPS       64(DX), Z5, Z5
+	VADDPS       128(DX), Z6, Z6
+	VADDPS       192(DX), Z7, Z7
+	LONG         $0x4857f262; WORD $0xe472 // VCVTNE2PS2BF16 Z4, Z5, Z4
+	VMOVUPS      Z4, (CX)
+	LONG         $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS      Z6, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z8, Z8
+	VADDPS       64(DX), Z9, Z9
+	VADDPS       128(DX), Z10, Z10
+	VADDPS       192(DX), Z11, Z11
+	LONG         $0x48375262; WORD $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
+	VMOVUPS      Z8, (CX)
+	LONG         $0x48275262; WORD $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
+	VMOVUPS      Z10, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z12, Z12
+	VADDPS       64(DX), Z13, Z13
+	VADDPS       128(DX), Z14, Z14
+	VADDPS       192(DX), Z15, Z15
+	LONG         $0x48175262; WORD $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	VMOVUPS      Z12, (CX)
+	LONG         $0x48075262; WORD $0xf672 // VCVTNE2PS2BF16 Z14, Z15, Z14
+	VMOVUPS      Z14, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z16, Z16
+	VADDPS       64(DX), Z17, Z17
+	VADDPS       128(DX), Z18, Z18
+	VADDPS       192(DX), Z19, Z19
+	LONG         $0x4077a262; WORD $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
+	VMOVUPS      Z16, (CX)
+	LONG         $0x4067a262; WORD $0xd272 // VCVTNE2PS2BF16 Z18, Z19, Z18
+	VMOVUPS      Z18, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z20, Z20
+	VADDPS       64(DX), Z21, Z21
+	VADDPS       128(DX), Z22, Z22
+	VADDPS       192(DX), Z23, Z23
+	LONG         $0x4057a262; WORD $0xe472 // VCVTNE2PS2BF16 Z20, Z21, Z20
+	VMOVUPS      Z20, (CX)
+	LONG         $0x4047a262; WORD $0xf672 // VCVTNE2PS2BF16 Z22, Z23, Z22
+	VMOVUPS      Z22, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed6
+
+full5:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VADDPS  192(DX), Z3, Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VADDPS  64(DX), Z5, Z5
+	VADDPS  128(DX), Z6, Z6
+	VADDPS  192(DX), Z7, Z7
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z8, Z8
+	VADDPS  64(DX), Z9, Z9
+	VADDPS  128(DX), Z10, Z10
+	VADDPS  192(DX), Z11, Z11
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	VMOVUPS Z10, 128(CX)
+	VMOVUPS Z11, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z12, Z12
+	VADDPS  64(DX), Z13, Z13
+	VADDPS  128(DX), Z14, Z14
+	VADDPS  192(DX), Z15, Z15
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z16, Z16
+	VADDPS  64(DX), Z17, Z17
+	VADDPS  128(DX), Z18, Z18
+	VADDPS  192(DX), Z19, Z19
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z20, Z20
+	VADDPS  64(DX), Z21, Z21
+	VADDPS  128(DX), Z22, Z22
+	VADDPS  192(DX), Z23, Z23
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed6:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test3:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop2
+	JMP  test8
+
+loop7:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth9:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z8
+	VMOVUPS      64(DX), Z9
+	VMOVUPS      128(DX), Z10
+	VMOVUPS      192(DX), Z11
+	VBROADCASTSS (DI), Z12
+	LONG         $0x481ed262; WORD $0xc052 // VDPBF16PS Z8, Z12, Z0
+	LONG         $0x481ed262; WORD $0xc952 // VDPBF16PS Z9, Z12, Z1
+	LONG         $0x481ed262; WORD $0xd252 // VDPBF16PS Z10, Z12, Z2
+	LONG         $0x481ed262; WORD $0xdb52 // VDPBF16PS Z11, Z12, Z3
+	VBROADCASTSS (DI)(AX*1), Z12
+	LONG         $0x481ed262; WORD $0xe052 // VDPBF16PS Z8, Z12, Z4
+	LONG         $0x481ed262; WORD $0xe952 // VDPBF16PS Z9, Z12, Z5
+	LONG         $0x481ed262; WORD $0xf252 // VDPBF16PS Z10, Z12, Z6
+	LONG         $0x481ed262; WORD $0xfb52 // VDPBF16PS Z11, Z12, Z7
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth9
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full10
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	VADDPS       128(DX), Z2, Z2
+	VADDPS       192(DX), Z3, Z3
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	LONG         $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS      Z2, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z4, Z4
+	VADDPS       64(DX), Z5, Z5
+	VADDPS       128(DX), Z6, Z6
+	VADDPS       192(DX), Z7, Z7
+	LONG         $0x4857f262; WORD $0xe472 // VCVTNE2PS2BF16 Z4, Z5, Z4
+	VMOVUPS      Z4, (CX)
+	LONG         $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS      Z6, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed11
+
+full10:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VADDPS  192(DX), Z3, Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VADDPS  64(DX), Z5, Z5
+	VADDPS  128(DX), Z6, Z6
+	VADDPS  192(DX), Z7, Z7
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	VMOVUPS Z6, 128(CX)
+	VMOVUPS Z7, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed11:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test8:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop7
+	JMP  test13
+
+loop12:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth14:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VBROADCASTSS (DI), Z8
+	LONG         $0x483ef262; WORD $0xc452 // VDPBF16PS Z4, Z8, Z0
+	LONG         $0x483ef262; WORD $0xcd52 // VDPBF16PS Z5, Z8, Z1
+	LONG         $0x483ef262; WORD $0xd652 // VDPBF16PS Z6, Z8, Z2
+	LONG         $0x483ef262; WORD $0xdf52 // VDPBF16PS Z7, Z8, Z3
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth14
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full15
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	VADDPS       128(DX), Z2, Z2
+	VADDPS       192(DX), Z3, Z3
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	LONG         $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS      Z2, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed16
+
+full15:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VADDPS  192(DX), Z3, Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed16:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test13:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop12
+
+skip1:
+	CMPQ a_Cols+168(FP), $0x30
+	JNE  skip17
+	JMP  test19
+
+loop18:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	LEAQ       (DI)(AX*2), R8
+	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
+
+depth20:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VMOVUPS      (DX), Z18
+	VMOVUPS      64(DX), Z19
+	VMOVUPS      128(DX), Z20
+	VBROADCASTSS (DI), Z21
+	LONG         $0x4056b262; WORD $0xc252 // VDPBF16PS Z18, Z21, Z0
+	LONG         $0x4056b262; WORD $0xcb52 // VDPBF16PS Z19, Z21, Z1
+	LONG         $0x4056b262; WORD $0xd452 // VDPBF16PS Z20, Z21, Z2
+	VBROADCASTSS (DI)(AX*1), Z21
+	LONG         $0x4056b262; WORD $0xda52 // VDPBF16PS Z18, Z21, Z3
+	LONG         $0x4056b262; WORD $0xe352 // VDPBF16PS Z19, Z21, Z4
+	LONG         $0x4056b262; WORD $0xec52 // VDPBF16PS Z20, Z21, Z5
+	VBROADCASTSS (DI)(AX*2), Z21
+	LONG         $0x4056b262; WORD $0xf252 // VDPBF16PS Z18, Z21, Z6
+	LONG         $0x4056b262; WORD $0xfb52 // VDPBF16PS Z19, Z21, Z7
+	LONG         $0x40563262; WORD $0xc452 // VDPBF16PS Z20, Z21, Z8
+	VBROADCASTSS (R8), Z21
+	LONG         $0x40563262; WORD $0xca52 // VDPBF16PS Z18, Z21, Z9
+	LONG         $0x40563262; WORD $0xd352 // VDPBF16PS Z19, Z21, Z10
+	LONG         $0x40563262; WORD $0xdc52 // VDPBF16PS Z20, Z21, Z11
+	VBROADCASTSS (R8)(AX*1), Z21
+	LONG         $0x40563262; WORD $0xe252 // VDPBF16PS Z18, Z21, Z12
+	LONG         $0x40563262; WORD $0xeb52 // VDPBF16PS Z19, Z21, Z13
+	LONG         $0x40563262; WORD $0xf452 // VDPBF16PS Z20, Z21, Z14
+	VBROADCASTSS (R8)(AX*2), Z21
+	LONG         $0x40563262; WORD $0xfa52 // VDPBF16PS Z18, Z21, Z15
+	LONG         $0x4056a262; WORD $0xc352 // VDPBF16PS Z19, Z21, Z16
+	LONG         $0x4056a262; WORD $0xcc52 // VDPBF16PS Z20, Z21, Z17
+	ADDQ         CX, DI
+	ADDQ         CX, R8
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth20
+	MOVQ         R9, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full21
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	VADDPS       128(DX), Z2, Z2
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	LONG         $0x486ff262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z2, Z2
+	VMOVUPS      Y2, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z3, Z3
+	VADDPS       64(DX), Z4, Z4
+	VADDPS       128(DX), Z5, Z5
+	LONG         $0x485ff262; WORD $0xdb72 // VCVTNE2PS2BF16 Z3, Z4, Z3
+	VMOVUPS      Z3, (CX)
+	LONG         $0x4857f262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z5, Z5
+	VMOVUPS      Y5, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z6, Z6
+	VADDPS       64(DX), Z7, Z7
+	VADDPS       128(DX), Z8, Z8
+	LONG         $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS      Z6, (CX)
+	LONG         $0x483f5262; WORD $0xc072 // VCVTNE2PS2BF16 Z8, Z8, Z8
+	VMOVUPS      Y8, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z9, Z9
+	VADDPS       64(DX), Z10, Z10
+	VADDPS       128(DX), Z11, Z11
+	LONG         $0x482f5262; WORD $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
+	VMOVUPS      Z9, (CX)
+	LONG         $0x48275262; WORD $0xdb72 // VCVTNE2PS2BF16 Z11, Z11, Z11
+	VMOVUPS      Y11, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z12, Z12
+	VADDPS       64(DX), Z13, Z13
+	VADDPS       128(DX), Z14, Z14
+	LONG         $0x48175262; WORD $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	VMOVUPS      Z12, (CX)
+	LONG         $0x480f5262; WORD $0xf672 // VCVTNE2PS2BF16 Z14, Z14, Z14
+	VMOVUPS      Y14, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z15, Z15
+	VADDPS       64(DX), Z16, Z16
+	VADDPS       128(DX), Z17, Z17
+	LONG         $0x407f5262; WORD $0xff72 // VCVTNE2PS2BF16 Z15, Z16, Z15
+	VMOVUPS      Z15, (CX)
+	LONG         $0x4077a262; WORD $0xc972 // VCVTNE2PS2BF16 Z17, Z17, Z17
+	VMOVUPS      Y17, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed22
+
+full21:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z3, Z3
+	VADDPS  64(DX), Z4, Z4
+	VADDPS  128(DX), Z5, Z5
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z6, Z6
+	VADDPS  64(DX), Z7, Z7
+	VADDPS  128(DX), Z8, Z8
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z9, Z9
+	VADDPS  64(DX), Z10, Z10
+	VADDPS  128(DX), Z11, Z11
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z12, Z12
+	VADDPS  64(DX), Z13, Z13
+	VADDPS  128(DX), Z14, Z14
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z15, Z15
+	VADDPS  64(DX), Z16, Z16
+	VADDPS  128(DX), Z17, Z17
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed22:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test19:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop18
+	JMP  test24
+
+loop23:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth25:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z6
+	VMOVUPS      64(DX), Z7
+	VMOVUPS      128(DX), Z8
+	VBROADCASTSS (DI), Z9
+	LONG         $0x4836f262; WORD $0xc652 // VDPBF16PS Z6, Z9, Z0
+	LONG         $0x4836f262; WORD $0xcf52 // VDPBF16PS Z7, Z9, Z1
+	LONG         $0x4836d262; WORD $0xd052 // VDPBF16PS Z8, Z9, Z2
+	VBROADCASTSS (DI)(AX*1), Z9
+	LONG         $0x4836f262; WORD $0xde52 // VDPBF16PS Z6, Z9, Z3
+	LONG         $0x4836f262; WORD $0xe752 // VDPBF16PS Z7, Z9, Z4
+	LONG         $0x4836d262; WORD $0xe852 // VDPBF16PS Z8, Z9, Z5
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth25
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full26
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	VADDPS       128(DX), Z2, Z2
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	LONG         $0x486ff262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z2, Z2
+	VMOVUPS      Y2, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z3, Z3
+	VADDPS       64(DX), Z4, Z4
+	VADDPS       128(DX), Z5, Z5
+	LONG         $0x485ff262; WORD $0xdb72 // VCVTNE2PS2BF16 Z3, Z4, Z3
+	VMOVUPS      Z3, (CX)
+	LONG         $0x4857f262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z5, Z5
+	VMOVUPS      Y5, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed27
+
+full26:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z3, Z3
+	VADDPS  64(DX), Z4, Z4
+	VADDPS  128(DX), Z5, Z5
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed27:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test24:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop23
+	JMP  test29
+
+loop28:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth30:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VBROADCASTSS (DI), Z6
+	LONG         $0x484ef262; WORD $0xc352 // VDPBF16PS Z3, Z6, Z0
+	LONG         $0x484ef262; WORD $0xcc52 // VDPBF16PS Z4, Z6, Z1
+	LONG         $0x484ef262; WORD $0xd552 // VDPBF16PS Z5, Z6, Z2
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth30
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full31
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	VADDPS       128(DX), Z2, Z2
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	LONG         $0x486ff262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z2, Z2
+	VMOVUPS      Y2, 64(CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed32
+
+full31:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VADDPS  128(DX), Z2, Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed32:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test29:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop28
+
+skip17:
+	CMPQ a_Cols+168(FP), $0x20
+	JNE  skip33
+	JMP  test35
+
+loop34:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	LEAQ       (DI)(AX*2), R8
+	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
+
+depth36:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VMOVUPS      (DX), Z12
+	VMOVUPS      64(DX), Z13
+	VBROADCASTSS (DI), Z14
+	LONG         $0x480ed262; WORD $0xc452 // VDPBF16PS Z12, Z14, Z0
+	LONG         $0x480ed262; WORD $0xcd52 // VDPBF16PS Z13, Z14, Z1
+	VBROADCASTSS (DI)(AX*1), Z14
+	LONG         $0x480ed262; WORD $0xd452 // VDPBF16PS Z12, Z14, Z2
+	LONG         $0x480ed262; WORD $0xdd52 // VDPBF16PS Z13, Z14, Z3
+	VBROADCASTSS (DI)(AX*2), Z14
+	LONG         $0x480ed262; WORD $0xe452 // VDPBF16PS Z12, Z14, Z4
+	LONG         $0x480ed262; WORD $0xed52 // VDPBF16PS Z13, Z14, Z5
+	VBROADCASTSS (R8), Z14
+	LONG         $0x480ed262; WORD $0xf452 // VDPBF16PS Z12, Z14, Z6
+	LONG         $0x480ed262; WORD $0xfd52 // VDPBF16PS Z13, Z14, Z7
+	VBROADCASTSS (R8)(AX*1), Z14
+	LONG         $0x480e5262; WORD $0xc452 // VDPBF16PS Z12, Z14, Z8
+	LONG         $0x480e5262; WORD $0xcd52 // VDPBF16PS Z13, Z14, Z9
+	VBROADCASTSS (R8)(AX*2), Z14
+	LONG         $0x480e5262; WORD $0xd452 // VDPBF16PS Z12, Z14, Z10
+	LONG         $0x480e5262; WORD $0xdd52 // VDPBF16PS Z13, Z14, Z11
+	ADDQ         CX, DI
+	ADDQ         CX, R8
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth36
+	MOVQ         R9, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full37
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z2, Z2
+	VADDPS       64(DX), Z3, Z3
+	LONG         $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS      Z2, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z4, Z4
+	VADDPS       64(DX), Z5, Z5
+	LONG         $0x4857f262; WORD $0xe472 // VCVTNE2PS2BF16 Z4, Z5, Z4
+	VMOVUPS      Z4, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z6, Z6
+	VADDPS       64(DX), Z7, Z7
+	LONG         $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS      Z6, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z8, Z8
+	VADDPS       64(DX), Z9, Z9
+	LONG         $0x48375262; WORD $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
+	VMOVUPS      Z8, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z10, Z10
+	VADDPS       64(DX), Z11, Z11
+	LONG         $0x48275262; WORD $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
+	VMOVUPS      Z10, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed38
+
+full37:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z2, Z2
+	VADDPS  64(DX), Z3, Z3
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VADDPS  64(DX), Z5, Z5
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z6, Z6
+	VADDPS  64(DX), Z7, Z7
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z8, Z8
+	VADDPS  64(DX), Z9, Z9
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z10, Z10
+	VADDPS  64(DX), Z11, Z11
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed38:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test35:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop34
+	JMP  test40
+
+loop39:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth41:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VBROADCASTSS (DI), Z6
+	LONG         $0x484ef262; WORD $0xc452 // VDPBF16PS Z4, Z6, Z0
+	LONG         $0x484ef262; WORD $0xcd52 // VDPBF16PS Z5, Z6, Z1
+	VBROADCASTSS (DI)(AX*1), Z6
+	LONG         $0x484ef262; WORD $0xd452 // VDPBF16PS Z4, Z6, Z2
+	LONG         $0x484ef262; WORD $0xdd52 // VDPBF16PS Z5, Z6, Z3
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth41
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full42
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z2, Z2
+	VADDPS       64(DX), Z3, Z3
+	LONG         $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS      Z2, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed43
+
+full42:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z2, Z2
+	VADDPS  64(DX), Z3, Z3
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed43:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test40:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop39
+	JMP  test45
+
+loop44:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth46:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS (DI), Z4
+	LONG         $0x485ef262; WORD $0xc252 // VDPBF16PS Z2, Z4, Z0
+	LONG         $0x485ef262; WORD $0xcb52 // VDPBF16PS Z3, Z4, Z1
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth46
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full47
+	VADDPS       (DX), Z0, Z0
+	VADDPS       64(DX), Z1, Z1
+	LONG         $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed48
+
+full47:
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed48:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test45:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop44
+
+skip33:
+	CMPQ a_Cols+168(FP), $0x10
+	JNE  skip49
+	JMP  test51
+
+loop50:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z2, Z2, Z2
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z3, Z3, Z3
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	LEAQ       (DI)(AX*2), R8
+	ADDQ       AX, R8
+	MOVQ       a_Ahead_base+184(FP), R9
+	MOVQ       a_AheadStep+208(FP), R10
+
+depth52:
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VMOVUPS      (DX), Z6
+	VBROADCASTSS (DI), Z7
+	LONG         $0x4846f262; WORD $0xc652 // VDPBF16PS Z6, Z7, Z0
+	VBROADCASTSS (DI)(AX*1), Z7
+	LONG         $0x4846f262; WORD $0xce52 // VDPBF16PS Z6, Z7, Z1
+	VBROADCASTSS (DI)(AX*2), Z7
+	LONG         $0x4846f262; WORD $0xd652 // VDPBF16PS Z6, Z7, Z2
+	VBROADCASTSS (R8), Z7
+	LONG         $0x4846f262; WORD $0xde52 // VDPBF16PS Z6, Z7, Z3
+	VBROADCASTSS (R8)(AX*1), Z7
+	LONG         $0x4846f262; WORD $0xe652 // VDPBF16PS Z6, Z7, Z4
+	VBROADCASTSS (R8)(AX*2), Z7
+	LONG         $0x4846f262; WORD $0xee52 // VDPBF16PS Z6, Z7, Z5
+	ADDQ         CX, DI
+	ADDQ         CX, R8
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth52
+	MOVQ         R9, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full53
+	VADDPS       (DX), Z0, Z0
+	LONG         $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VMOVUPS      Y0, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z1, Z1
+	LONG         $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VMOVUPS      Y1, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z2, Z2
+	LONG         $0x486ff262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z2, Z2
+	VMOVUPS      Y2, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z3, Z3
+	LONG         $0x4867f262; WORD $0xdb72 // VCVTNE2PS2BF16 Z3, Z3, Z3
+	VMOVUPS      Y3, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z4, Z4
+	LONG         $0x485ff262; WORD $0xe472 // VCVTNE2PS2BF16 Z4, Z4, Z4
+	VMOVUPS      Y4, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z5, Z5
+	LONG         $0x4857f262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z5, Z5
+	VMOVUPS      Y5, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed54
+
+full53:
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z2, Z2
+	VMOVUPS Z2, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z3, Z3
+	VMOVUPS Z3, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z4, Z4
+	VMOVUPS Z4, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z5, Z5
+	VMOVUPS Z5, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed54:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x06, a_Rows+160(FP)
+
+test51:
+	CMPQ a_Rows+160(FP), $0x06
+	JGE  loop50
+	JMP  test56
+
+loop55:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	VXORPS     Z1, Z1, Z1
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth57:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z2
+	VBROADCASTSS (DI), Z3
+	LONG         $0x4866f262; WORD $0xc252 // VDPBF16PS Z2, Z3, Z0
+	VBROADCASTSS (DI)(AX*1), Z3
+	LONG         $0x4866f262; WORD $0xca52 // VDPBF16PS Z2, Z3, Z1
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth57
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full58
+	VADDPS       (DX), Z0, Z0
+	LONG         $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VMOVUPS      Y0, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	VADDPS       (DX), Z1, Z1
+	LONG         $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VMOVUPS      Y1, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed59
+
+full58:
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed59:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x02, a_Rows+160(FP)
+
+test56:
+	CMPQ a_Rows+160(FP), $0x02
+	JGE  loop55
+	JMP  test61
+
+loop60:
+	MOVQ       a_Dst_Data_base+0(FP), AX
+	VXORPS     Z0, Z0, Z0
+	PREFETCHT0 (AX)
+	ADDQ       a_Dst_Stride+24(FP), AX
+	MOVQ       a_ARow+144(FP), AX
+	MOVQ       a_AStep+152(FP), CX
+	MOVQ       a_B_Data_base+80(FP), DX
+	MOVQ       a_B_Stride+104(FP), BX
+	MOVQ       a_Depth+176(FP), SI
+	MOVQ       a_A_base+120(FP), DI
+	MOVQ       a_Ahead_base+184(FP), R8
+	MOVQ       a_AheadStep+208(FP), R9
+
+depth62:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Z1
+	VBROADCASTSS (DI), Z2
+	LONG         $0x486ef262; WORD $0xc152 // VDPBF16PS Z1, Z2, Z0
+	ADDQ         CX, DI
+	ADDQ         BX, DX
+	DECQ         SI
+	JNE          depth62
+	MOVQ         R8, a_Ahead_base+184(FP)
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	MOVQ         a_Init_Data_base+40(FP), DX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full63
+	VADDPS       (DX), Z0, Z0
+	LONG         $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VMOVUPS      Y0, (CX)
+	ADDQ         a_Dst_Stride+24(FP), CX
+	ADDQ         a_Init_Stride+64(FP), DX
+	JMP          typed64
+
+full63:
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    a_Dst_Stride+24(FP), CX
+	ADDQ    a_Init_Stride+64(FP), DX
+
+typed64:
+	MOVQ   CX, a_Dst_Data_base+0(FP)
+	MOVQ   DX, a_Init_Data_base+40(FP)
+	IMUL3Q $0x01, AX, AX
+	ADDQ   AX, a_A_base+120(FP)
+	SUBQ   $0x01, a_Rows+160(FP)
+
+test61:
+	CMPQ a_Rows+160(FP), $0x01
+	JGE  loop60
+
+skip49:
+	VZEROUPPER
+	RET
+
+// func copyAVX512BF16(a Copy)
+// Requires: AVX, AVX512BF16, AVX512F
+TEXT ·copyAVX512BF16(SB), NOSPLIT, $0-96
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Src_Stride+64(FP)
+	SHLQ $0x02, a_Cols+88(FP)
+	JMP  test2
+
+loop1:
+	MOVQ a_Dst_Data_base+0(FP), AX
+	MOVQ a_Src_Data_base+40(FP), CX
+	XORQ DX, DX
+	JMP  test4
+
+loop3:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(CX)(BX*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 64(CX)(BX*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 96(CX)(BX*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPMOVZXWD 128(CX)(BX*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	VPMOVZXWD 160(CX)(BX*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 192(CX)(BX*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 224(CX)(BX*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed6
+
+full5:
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS 64(CX)(DX*1), Z1
+	VMOVUPS 128(CX)(DX*1), Z2
+	VMOVUPS 192(CX)(DX*1), Z3
+	VMOVUPS 256(CX)(DX*1), Z4
+	VMOVUPS 320(CX)(DX*1), Z5
+	VMOVUPS 384(CX)(DX*1), Z6
+	VMOVUPS 448(CX)(DX*1), Z7
+
+typed6:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full7
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	LONG    $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(BX*1)
+	LONG    $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS Z2, 64(AX)(BX*1)
+	LONG    $0x4857f262; WORD $0xe472 // VCVTNE2PS2BF16 Z4, Z5, Z4
+	VMOVUPS Z4, 128(AX)(BX*1)
+	LONG    $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS Z6, 192(AX)(BX*1)
+	JMP     typed8
+
+full7:
+	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS Z1, 64(AX)(DX*1)
+	VMOVUPS Z2, 128(AX)(DX*1)
+	VMOVUPS Z3, 192(AX)(DX*1)
+	VMOVUPS Z4, 256(AX)(DX*1)
+	VMOVUPS Z5, 320(AX)(DX*1)
+	VMOVUPS Z6, 384(AX)(DX*1)
+	VMOVUPS Z7, 448(AX)(DX*1)
+
+typed8:
+	ADDQ $0x00000200, DX
+
+test4:
+	LEAQ 512(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop3
+	JMP  test10
+
+loop9:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full11
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(CX)(BX*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 64(CX)(BX*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 96(CX)(BX*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	JMP       typed12
+
+full11:
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS 64(CX)(DX*1), Z1
+	VMOVUPS 128(CX)(DX*1), Z2
+	VMOVUPS 192(CX)(DX*1), Z3
+
+typed12:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full13
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	LONG    $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(BX*1)
+	LONG    $0x4867f262; WORD $0xd272 // VCVTNE2PS2BF16 Z2, Z3, Z2
+	VMOVUPS Z2, 64(AX)(BX*1)
+	JMP     typed14
+
+full13:
+	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS Z1, 64(AX)(DX*1)
+	VMOVUPS Z2, 128(AX)(DX*1)
+	VMOVUPS Z3, 192(AX)(DX*1)
+
+typed14:
+	ADDQ $0x00000100, DX
+
+test10:
+	LEAQ 256(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop9
+	JMP  test16
+
+loop15:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full17
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(CX)(BX*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	JMP       typed18
+
+full17:
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS 64(CX)(DX*1), Z1
+
+typed18:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full19
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	LONG    $0x4877f262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(BX*1)
+	JMP     typed20
+
+full19:
+	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS Z1, 64(AX)(DX*1)
+
+typed20:
+	ADDQ $0x00000080, DX
+
+test16:
+	LEAQ 128(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop15
+	JMP  test22
+
+loop21:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full23
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	JMP       typed24
+
+full23:
+	VMOVUPS (CX)(DX*1), Z0
+
+typed24:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full25
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	LONG    $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VMOVUPS Y0, (AX)(BX*1)
+	JMP     typed26
+
+full25:
+	VMOVUPS Z0, (AX)(DX*1)
+
+typed26:
+	ADDQ $0x00000040, DX
+
+test22:
+	LEAQ 64(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop21
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func activateAVX512BF16(a Activate)
+// Requires: AVX, AVX512BF16, AVX512DQ, AVX512F
+TEXT ·activateAVX512BF16(SB), NOSPLIT, $0-192
+	MOVQ         a_Act_Scale_base+104(FP), AX
+	MOVQ         a_Act_Shift_base+128(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+160(FP), DX
+	VBROADCASTSS a_Act_Slope+152(FP), Z0
+	MOVL         $0x7feb352d, BX
+	VPBROADCASTD BX, Z1
+	MOVL         $0x846ca68b, BX
+	VPBROADCASTD BX, Z2
+	VBROADCASTSS a_Act_Threshold+184(FP), Z3
+	VBROADCASTSS a_Act_Boost+188(FP), Z4
+	SHLQ         $0x02, a_Dst_Stride+24(FP)
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
+	JMP          test2
+
+loop1:
+	MOVQ a_Dst_Data_base+0(FP), BX
+	MOVQ a_Src_Data_base+40(FP), SI
+	XORQ DI, DI
+	JMP  test4
+
+loop3:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(SI)(R8*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 64(SI)(R8*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 96(SI)(R8*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 128(SI)(R8*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	VPMOVZXWD 160(SI)(R8*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 192(SI)(R8*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 224(SI)(R8*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	JMP       typed6
+
+full5:
+	VMOVUPS (SI)(DI*1), Z5
+	VMOVUPS 64(SI)(DI*1), Z6
+	VMOVUPS 128(SI)(DI*1), Z7
+	VMOVUPS 192(SI)(DI*1), Z8
+	VMOVUPS 256(SI)(DI*1), Z9
+	VMOVUPS 320(SI)(DI*1), Z10
+	VMOVUPS 384(SI)(DI*1), Z11
+	VMOVUPS 448(SI)(DI*1), Z12
+
+typed6:
+	VMOVUPS      (AX)(DI*1), Z13
+	VFMADD213PS  (CX)(DI*1), Z13, Z5
+	VMULPS       Z0, Z5, Z13
+	VMAXPS       Z5, Z13, Z5
+	VMOVUPS      64(AX)(DI*1), Z13
+	VFMADD213PS  64(CX)(DI*1), Z13, Z6
+	VMULPS       Z0, Z6, Z13
+	VMAXPS       Z6, Z13, Z6
+	VMOVUPS      128(AX)(DI*1), Z13
+	VFMADD213PS  128(CX)(DI*1), Z13, Z7
+	VMULPS       Z0, Z7, Z13
+	VMAXPS       Z7, Z13, Z7
+	VMOVUPS      192(AX)(DI*1), Z13
+	VFMADD213PS  192(CX)(DI*1), Z13, Z8
+	VMULPS       Z0, Z8, Z13
+	VMAXPS       Z8, Z13, Z8
+	VMOVUPS      256(AX)(DI*1), Z13
+	VFMADD213PS  256(CX)(DI*1), Z13, Z9
+	VMULPS       Z0, Z9, Z13
+	VMAXPS       Z9, Z13, Z9
+	VMOVUPS      320(AX)(DI*1), Z13
+	VFMADD213PS  320(CX)(DI*1), Z13, Z10
+	VMULPS       Z0, Z10, Z13
+	VMAXPS       Z10, Z13, Z10
+	VMOVUPS      384(AX)(DI*1), Z13
+	VFMADD213PS  384(CX)(DI*1), Z13, Z11
+	VMULPS       Z0, Z11, Z13
+	VMAXPS       Z11, Z13, Z11
+	VMOVUPS      448(AX)(DI*1), Z13
+	VFMADD213PS  448(CX)(DI*1), Z13, Z12
+	VMULPS       Z0, Z12, Z13
+	VMAXPS       Z12, Z13, Z12
+	TESTQ        DX, DX
+	JEQ          skip7
+	MOVQ         a_FirstRow+96(FP), R8
+	MOVL         $0x9e3779b1, R9
+	IMULL        R8, R9
+	VPBROADCASTD R9, Z13
+	VPADDD       (DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z5, K1, Z5
+	VPADDD       64(DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+	VPADDD       128(DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z7, K1, Z7
+	VPADDD       192(DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z8, K1, Z8
+	VPADDD       256(DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z9, K1, Z9
+	VPADDD       320(DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z10, K1, Z10
+	VPADDD       384(DX)(DI*1), Z13, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z11, K1, Z11
+	VPADDD       448(DX)(DI*1), Z13, Z13
+	VPSRLD       $0x10, Z13, Z14
+	VXORPS       Z14, Z13, Z13
+	VPMULLD      Z1, Z13, Z13
+	VPSRLD       $0x0f, Z13, Z14
+	VXORPS       Z14, Z13, Z13
+	VPMULLD      Z2, Z13, Z13
+	VPCMPGTD     Z3, Z13, K1
+	VMULPS.Z     Z4, Z12, K1, Z12
+
+skip7:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full8
+	MOVQ    DI, R8
+	SHRQ    $0x01, R8
+	LONG    $0x484ff262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z6, Z5
+	VMOVUPS Z5, (BX)(R8*1)
+	LONG    $0x483ff262; WORD $0xff72 // VCVTNE2PS2BF16 Z7, Z8, Z7
+	VMOVUPS Z7, 64(BX)(R8*1)
+	LONG    $0x482f5262; WORD $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
+	VMOVUPS Z9, 128(BX)(R8*1)
+	LONG    $0x481f5262; WORD $0xdb72 // VCVTNE2PS2BF16 Z11, Z12, Z11
+	VMOVUPS Z11, 192(BX)(R8*1)
+	JMP     typed9
+
+full8:
+	VMOVUPS Z5, (BX)(DI*1)
+	VMOVUPS Z6, 64(BX)(DI*1)
+	VMOVUPS Z7, 128(BX)(DI*1)
+	VMOVUPS Z8, 192(BX)(DI*1)
+	VMOVUPS Z9, 256(BX)(DI*1)
+	VMOVUPS Z10, 320(BX)(DI*1)
+	VMOVUPS Z11, 384(BX)(DI*1)
+	VMOVUPS Z12, 448(BX)(DI*1)
+
+typed9:
+	ADDQ $0x00000200, DI
+
+test4:
+	LEAQ 512(DI), R8
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop3
+	JMP  test11
+
+loop10:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full12
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(SI)(R8*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 64(SI)(R8*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 96(SI)(R8*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	JMP       typed13
+
+full12:
+	VMOVUPS (SI)(DI*1), Z5
+	VMOVUPS 64(SI)(DI*1), Z6
+	VMOVUPS 128(SI)(DI*1), Z7
+	VMOVUPS 192(SI)(DI*1), Z8
+
+typed13:
+	VMOVUPS      (AX)(DI*1), Z9
+	VFMADD213PS  (CX)(DI*1), Z9, Z5
+	VMULPS       Z0, Z5, Z9
+	VMAXPS       Z5, Z9, Z5
+	VMOVUPS      64(AX)(DI*1), Z9
+	VFMADD213PS  64(CX)(DI*1), Z9, Z6
+	VMULPS       Z0, Z6, Z9
+	VMAXPS       Z6, Z9, Z6
+	VMOVUPS      128(AX)(DI*1), Z9
+	VFMADD213PS  128(CX)(DI*1), Z9, Z7
+	VMULPS       Z0, Z7, Z9
+	VMAXPS       Z7, Z9, Z7
+	VMOVUPS      192(AX)(DI*1), Z9
+	VFMADD213PS  192(CX)(DI*1), Z9, Z8
+	VMULPS       Z0, Z8, Z9
+	VMAXPS       Z8, Z9, Z8
+	TESTQ        DX, DX
+	JEQ          skip14
+	MOVQ         a_FirstRow+96(FP), R8
+	MOVL         $0x9e3779b1, R9
+	IMULL        R8, R9
+	VPBROADCASTD R9, Z9
+	VPADDD       (DX)(DI*1), Z9, Z10
+	VPSRLD       $0x10, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z1, Z10, Z10
+	VPSRLD       $0x0f, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z2, Z10, Z10
+	VPCMPGTD     Z3, Z10, K1
+	VMULPS.Z     Z4, Z5, K1, Z5
+	VPADDD       64(DX)(DI*1), Z9, Z10
+	VPSRLD       $0x10, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z1, Z10, Z10
+	VPSRLD       $0x0f, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z2, Z10, Z10
+	VPCMPGTD     Z3, Z10, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+	VPADDD       128(DX)(DI*1), Z9, Z10
+	VPSRLD       $0x10, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z1, Z10, Z10
+	VPSRLD       $0x0f, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z2, Z10, Z10
+	VPCMPGTD     Z3, Z10, K1
+	VMULPS.Z     Z4, Z7, K1, Z7
+	VPADDD       192(DX)(DI*1), Z9, Z9
+	VPSRLD       $0x10, Z9, Z10
+	VXORPS       Z10, Z9, Z9
+	VPMULLD      Z1, Z9, Z9
+	VPSRLD       $0x0f, Z9, Z10
+	VXORPS       Z10, Z9, Z9
+	VPMULLD      Z2, Z9, Z9
+	VPCMPGTD     Z3, Z9, K1
+	VMULPS.Z     Z4, Z8, K1, Z8
+
 skip14:
-	VMOVUPS     (R9)(R10*1), Z7
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full15
+	MOVQ    DI, R8
+	SHRQ    $0x01, R8
+	LONG    $0x484ff262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z6, Z5
+	VMOVUPS Z5, (BX)(R8*1)
+	LONG    $0x483ff262; WORD $0xff72 // VCVTNE2PS2BF16 Z7, Z8, Z7
+	VMOVUPS Z7, 64(BX)(R8*1)
+	JMP     typed16
+
+full15:
+	VMOVUPS Z5, (BX)(DI*1)
+	VMOVUPS Z6, 64(BX)(DI*1)
+	VMOVUPS Z7, 128(BX)(DI*1)
+	VMOVUPS Z8, 192(BX)(DI*1)
+
+typed16:
+	ADDQ $0x00000100, DI
+
+test11:
+	LEAQ 256(DI), R8
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop10
+	JMP  test18
+
+loop17:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full19
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(SI)(R8*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	JMP       typed20
+
+full19:
+	VMOVUPS (SI)(DI*1), Z5
+	VMOVUPS 64(SI)(DI*1), Z6
+
+typed20:
+	VMOVUPS      (AX)(DI*1), Z7
+	VFMADD213PS  (CX)(DI*1), Z7, Z5
+	VMULPS       Z0, Z5, Z7
+	VMAXPS       Z5, Z7, Z5
+	VMOVUPS      64(AX)(DI*1), Z7
+	VFMADD213PS  64(CX)(DI*1), Z7, Z6
+	VMULPS       Z0, Z6, Z7
+	VMAXPS       Z6, Z7, Z6
+	TESTQ        DX, DX
+	JEQ          skip21
+	MOVQ         a_FirstRow+96(FP), R8
+	MOVL         $0x9e3779b1, R9
+	IMULL        R8, R9
+	VPBROADCASTD R9, Z7
+	VPADDD       (DX)(DI*1), Z7, Z8
+	VPSRLD       $0x10, Z8, Z9
+	VXORPS       Z9, Z8, Z8
+	VPMULLD      Z1, Z8, Z8
+	VPSRLD       $0x0f, Z8, Z9
+	VXORPS       Z9, Z8, Z8
+	VPMULLD      Z2, Z8, Z8
+	VPCMPGTD     Z3, Z8, K1
+	VMULPS.Z     Z4, Z5, K1, Z5
+	VPADDD       64(DX)(DI*1), Z7, Z7
+	VPSRLD       $0x10, Z7, Z8
+	VXORPS       Z8, Z7, Z7
+	VPMULLD      Z1, Z7, Z7
+	VPSRLD       $0x0f, Z7, Z8
+	VXORPS       Z8, Z7, Z7
+	VPMULLD      Z2, Z7, Z7
+	VPCMPGTD     Z3, Z7, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+
+skip21:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full22
+	MOVQ    DI, R8
+	SHRQ    $0x01, R8
+	LONG    $0x484ff262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z6, Z5
+	VMOVUPS Z5, (BX)(R8*1)
+	JMP     typed23
+
+full22:
+	VMOVUPS Z5, (BX)(DI*1)
+	VMOVUPS Z6, 64(BX)(DI*1)
+
+typed23:
+	ADDQ $0x00000080, DI
+
+test18:
+	LEAQ 128(DI), R8
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop17
+	JMP  test25
+
+loop24:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full26
+	MOVQ      DI, R8
+	SHRQ      $0x01, R8
+	VPMOVZXWD (SI)(R8*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	JMP       typed27
+
+full26:
+	VMOVUPS (SI)(DI*1), Z5
+
+typed27:
+	VMOVUPS      (AX)(DI*1), Z6
+	VFMADD213PS  (CX)(DI*1), Z6, Z5
+	VMULPS       Z0, Z5, Z6
+	VMAXPS       Z5, Z6, Z5
+	TESTQ        DX, DX
+	JEQ          skip28
+	MOVQ         a_FirstRow+96(FP), R8
+	MOVL         $0x9e3779b1, R9
+	IMULL        R8, R9
+	VPBROADCASTD R9, Z6
+	VPADDD       (DX)(DI*1), Z6, Z6
+	VPSRLD       $0x10, Z6, Z7
+	VXORPS       Z7, Z6, Z6
+	VPMULLD      Z1, Z6, Z6
+	VPSRLD       $0x0f, Z6, Z7
+	VXORPS       Z7, Z6, Z6
+	VPMULLD      Z2, Z6, Z6
+	VPCMPGTD     Z3, Z6, K1
+	VMULPS.Z     Z4, Z5, K1, Z5
+
+skip28:
+	CMPB    a_Dst_Half+32(FP), $0x00
+	JEQ     full29
+	MOVQ    DI, R8
+	SHRQ    $0x01, R8
+	LONG    $0x4857f262; WORD $0xed72 // VCVTNE2PS2BF16 Z5, Z5, Z5
+	VMOVUPS Y5, (BX)(R8*1)
+	JMP     typed30
+
+full29:
+	VMOVUPS Z5, (BX)(DI*1)
+
+typed30:
+	ADDQ $0x00000040, DI
+
+test25:
+	LEAQ 64(DI), R8
+	CMPQ R8, a_Cols+88(FP)
+	JLE  loop24
+	INCQ a_FirstRow+96(FP)
+	MOVQ a_Dst_Stride+24(FP), BX
+	ADDQ BX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), BX
+	ADDQ BX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func activateBackAVX512BF16(a ActivateBack)
+// Requires: AVX, AVX512BF16, AVX512DQ, AVX512F
+TEXT ·activateBackAVX512BF16(SB), NOSPLIT, $0-264
+	MOVQ         a_Act_Scale_base+104(FP), AX
+	MOVQ         a_Act_Shift_base+128(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+160(FP), DX
+	VBROADCASTSS a_Act_Slope+152(FP), Z0
+	MOVL         $0x7feb352d, BX
+	VPBROADCASTD BX, Z1
+	MOVL         $0x846ca68b, BX
+	VPBROADCASTD BX, Z2
+	VBROADCASTSS a_Act_Threshold+184(FP), Z3
+	VBROADCASTSS a_Act_Boost+188(FP), Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         a_Mean_base+192(FP), BX
+	MOVQ         a_Sum_base+216(FP), SI
+	MOVQ         a_Cross_base+240(FP), DI
+	SHLQ         $0x02, a_Grad_Stride+24(FP)
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
+	JMP          test2
+
+loop1:
+	MOVQ a_Grad_Data_base+0(FP), R8
+	MOVQ a_Src_Data_base+40(FP), R9
+	XORQ R10, R10
+	JMP  test4
+
+loop3:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full5
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(R8)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 64(R8)(R11*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 96(R8)(R11*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	VPMOVZXWD 128(R8)(R11*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 160(R8)(R11*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 192(R8)(R11*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	VPMOVZXWD 224(R8)(R11*1), Z13
+	VPSLLD    $0x10, Z13, Z13
+	JMP       typed6
+
+full5:
+	VMOVUPS (R8)(R10*1), Z6
+	VMOVUPS 64(R8)(R10*1), Z7
+	VMOVUPS 128(R8)(R10*1), Z8
+	VMOVUPS 192(R8)(R10*1), Z9
+	VMOVUPS 256(R8)(R10*1), Z10
+	VMOVUPS 320(R8)(R10*1), Z11
+	VMOVUPS 384(R8)(R10*1), Z12
+	VMOVUPS 448(R8)(R10*1), Z13
+
+typed6:
+	TESTQ        DX, DX
+	JEQ          skip7
+	MOVQ         a_FirstRow+96(FP), R11
+	MOVL         $0x9e3779b1, R12
+	IMULL        R11, R12
+	VPBROADCASTD R12, Z14
+	VPADDD       (DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+	VPADDD       64(DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z7, K1, Z7
+	VPADDD       128(DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z8, K1, Z8
+	VPADDD       192(DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z9, K1, Z9
+	VPADDD       256(DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z10, K1, Z10
+	VPADDD       320(DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z11, K1, Z11
+	VPADDD       384(DX)(R10*1), Z14, Z15
+	VPSRLD       $0x10, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z1, Z15, Z15
+	VPSRLD       $0x0f, Z15, Z16
+	VXORPS       Z16, Z15, Z15
+	VPMULLD      Z2, Z15, Z15
+	VPCMPGTD     Z3, Z15, K1
+	VMULPS.Z     Z4, Z12, K1, Z12
+	VPADDD       448(DX)(R10*1), Z14, Z14
+	VPSRLD       $0x10, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z1, Z14, Z14
+	VPSRLD       $0x0f, Z14, Z15
+	VXORPS       Z15, Z14, Z14
+	VPMULLD      Z2, Z14, Z14
+	VPCMPGTD     Z3, Z14, K1
+	VMULPS.Z     Z4, Z13, K1, Z13
+
+skip7:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full8
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VPMOVZXWD 32(R9)(R11*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VPMOVZXWD 64(R9)(R11*1), Z16
+	VPSLLD    $0x10, Z16, Z16
+	VPMOVZXWD 96(R9)(R11*1), Z17
+	VPSLLD    $0x10, Z17, Z17
+	VPMOVZXWD 128(R9)(R11*1), Z18
+	VPSLLD    $0x10, Z18, Z18
+	VPMOVZXWD 160(R9)(R11*1), Z19
+	VPSLLD    $0x10, Z19, Z19
+	VPMOVZXWD 192(R9)(R11*1), Z20
+	VPSLLD    $0x10, Z20, Z20
+	VPMOVZXWD 224(R9)(R11*1), Z21
+	VPSLLD    $0x10, Z21, Z21
+	JMP       typed9
+
+full8:
+	VMOVUPS (R9)(R10*1), Z14
+	VMOVUPS 64(R9)(R10*1), Z15
+	VMOVUPS 128(R9)(R10*1), Z16
+	VMOVUPS 192(R9)(R10*1), Z17
+	VMOVUPS 256(R9)(R10*1), Z18
+	VMOVUPS 320(R9)(R10*1), Z19
+	VMOVUPS 384(R9)(R10*1), Z20
+	VMOVUPS 448(R9)(R10*1), Z21
+
+typed9:
+	VSUBPS      (BX)(R10*1), Z14, Z22
+	VMOVUPS     (AX)(R10*1), Z23
+	VFMADD213PS (CX)(R10*1), Z23, Z14
+	VCMPPS      $0x1a, Z5, Z14, K1
+	VMULPS      Z0, Z6, K1, Z6
+	VADDPS      (SI)(R10*1), Z6, Z14
+	VFMADD213PS (DI)(R10*1), Z6, Z22
+	VMOVUPS     Z14, (SI)(R10*1)
+	VMOVUPS     Z22, (DI)(R10*1)
+	VSUBPS      64(BX)(R10*1), Z15, Z14
+	VMOVUPS     64(AX)(R10*1), Z22
+	VFMADD213PS 64(CX)(R10*1), Z22, Z15
+	VCMPPS      $0x1a, Z5, Z15, K1
+	VMULPS      Z0, Z7, K1, Z7
+	VADDPS      64(SI)(R10*1), Z7, Z15
+	VFMADD213PS 64(DI)(R10*1), Z7, Z14
+	VMOVUPS     Z15, 64(SI)(R10*1)
+	VMOVUPS     Z14, 64(DI)(R10*1)
+	VSUBPS      128(BX)(R10*1), Z16, Z14
+	VMOVUPS     128(AX)(R10*1), Z15
+	VFMADD213PS 128(CX)(R10*1), Z15, Z16
+	VCMPPS      $0x1a, Z5, Z16, K1
+	VMULPS      Z0, Z8, K1, Z8
+	VADDPS      128(SI)(R10*1), Z8, Z15
+	VFMADD213PS 128(DI)(R10*1), Z8, Z14
+	VMOVUPS     Z15, 128(SI)(R10*1)
+	VMOVUPS     Z14, 128(DI)(R10*1)
+	VSUBPS      192(BX)(R10*1), Z17, Z14
+	VMOVUPS     192(AX)(R10*1), Z15
+	VFMADD213PS 192(CX)(R10*1), Z15, Z17
+	VCMPPS      $0x1a, Z5, Z17, K1
+	VMULPS      Z0, Z9, K1, Z9
+	VADDPS      192(SI)(R10*1), Z9, Z15
+	VFMADD213PS 192(DI)(R10*1), Z9, Z14
+	VMOVUPS     Z15, 192(SI)(R10*1)
+	VMOVUPS     Z14, 192(DI)(R10*1)
+	VSUBPS      256(BX)(R10*1), Z18, Z14
+	VMOVUPS     256(AX)(R10*1), Z15
+	VFMADD213PS 256(CX)(R10*1), Z15, Z18
+	VCMPPS      $0x1a, Z5, Z18, K1
+	VMULPS      Z0, Z10, K1, Z10
+	VADDPS      256(SI)(R10*1), Z10, Z15
+	VFMADD213PS 256(DI)(R10*1), Z10, Z14
+	VMOVUPS     Z15, 256(SI)(R10*1)
+	VMOVUPS     Z14, 256(DI)(R10*1)
+	VSUBPS      320(BX)(R10*1), Z19, Z14
+	VMOVUPS     320(AX)(R10*1), Z15
+	VFMADD213PS 320(CX)(R10*1), Z15, Z19
+	VCMPPS      $0x1a, Z5, Z19, K1
+	VMULPS      Z0, Z11, K1, Z11
+	VADDPS      320(SI)(R10*1), Z11, Z15
+	VFMADD213PS 320(DI)(R10*1), Z11, Z14
+	VMOVUPS     Z15, 320(SI)(R10*1)
+	VMOVUPS     Z14, 320(DI)(R10*1)
+	VSUBPS      384(BX)(R10*1), Z20, Z14
+	VMOVUPS     384(AX)(R10*1), Z15
+	VFMADD213PS 384(CX)(R10*1), Z15, Z20
+	VCMPPS      $0x1a, Z5, Z20, K1
+	VMULPS      Z0, Z12, K1, Z12
+	VADDPS      384(SI)(R10*1), Z12, Z15
+	VFMADD213PS 384(DI)(R10*1), Z12, Z14
+	VMOVUPS     Z15, 384(SI)(R10*1)
+	VMOVUPS     Z14, 384(DI)(R10*1)
+	VSUBPS      448(BX)(R10*1), Z21, Z14
+	VMOVUPS     448(AX)(R10*1), Z15
+	VFMADD213PS 448(CX)(R10*1), Z15, Z21
+	VCMPPS      $0x1a, Z5, Z21, K1
+	VMULPS      Z0, Z13, K1, Z13
+	VADDPS      448(SI)(R10*1), Z13, Z15
+	VFMADD213PS 448(DI)(R10*1), Z13, Z14
+	VMOVUPS     Z15, 448(SI)(R10*1)
+	VMOVUPS     Z14, 448(DI)(R10*1)
+	CMPB        a_Grad_Half+32(FP), $0x00
+	JEQ         full10
+	MOVQ        R10, R11
+	SHRQ        $0x01, R11
+	LONG        $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS     Z6, (R8)(R11*1)
+	LONG        $0x48375262; WORD $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
+	VMOVUPS     Z8, 64(R8)(R11*1)
+	LONG        $0x48275262; WORD $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
+	VMOVUPS     Z10, 128(R8)(R11*1)
+	LONG        $0x48175262; WORD $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	VMOVUPS     Z12, 192(R8)(R11*1)
+	JMP         typed11
+
+full10:
+	VMOVUPS Z6, (R8)(R10*1)
+	VMOVUPS Z7, 64(R8)(R10*1)
+	VMOVUPS Z8, 128(R8)(R10*1)
+	VMOVUPS Z9, 192(R8)(R10*1)
+	VMOVUPS Z10, 256(R8)(R10*1)
+	VMOVUPS Z11, 320(R8)(R10*1)
+	VMOVUPS Z12, 384(R8)(R10*1)
+	VMOVUPS Z13, 448(R8)(R10*1)
+
+typed11:
+	ADDQ $0x00000200, R10
+
+test4:
+	LEAQ 512(R10), R11
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop3
+	JMP  test13
+
+loop12:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full14
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(R8)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 64(R8)(R11*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 96(R8)(R11*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	JMP       typed15
+
+full14:
+	VMOVUPS (R8)(R10*1), Z6
+	VMOVUPS 64(R8)(R10*1), Z7
+	VMOVUPS 128(R8)(R10*1), Z8
+	VMOVUPS 192(R8)(R10*1), Z9
+
+typed15:
+	TESTQ        DX, DX
+	JEQ          skip16
+	MOVQ         a_FirstRow+96(FP), R11
+	MOVL         $0x9e3779b1, R12
+	IMULL        R11, R12
+	VPBROADCASTD R12, Z10
+	VPADDD       (DX)(R10*1), Z10, Z11
+	VPSRLD       $0x10, Z11, Z12
+	VXORPS       Z12, Z11, Z11
+	VPMULLD      Z1, Z11, Z11
+	VPSRLD       $0x0f, Z11, Z12
+	VXORPS       Z12, Z11, Z11
+	VPMULLD      Z2, Z11, Z11
+	VPCMPGTD     Z3, Z11, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+	VPADDD       64(DX)(R10*1), Z10, Z11
+	VPSRLD       $0x10, Z11, Z12
+	VXORPS       Z12, Z11, Z11
+	VPMULLD      Z1, Z11, Z11
+	VPSRLD       $0x0f, Z11, Z12
+	VXORPS       Z12, Z11, Z11
+	VPMULLD      Z2, Z11, Z11
+	VPCMPGTD     Z3, Z11, K1
+	VMULPS.Z     Z4, Z7, K1, Z7
+	VPADDD       128(DX)(R10*1), Z10, Z11
+	VPSRLD       $0x10, Z11, Z12
+	VXORPS       Z12, Z11, Z11
+	VPMULLD      Z1, Z11, Z11
+	VPSRLD       $0x0f, Z11, Z12
+	VXORPS       Z12, Z11, Z11
+	VPMULLD      Z2, Z11, Z11
+	VPCMPGTD     Z3, Z11, K1
+	VMULPS.Z     Z4, Z8, K1, Z8
+	VPADDD       192(DX)(R10*1), Z10, Z10
+	VPSRLD       $0x10, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z1, Z10, Z10
+	VPSRLD       $0x0f, Z10, Z11
+	VXORPS       Z11, Z10, Z10
+	VPMULLD      Z2, Z10, Z10
+	VPCMPGTD     Z3, Z10, K1
+	VMULPS.Z     Z4, Z9, K1, Z9
+
+skip16:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full17
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 32(R9)(R11*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 64(R9)(R11*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	VPMOVZXWD 96(R9)(R11*1), Z13
+	VPSLLD    $0x10, Z13, Z13
+	JMP       typed18
+
+full17:
+	VMOVUPS (R9)(R10*1), Z10
+	VMOVUPS 64(R9)(R10*1), Z11
+	VMOVUPS 128(R9)(R10*1), Z12
+	VMOVUPS 192(R9)(R10*1), Z13
+
+typed18:
+	VSUBPS      (BX)(R10*1), Z10, Z14
+	VMOVUPS     (AX)(R10*1), Z15
+	VFMADD213PS (CX)(R10*1), Z15, Z10
+	VCMPPS      $0x1a, Z5, Z10, K1
+	VMULPS      Z0, Z6, K1, Z6
+	VADDPS      (SI)(R10*1), Z6, Z10
+	VFMADD213PS (DI)(R10*1), Z6, Z14
+	VMOVUPS     Z10, (SI)(R10*1)
+	VMOVUPS     Z14, (DI)(R10*1)
+	VSUBPS      64(BX)(R10*1), Z11, Z10
+	VMOVUPS     64(AX)(R10*1), Z14
+	VFMADD213PS 64(CX)(R10*1), Z14, Z11
+	VCMPPS      $0x1a, Z5, Z11, K1
+	VMULPS      Z0, Z7, K1, Z7
+	VADDPS      64(SI)(R10*1), Z7, Z11
+	VFMADD213PS 64(DI)(R10*1), Z7, Z10
+	VMOVUPS     Z11, 64(SI)(R10*1)
+	VMOVUPS     Z10, 64(DI)(R10*1)
+	VSUBPS      128(BX)(R10*1), Z12, Z10
+	VMOVUPS     128(AX)(R10*1), Z11
+	VFMADD213PS 128(CX)(R10*1), Z11, Z12
+	VCMPPS      $0x1a, Z5, Z12, K1
+	VMULPS      Z0, Z8, K1, Z8
+	VADDPS      128(SI)(R10*1), Z8, Z11
+	VFMADD213PS 128(DI)(R10*1), Z8, Z10
+	VMOVUPS     Z11, 128(SI)(R10*1)
+	VMOVUPS     Z10, 128(DI)(R10*1)
+	VSUBPS      192(BX)(R10*1), Z13, Z10
+	VMOVUPS     192(AX)(R10*1), Z11
+	VFMADD213PS 192(CX)(R10*1), Z11, Z13
+	VCMPPS      $0x1a, Z5, Z13, K1
+	VMULPS      Z0, Z9, K1, Z9
+	VADDPS      192(SI)(R10*1), Z9, Z11
+	VFMADD213PS 192(DI)(R10*1), Z9, Z10
+	VMOVUPS     Z11, 192(SI)(R10*1)
+	VMOVUPS     Z10, 192(DI)(R10*1)
+	CMPB        a_Grad_Half+32(FP), $0x00
+	JEQ         full19
+	MOVQ        R10, R11
+	SHRQ        $0x01, R11
+	LONG        $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS     Z6, (R8)(R11*1)
+	LONG        $0x48375262; WORD $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
+	VMOVUPS     Z8, 64(R8)(R11*1)
+	JMP         typed20
+
+full19:
+	VMOVUPS Z6, (R8)(R10*1)
+	VMOVUPS Z7, 64(R8)(R10*1)
+	VMOVUPS Z8, 128(R8)(R10*1)
+	VMOVUPS Z9, 192(R8)(R10*1)
+
+typed20:
+	ADDQ $0x00000100, R10
+
+test13:
+	LEAQ 256(R10), R11
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop12
+	JMP  test22
+
+loop21:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full23
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(R8)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed24
+
+full23:
+	VMOVUPS (R8)(R10*1), Z6
+	VMOVUPS 64(R8)(R10*1), Z7
+
+typed24:
+	TESTQ        DX, DX
+	JEQ          skip25
+	MOVQ         a_FirstRow+96(FP), R11
+	MOVL         $0x9e3779b1, R12
+	IMULL        R11, R12
+	VPBROADCASTD R12, Z8
+	VPADDD       (DX)(R10*1), Z8, Z9
+	VPSRLD       $0x10, Z9, Z10
+	VXORPS       Z10, Z9, Z9
+	VPMULLD      Z1, Z9, Z9
+	VPSRLD       $0x0f, Z9, Z10
+	VXORPS       Z10, Z9, Z9
+	VPMULLD      Z2, Z9, Z9
+	VPCMPGTD     Z3, Z9, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+	VPADDD       64(DX)(R10*1), Z8, Z8
+	VPSRLD       $0x10, Z8, Z9
+	VXORPS       Z9, Z8, Z8
+	VPMULLD      Z1, Z8, Z8
+	VPSRLD       $0x0f, Z8, Z9
+	VXORPS       Z9, Z8, Z8
+	VPMULLD      Z2, Z8, Z8
+	VPCMPGTD     Z3, Z8, K1
+	VMULPS.Z     Z4, Z7, K1, Z7
+
+skip25:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full26
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 32(R9)(R11*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	JMP       typed27
+
+full26:
+	VMOVUPS (R9)(R10*1), Z8
+	VMOVUPS 64(R9)(R10*1), Z9
+
+typed27:
+	VSUBPS      (BX)(R10*1), Z8, Z10
+	VMOVUPS     (AX)(R10*1), Z11
+	VFMADD213PS (CX)(R10*1), Z11, Z8
+	VCMPPS      $0x1a, Z5, Z8, K1
+	VMULPS      Z0, Z6, K1, Z6
+	VADDPS      (SI)(R10*1), Z6, Z8
+	VFMADD213PS (DI)(R10*1), Z6, Z10
+	VMOVUPS     Z8, (SI)(R10*1)
+	VMOVUPS     Z10, (DI)(R10*1)
+	VSUBPS      64(BX)(R10*1), Z9, Z8
+	VMOVUPS     64(AX)(R10*1), Z10
+	VFMADD213PS 64(CX)(R10*1), Z10, Z9
+	VCMPPS      $0x1a, Z5, Z9, K1
+	VMULPS      Z0, Z7, K1, Z7
+	VADDPS      64(SI)(R10*1), Z7, Z9
+	VFMADD213PS 64(DI)(R10*1), Z7, Z8
+	VMOVUPS     Z9, 64(SI)(R10*1)
+	VMOVUPS     Z8, 64(DI)(R10*1)
+	CMPB        a_Grad_Half+32(FP), $0x00
+	JEQ         full28
+	MOVQ        R10, R11
+	SHRQ        $0x01, R11
+	LONG        $0x4847f262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z7, Z6
+	VMOVUPS     Z6, (R8)(R11*1)
+	JMP         typed29
+
+full28:
+	VMOVUPS Z6, (R8)(R10*1)
+	VMOVUPS Z7, 64(R8)(R10*1)
+
+typed29:
+	ADDQ $0x00000080, R10
+
+test22:
+	LEAQ 128(R10), R11
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop21
+	JMP  test31
+
+loop30:
+	CMPB      a_Grad_Half+32(FP), $0x00
+	JEQ       full32
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R8)(R11*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	JMP       typed33
+
+full32:
+	VMOVUPS (R8)(R10*1), Z6
+
+typed33:
+	TESTQ        DX, DX
+	JEQ          skip34
+	MOVQ         a_FirstRow+96(FP), R11
+	MOVL         $0x9e3779b1, R12
+	IMULL        R11, R12
+	VPBROADCASTD R12, Z7
+	VPADDD       (DX)(R10*1), Z7, Z7
+	VPSRLD       $0x10, Z7, Z8
+	VXORPS       Z8, Z7, Z7
+	VPMULLD      Z1, Z7, Z7
+	VPSRLD       $0x0f, Z7, Z8
+	VXORPS       Z8, Z7, Z7
+	VPMULLD      Z2, Z7, Z7
+	VPCMPGTD     Z3, Z7, K1
+	VMULPS.Z     Z4, Z6, K1, Z6
+
+skip34:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full35
+	MOVQ      R10, R11
+	SHRQ      $0x01, R11
+	VPMOVZXWD (R9)(R11*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed36
+
+full35:
+	VMOVUPS (R9)(R10*1), Z7
+
+typed36:
 	VSUBPS      (BX)(R10*1), Z7, Z8
 	VMOVUPS     (AX)(R10*1), Z9
 	VFMADD213PS (CX)(R10*1), Z9, Z7
@@ -1777,152 +7865,280 @@ skip14:
 	VMULPS      Z0, Z6, K1, Z6
 	VADDPS      (SI)(R10*1), Z6, Z7
 	VFMADD213PS (DI)(R10*1), Z6, Z8
-	VMOVUPS     Z6, (R8)(R10*1)
 	VMOVUPS     Z7, (SI)(R10*1)
 	VMOVUPS     Z8, (DI)(R10*1)
-	ADDQ        $0x00000040, R10
+	CMPB        a_Grad_Half+32(FP), $0x00
+	JEQ         full37
+	MOVQ        R10, R11
+	SHRQ        $0x01, R11
+	LONG        $0x484ff262; WORD $0xf672 // VCVTNE2PS2BF16 Z6, Z6, Z6
+	VMOVUPS     Y6, (R8)(R11*1)
+	JMP         typed38
 
-test13:
+full37:
+	VMOVUPS Z6, (R8)(R10*1)
+
+typed38:
+	ADDQ $0x00000040, R10
+
+test31:
 	LEAQ 64(R10), R11
-	CMPQ R11, a_Cols+72(FP)
-	JLE  loop12
-	INCQ a_FirstRow+80(FP)
+	CMPQ R11, a_Cols+88(FP)
+	JLE  loop30
+	INCQ a_FirstRow+96(FP)
 	MOVQ a_Grad_Stride+24(FP), R8
 	ADDQ R8, a_Grad_Data_base+0(FP)
-	MOVQ a_Src_Stride+56(FP), R8
-	ADDQ R8, a_Src_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+64(FP)
+	MOVQ a_Src_Stride+64(FP), R8
+	ADDQ R8, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
 
 test2:
-	CMPQ a_Rows+64(FP), $0x01
+	CMPQ a_Rows+80(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
-// func normBackAVX512(a NormBack)
-// Requires: AVX, AVX512F
-TEXT ·normBackAVX512(SB), NOSPLIT, $0-232
-	MOVQ a_Scale_base+136(FP), AX
-	MOVQ a_Mean_base+160(FP), CX
-	MOVQ a_Offset_base+184(FP), DX
-	MOVQ a_Tilt_base+208(FP), BX
+// func normBackAVX512BF16(a NormBack)
+// Requires: AVX, AVX512BF16, AVX512F
+TEXT ·normBackAVX512BF16(SB), NOSPLIT, $0-256
+	MOVQ a_Scale_base+160(FP), AX
+	MOVQ a_Mean_base+184(FP), CX
+	MOVQ a_Offset_base+208(FP), DX
+	MOVQ a_Tilt_base+232(FP), BX
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Grad_Stride+56(FP)
-	SHLQ $0x02, a_Src_Stride+88(FP)
-	SHLQ $0x02, a_Cols+104(FP)
+	SHLQ $0x02, a_Grad_Stride+64(FP)
+	SHLQ $0x02, a_Src_Stride+104(FP)
+	SHLQ $0x02, a_Cols+128(FP)
 	JMP  test2
 
 loop1:
 	MOVQ         a_Dst_Data_base+0(FP), SI
-	MOVQ         a_Grad_Data_base+32(FP), DI
-	MOVQ         a_Src_Data_base+64(FP), R8
-	MOVQ         a_Count_base+112(FP), R9
+	MOVQ         a_Grad_Data_base+40(FP), DI
+	MOVQ         a_Src_Data_base+80(FP), R8
+	MOVQ         a_Count_base+136(FP), R9
 	VBROADCASTSS (R9), Z0
-	ADDQ         $0x04, a_Count_base+112(FP)
+	ADDQ         $0x04, a_Count_base+136(FP)
 	XORQ         R9, R9
 	JMP          test4
 
 loop3:
-	VMOVUPS     (R8)(R9*1), Z1
-	VMOVUPS     64(R8)(R9*1), Z2
-	VMOVUPS     128(R8)(R9*1), Z3
-	VMOVUPS     192(R8)(R9*1), Z4
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full5
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 32(R8)(R10*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 64(R8)(R10*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPMOVZXWD 96(R8)(R10*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	JMP       typed6
+
+full5:
+	VMOVUPS (R8)(R9*1), Z1
+	VMOVUPS 64(R8)(R9*1), Z2
+	VMOVUPS 128(R8)(R9*1), Z3
+	VMOVUPS 192(R8)(R9*1), Z4
+
+typed6:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full7
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPMOVZXWD 32(DI)(R10*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 64(DI)(R10*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 96(DI)(R10*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	JMP       typed8
+
+full7:
+	VMOVUPS (DI)(R9*1), Z5
+	VMOVUPS 64(DI)(R9*1), Z6
+	VMOVUPS 128(DI)(R9*1), Z7
+	VMOVUPS 192(DI)(R9*1), Z8
+
+typed8:
 	VSUBPS      (CX)(R9*1), Z1, Z1
-	VMOVUPS     (BX)(R9*1), Z5
-	VFMADD213PS (DX)(R9*1), Z5, Z1
+	VMOVUPS     (BX)(R9*1), Z9
+	VFMADD213PS (DX)(R9*1), Z9, Z1
 	VMULPS      Z0, Z1, Z1
-	VMOVUPS     (DI)(R9*1), Z5
 	VFMADD231PS (AX)(R9*1), Z5, Z1
 	VSUBPS      64(CX)(R9*1), Z2, Z2
 	VMOVUPS     64(BX)(R9*1), Z5
 	VFMADD213PS 64(DX)(R9*1), Z5, Z2
 	VMULPS      Z0, Z2, Z2
-	VMOVUPS     64(DI)(R9*1), Z5
-	VFMADD231PS 64(AX)(R9*1), Z5, Z2
+	VFMADD231PS 64(AX)(R9*1), Z6, Z2
 	VSUBPS      128(CX)(R9*1), Z3, Z3
 	VMOVUPS     128(BX)(R9*1), Z5
 	VFMADD213PS 128(DX)(R9*1), Z5, Z3
 	VMULPS      Z0, Z3, Z3
-	VMOVUPS     128(DI)(R9*1), Z5
-	VFMADD231PS 128(AX)(R9*1), Z5, Z3
+	VFMADD231PS 128(AX)(R9*1), Z7, Z3
 	VSUBPS      192(CX)(R9*1), Z4, Z4
 	VMOVUPS     192(BX)(R9*1), Z5
 	VFMADD213PS 192(DX)(R9*1), Z5, Z4
 	VMULPS      Z0, Z4, Z4
-	VMOVUPS     192(DI)(R9*1), Z5
-	VFMADD231PS 192(AX)(R9*1), Z5, Z4
-	VMOVUPS     Z1, (SI)(R9*1)
-	VMOVUPS     Z2, 64(SI)(R9*1)
-	VMOVUPS     Z3, 128(SI)(R9*1)
-	VMOVUPS     Z4, 192(SI)(R9*1)
-	ADDQ        $0x00000100, R9
+	VFMADD231PS 192(AX)(R9*1), Z8, Z4
+	CMPB        a_Dst_Half+32(FP), $0x00
+	JEQ         full9
+	MOVQ        R9, R10
+	SHRQ        $0x01, R10
+	LONG        $0x486ff262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z2, Z1
+	VMOVUPS     Z1, (SI)(R10*1)
+	LONG        $0x485ff262; WORD $0xdb72 // VCVTNE2PS2BF16 Z3, Z4, Z3
+	VMOVUPS     Z3, 64(SI)(R10*1)
+	JMP         typed10
+
+full9:
+	VMOVUPS Z1, (SI)(R9*1)
+	VMOVUPS Z2, 64(SI)(R9*1)
+	VMOVUPS Z3, 128(SI)(R9*1)
+	VMOVUPS Z4, 192(SI)(R9*1)
+
+typed10:
+	ADDQ $0x00000100, R9
 
 test4:
 	LEAQ 256(R9), R10
-	CMPQ R10, a_Cols+104(FP)
+	CMPQ R10, a_Cols+128(FP)
 	JLE  loop3
-	JMP  test6
+	JMP  test12
 
-loop5:
-	VMOVUPS     (R8)(R9*1), Z1
-	VMOVUPS     64(R8)(R9*1), Z2
+loop11:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full13
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPMOVZXWD 32(R8)(R10*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	JMP       typed14
+
+full13:
+	VMOVUPS (R8)(R9*1), Z1
+	VMOVUPS 64(R8)(R9*1), Z2
+
+typed14:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full15
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPMOVZXWD 32(DI)(R10*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	JMP       typed16
+
+full15:
+	VMOVUPS (DI)(R9*1), Z3
+	VMOVUPS 64(DI)(R9*1), Z4
+
+typed16:
 	VSUBPS      (CX)(R9*1), Z1, Z1
-	VMOVUPS     (BX)(R9*1), Z3
-	VFMADD213PS (DX)(R9*1), Z3, Z1
+	VMOVUPS     (BX)(R9*1), Z5
+	VFMADD213PS (DX)(R9*1), Z5, Z1
 	VMULPS      Z0, Z1, Z1
-	VMOVUPS     (DI)(R9*1), Z3
 	VFMADD231PS (AX)(R9*1), Z3, Z1
 	VSUBPS      64(CX)(R9*1), Z2, Z2
 	VMOVUPS     64(BX)(R9*1), Z3
 	VFMADD213PS 64(DX)(R9*1), Z3, Z2
 	VMULPS      Z0, Z2, Z2
-	VMOVUPS     64(DI)(R9*1), Z3
-	VFMADD231PS 64(AX)(R9*1), Z3, Z2
-	VMOVUPS     Z1, (SI)(R9*1)
-	VMOVUPS     Z2, 64(SI)(R9*1)
-	ADDQ        $0x00000080, R9
+	VFMADD231PS 64(AX)(R9*1), Z4, Z2
+	CMPB        a_Dst_Half+32(FP), $0x00
+	JEQ         full17
+	MOVQ        R9, R10
+	SHRQ        $0x01, R10
+	LONG        $0x486ff262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z2, Z1
+	VMOVUPS     Z1, (SI)(R10*1)
+	JMP         typed18
 
-test6:
+full17:
+	VMOVUPS Z1, (SI)(R9*1)
+	VMOVUPS Z2, 64(SI)(R9*1)
+
+typed18:
+	ADDQ $0x00000080, R9
+
+test12:
 	LEAQ 128(R9), R10
-	CMPQ R10, a_Cols+104(FP)
-	JLE  loop5
-	JMP  test8
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop11
+	JMP  test20
 
-loop7:
-	VMOVUPS     (R8)(R9*1), Z1
+loop19:
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full21
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R8)(R10*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	JMP       typed22
+
+full21:
+	VMOVUPS (R8)(R9*1), Z1
+
+typed22:
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full23
+	MOVQ      R9, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (DI)(R10*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	JMP       typed24
+
+full23:
+	VMOVUPS (DI)(R9*1), Z2
+
+typed24:
 	VSUBPS      (CX)(R9*1), Z1, Z1
-	VMOVUPS     (BX)(R9*1), Z2
-	VFMADD213PS (DX)(R9*1), Z2, Z1
+	VMOVUPS     (BX)(R9*1), Z3
+	VFMADD213PS (DX)(R9*1), Z3, Z1
 	VMULPS      Z0, Z1, Z1
-	VMOVUPS     (DI)(R9*1), Z2
 	VFMADD231PS (AX)(R9*1), Z2, Z1
-	VMOVUPS     Z1, (SI)(R9*1)
-	ADDQ        $0x00000040, R9
+	CMPB        a_Dst_Half+32(FP), $0x00
+	JEQ         full25
+	MOVQ        R9, R10
+	SHRQ        $0x01, R10
+	LONG        $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VMOVUPS     Y1, (SI)(R10*1)
+	JMP         typed26
 
-test8:
+full25:
+	VMOVUPS Z1, (SI)(R9*1)
+
+typed26:
+	ADDQ $0x00000040, R9
+
+test20:
 	LEAQ 64(R9), R10
-	CMPQ R10, a_Cols+104(FP)
-	JLE  loop7
+	CMPQ R10, a_Cols+128(FP)
+	JLE  loop19
 	MOVQ a_Dst_Stride+24(FP), SI
 	ADDQ SI, a_Dst_Data_base+0(FP)
-	MOVQ a_Grad_Stride+56(FP), SI
-	ADDQ SI, a_Grad_Data_base+32(FP)
-	MOVQ a_Src_Stride+88(FP), SI
-	ADDQ SI, a_Src_Data_base+64(FP)
-	SUBQ $0x01, a_Rows+96(FP)
+	MOVQ a_Grad_Stride+64(FP), SI
+	ADDQ SI, a_Grad_Data_base+40(FP)
+	MOVQ a_Src_Stride+104(FP), SI
+	ADDQ SI, a_Src_Data_base+80(FP)
+	SUBQ $0x01, a_Rows+120(FP)
 
 test2:
-	CMPQ a_Rows+96(FP), $0x01
+	CMPQ a_Rows+120(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func momentsAVX512(a Moments)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·momentsAVX512(SB), NOSPLIT, $0-176
+TEXT ·momentsAVX512(SB), NOSPLIT, $0-192
 	SHLQ $0x02, a_X_Stride+96(FP)
-	SHLQ $0x02, a_Y_Stride+128(FP)
-	SHLQ $0x02, a_Cols+168(FP)
+	SHLQ $0x02, a_Y_Stride+136(FP)
+	SHLQ $0x02, a_Cols+184(FP)
 	XORQ AX, AX
 	JMP  test2
 
@@ -1953,73 +8169,299 @@ loop1:
 	VMOVUPS 384(CX)(AX*1), Z22
 	VMOVUPS 448(CX)(AX*1), Z23
 	MOVQ    a_X_Data_base+72(FP), CX
-	MOVQ    a_Y_Data_base+104(FP), DX
-	MOVQ    a_Weight_base+136(FP), BX
-	MOVQ    a_Rows+160(FP), SI
+	MOVQ    a_Y_Data_base+112(FP), DX
+	MOVQ    a_Weight_base+152(FP), BX
+	MOVQ    a_Rows+176(FP), SI
 	JMP     test4
 
 loop3:
 	VBROADCASTSS (BX), Z24
-	VMOVUPS      (CX)(AX*1), Z25
-	VMOVUPS      (DX)(AX*1), Z26
+	CMPB         a_X_Half+104(FP), $0x00
+	JEQ          full5
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	CMPB         a_Y_Half+144(FP), $0x00
+	JEQ          full7
+	MOVQ         AX, R8
+	SHRQ         $0x01, R8
+	VPMOVZXWD    (CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    (DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z16, Z25, Z25
 	VSUBPS       Z16, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z0, Z0
 	VFMADD231PS  Z25, Z26, Z8
-	VMOVUPS      64(CX)(AX*1), Z25
-	VMOVUPS      64(DX)(AX*1), Z26
+	VPMOVZXWD    32(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    32(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z17, Z25, Z25
 	VSUBPS       Z17, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z1, Z1
 	VFMADD231PS  Z25, Z26, Z9
-	VMOVUPS      128(CX)(AX*1), Z25
-	VMOVUPS      128(DX)(AX*1), Z26
+	VPMOVZXWD    64(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    64(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z18, Z25, Z25
 	VSUBPS       Z18, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z2, Z2
 	VFMADD231PS  Z25, Z26, Z10
-	VMOVUPS      192(CX)(AX*1), Z25
-	VMOVUPS      192(DX)(AX*1), Z26
+	VPMOVZXWD    96(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    96(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z19, Z25, Z25
 	VSUBPS       Z19, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z3, Z3
 	VFMADD231PS  Z25, Z26, Z11
-	VMOVUPS      256(CX)(AX*1), Z25
-	VMOVUPS      256(DX)(AX*1), Z26
+	VPMOVZXWD    128(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    128(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z20, Z25, Z25
 	VSUBPS       Z20, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z4, Z4
 	VFMADD231PS  Z25, Z26, Z12
-	VMOVUPS      320(CX)(AX*1), Z25
-	VMOVUPS      320(DX)(AX*1), Z26
+	VPMOVZXWD    160(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    160(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z21, Z25, Z25
 	VSUBPS       Z21, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z5, Z5
 	VFMADD231PS  Z25, Z26, Z13
-	VMOVUPS      384(CX)(AX*1), Z25
-	VMOVUPS      384(DX)(AX*1), Z26
+	VPMOVZXWD    192(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    192(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z22, Z25, Z25
 	VSUBPS       Z22, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z6, Z6
 	VFMADD231PS  Z25, Z26, Z14
-	VMOVUPS      448(CX)(AX*1), Z25
-	VMOVUPS      448(DX)(AX*1), Z26
+	VPMOVZXWD    224(CX)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    224(DX)(R8*1), Z26
+	VPSLLD       $0x10, Z26, Z26
 	VSUBPS       Z23, Z25, Z25
 	VSUBPS       Z23, Z26, Z26
 	VMULPS       Z24, Z25, Z25
 	VADDPS       Z25, Z7, Z7
 	VFMADD231PS  Z25, Z26, Z15
-	ADDQ         a_X_Stride+96(FP), CX
-	ADDQ         a_Y_Stride+128(FP), DX
-	ADDQ         $0x04, BX
-	SUBQ         $0x01, SI
+	JMP          typed8
+
+full7:
+	VPMOVZXWD   (CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     (DX)(AX*1), Z26
+	VSUBPS      Z16, Z25, Z25
+	VSUBPS      Z16, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z0, Z0
+	VFMADD231PS Z25, Z26, Z8
+	VPMOVZXWD   32(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     64(DX)(AX*1), Z26
+	VSUBPS      Z17, Z25, Z25
+	VSUBPS      Z17, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z1, Z1
+	VFMADD231PS Z25, Z26, Z9
+	VPMOVZXWD   64(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     128(DX)(AX*1), Z26
+	VSUBPS      Z18, Z25, Z25
+	VSUBPS      Z18, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z2, Z2
+	VFMADD231PS Z25, Z26, Z10
+	VPMOVZXWD   96(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     192(DX)(AX*1), Z26
+	VSUBPS      Z19, Z25, Z25
+	VSUBPS      Z19, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z3, Z3
+	VFMADD231PS Z25, Z26, Z11
+	VPMOVZXWD   128(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     256(DX)(AX*1), Z26
+	VSUBPS      Z20, Z25, Z25
+	VSUBPS      Z20, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z4, Z4
+	VFMADD231PS Z25, Z26, Z12
+	VPMOVZXWD   160(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     320(DX)(AX*1), Z26
+	VSUBPS      Z21, Z25, Z25
+	VSUBPS      Z21, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z5, Z5
+	VFMADD231PS Z25, Z26, Z13
+	VPMOVZXWD   192(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     384(DX)(AX*1), Z26
+	VSUBPS      Z22, Z25, Z25
+	VSUBPS      Z22, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z6, Z6
+	VFMADD231PS Z25, Z26, Z14
+	VPMOVZXWD   224(CX)(DI*1), Z25
+	VPSLLD      $0x10, Z25, Z25
+	VMOVUPS     448(DX)(AX*1), Z26
+	VSUBPS      Z23, Z25, Z25
+	VSUBPS      Z23, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z7, Z7
+	VFMADD231PS Z25, Z26, Z15
+
+typed8:
+	JMP typed6
+
+full5:
+	CMPB        a_Y_Half+144(FP), $0x00
+	JEQ         full9
+	MOVQ        AX, DI
+	SHRQ        $0x01, DI
+	VMOVUPS     (CX)(AX*1), Z25
+	VPMOVZXWD   (DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z16, Z25, Z25
+	VSUBPS      Z16, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z0, Z0
+	VFMADD231PS Z25, Z26, Z8
+	VMOVUPS     64(CX)(AX*1), Z25
+	VPMOVZXWD   32(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z17, Z25, Z25
+	VSUBPS      Z17, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z1, Z1
+	VFMADD231PS Z25, Z26, Z9
+	VMOVUPS     128(CX)(AX*1), Z25
+	VPMOVZXWD   64(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z18, Z25, Z25
+	VSUBPS      Z18, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z2, Z2
+	VFMADD231PS Z25, Z26, Z10
+	VMOVUPS     192(CX)(AX*1), Z25
+	VPMOVZXWD   96(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z19, Z25, Z25
+	VSUBPS      Z19, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z3, Z3
+	VFMADD231PS Z25, Z26, Z11
+	VMOVUPS     256(CX)(AX*1), Z25
+	VPMOVZXWD   128(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z20, Z25, Z25
+	VSUBPS      Z20, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z4, Z4
+	VFMADD231PS Z25, Z26, Z12
+	VMOVUPS     320(CX)(AX*1), Z25
+	VPMOVZXWD   160(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z21, Z25, Z25
+	VSUBPS      Z21, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z5, Z5
+	VFMADD231PS Z25, Z26, Z13
+	VMOVUPS     384(CX)(AX*1), Z25
+	VPMOVZXWD   192(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z22, Z25, Z25
+	VSUBPS      Z22, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z6, Z6
+	VFMADD231PS Z25, Z26, Z14
+	VMOVUPS     448(CX)(AX*1), Z25
+	VPMOVZXWD   224(DX)(DI*1), Z26
+	VPSLLD      $0x10, Z26, Z26
+	VSUBPS      Z23, Z25, Z25
+	VSUBPS      Z23, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z7, Z7
+	VFMADD231PS Z25, Z26, Z15
+	JMP         typed10
+
+full9:
+	VMOVUPS     (CX)(AX*1), Z25
+	VMOVUPS     (DX)(AX*1), Z26
+	VSUBPS      Z16, Z25, Z25
+	VSUBPS      Z16, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z0, Z0
+	VFMADD231PS Z25, Z26, Z8
+	VMOVUPS     64(CX)(AX*1), Z25
+	VMOVUPS     64(DX)(AX*1), Z26
+	VSUBPS      Z17, Z25, Z25
+	VSUBPS      Z17, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z1, Z1
+	VFMADD231PS Z25, Z26, Z9
+	VMOVUPS     128(CX)(AX*1), Z25
+	VMOVUPS     128(DX)(AX*1), Z26
+	VSUBPS      Z18, Z25, Z25
+	VSUBPS      Z18, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z2, Z2
+	VFMADD231PS Z25, Z26, Z10
+	VMOVUPS     192(CX)(AX*1), Z25
+	VMOVUPS     192(DX)(AX*1), Z26
+	VSUBPS      Z19, Z25, Z25
+	VSUBPS      Z19, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z3, Z3
+	VFMADD231PS Z25, Z26, Z11
+	VMOVUPS     256(CX)(AX*1), Z25
+	VMOVUPS     256(DX)(AX*1), Z26
+	VSUBPS      Z20, Z25, Z25
+	VSUBPS      Z20, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z4, Z4
+	VFMADD231PS Z25, Z26, Z12
+	VMOVUPS     320(CX)(AX*1), Z25
+	VMOVUPS     320(DX)(AX*1), Z26
+	VSUBPS      Z21, Z25, Z25
+	VSUBPS      Z21, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z5, Z5
+	VFMADD231PS Z25, Z26, Z13
+	VMOVUPS     384(CX)(AX*1), Z25
+	VMOVUPS     384(DX)(AX*1), Z26
+	VSUBPS      Z22, Z25, Z25
+	VSUBPS      Z22, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z6, Z6
+	VFMADD231PS Z25, Z26, Z14
+	VMOVUPS     448(CX)(AX*1), Z25
+	VMOVUPS     448(DX)(AX*1), Z26
+	VSUBPS      Z23, Z25, Z25
+	VSUBPS      Z23, Z26, Z26
+	VMULPS      Z24, Z25, Z25
+	VADDPS      Z25, Z7, Z7
+	VFMADD231PS Z25, Z26, Z15
+
+typed10:
+typed6:
+	ADDQ a_X_Stride+96(FP), CX
+	ADDQ a_Y_Stride+136(FP), DX
+	ADDQ $0x04, BX
+	SUBQ $0x01, SI
 
 test4:
 	CMPQ    SI, $0x01
@@ -2046,11 +8488,11 @@ test4:
 
 test2:
 	LEAQ 512(AX), CX
-	CMPQ CX, a_Cols+168(FP)
+	CMPQ CX, a_Cols+184(FP)
 	JLE  loop1
-	JMP  test6
+	JMP  test12
 
-loop5:
+loop11:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2065,49 +8507,175 @@ loop5:
 	VMOVUPS 128(CX)(AX*1), Z10
 	VMOVUPS 192(CX)(AX*1), Z11
 	MOVQ    a_X_Data_base+72(FP), CX
-	MOVQ    a_Y_Data_base+104(FP), DX
-	MOVQ    a_Weight_base+136(FP), BX
-	MOVQ    a_Rows+160(FP), SI
-	JMP     test8
+	MOVQ    a_Y_Data_base+112(FP), DX
+	MOVQ    a_Weight_base+152(FP), BX
+	MOVQ    a_Rows+176(FP), SI
+	JMP     test14
 
-loop7:
+loop13:
 	VBROADCASTSS (BX), Z12
-	VMOVUPS      (CX)(AX*1), Z13
-	VMOVUPS      (DX)(AX*1), Z14
+	CMPB         a_X_Half+104(FP), $0x00
+	JEQ          full15
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	CMPB         a_Y_Half+144(FP), $0x00
+	JEQ          full17
+	MOVQ         AX, R8
+	SHRQ         $0x01, R8
+	VPMOVZXWD    (CX)(DI*1), Z13
+	VPSLLD       $0x10, Z13, Z13
+	VPMOVZXWD    (DX)(R8*1), Z14
+	VPSLLD       $0x10, Z14, Z14
 	VSUBPS       Z8, Z13, Z13
 	VSUBPS       Z8, Z14, Z14
 	VMULPS       Z12, Z13, Z13
 	VADDPS       Z13, Z0, Z0
 	VFMADD231PS  Z13, Z14, Z4
-	VMOVUPS      64(CX)(AX*1), Z13
-	VMOVUPS      64(DX)(AX*1), Z14
+	VPMOVZXWD    32(CX)(DI*1), Z13
+	VPSLLD       $0x10, Z13, Z13
+	VPMOVZXWD    32(DX)(R8*1), Z14
+	VPSLLD       $0x10, Z14, Z14
 	VSUBPS       Z9, Z13, Z13
 	VSUBPS       Z9, Z14, Z14
 	VMULPS       Z12, Z13, Z13
 	VADDPS       Z13, Z1, Z1
 	VFMADD231PS  Z13, Z14, Z5
-	VMOVUPS      128(CX)(AX*1), Z13
-	VMOVUPS      128(DX)(AX*1), Z14
+	VPMOVZXWD    64(CX)(DI*1), Z13
+	VPSLLD       $0x10, Z13, Z13
+	VPMOVZXWD    64(DX)(R8*1), Z14
+	VPSLLD       $0x10, Z14, Z14
 	VSUBPS       Z10, Z13, Z13
 	VSUBPS       Z10, Z14, Z14
 	VMULPS       Z12, Z13, Z13
 	VADDPS       Z13, Z2, Z2
 	VFMADD231PS  Z13, Z14, Z6
-	VMOVUPS      192(CX)(AX*1), Z13
-	VMOVUPS      192(DX)(AX*1), Z14
+	VPMOVZXWD    96(CX)(DI*1), Z13
+	VPSLLD       $0x10, Z13, Z13
+	VPMOVZXWD    96(DX)(R8*1), Z14
+	VPSLLD       $0x10, Z14, Z14
 	VSUBPS       Z11, Z13, Z13
 	VSUBPS       Z11, Z14, Z14
 	VMULPS       Z12, Z13, Z13
 	VADDPS       Z13, Z3, Z3
 	VFMADD231PS  Z13, Z14, Z7
-	ADDQ         a_X_Stride+96(FP), CX
-	ADDQ         a_Y_Stride+128(FP), DX
-	ADDQ         $0x04, BX
-	SUBQ         $0x01, SI
+	JMP          typed18
 
-test8:
+full17:
+	VPMOVZXWD   (CX)(DI*1), Z13
+	VPSLLD      $0x10, Z13, Z13
+	VMOVUPS     (DX)(AX*1), Z14
+	VSUBPS      Z8, Z13, Z13
+	VSUBPS      Z8, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z0, Z0
+	VFMADD231PS Z13, Z14, Z4
+	VPMOVZXWD   32(CX)(DI*1), Z13
+	VPSLLD      $0x10, Z13, Z13
+	VMOVUPS     64(DX)(AX*1), Z14
+	VSUBPS      Z9, Z13, Z13
+	VSUBPS      Z9, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z1, Z1
+	VFMADD231PS Z13, Z14, Z5
+	VPMOVZXWD   64(CX)(DI*1), Z13
+	VPSLLD      $0x10, Z13, Z13
+	VMOVUPS     128(DX)(AX*1), Z14
+	VSUBPS      Z10, Z13, Z13
+	VSUBPS      Z10, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z2, Z2
+	VFMADD231PS Z13, Z14, Z6
+	VPMOVZXWD   96(CX)(DI*1), Z13
+	VPSLLD      $0x10, Z13, Z13
+	VMOVUPS     192(DX)(AX*1), Z14
+	VSUBPS      Z11, Z13, Z13
+	VSUBPS      Z11, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z3, Z3
+	VFMADD231PS Z13, Z14, Z7
+
+typed18:
+	JMP typed16
+
+full15:
+	CMPB        a_Y_Half+144(FP), $0x00
+	JEQ         full19
+	MOVQ        AX, DI
+	SHRQ        $0x01, DI
+	VMOVUPS     (CX)(AX*1), Z13
+	VPMOVZXWD   (DX)(DI*1), Z14
+	VPSLLD      $0x10, Z14, Z14
+	VSUBPS      Z8, Z13, Z13
+	VSUBPS      Z8, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z0, Z0
+	VFMADD231PS Z13, Z14, Z4
+	VMOVUPS     64(CX)(AX*1), Z13
+	VPMOVZXWD   32(DX)(DI*1), Z14
+	VPSLLD      $0x10, Z14, Z14
+	VSUBPS      Z9, Z13, Z13
+	VSUBPS      Z9, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z1, Z1
+	VFMADD231PS Z13, Z14, Z5
+	VMOVUPS     128(CX)(AX*1), Z13
+	VPMOVZXWD   64(DX)(DI*1), Z14
+	VPSLLD      $0x10, Z14, Z14
+	VSUBPS      Z10, Z13, Z13
+	VSUBPS      Z10, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z2, Z2
+	VFMADD231PS Z13, Z14, Z6
+	VMOVUPS     192(CX)(AX*1), Z13
+	VPMOVZXWD   96(DX)(DI*1), Z14
+	VPSLLD      $0x10, Z14, Z14
+	VSUBPS      Z11, Z13, Z13
+	VSUBPS      Z11, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z3, Z3
+	VFMADD231PS Z13, Z14, Z7
+	JMP         typed20
+
+full19:
+	VMOVUPS     (CX)(AX*1), Z13
+	VMOVUPS     (DX)(AX*1), Z14
+	VSUBPS      Z8, Z13, Z13
+	VSUBPS      Z8, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z0, Z0
+	VFMADD231PS Z13, Z14, Z4
+	VMOVUPS     64(CX)(AX*1), Z13
+	VMOVUPS     64(DX)(AX*1), Z14
+	VSUBPS      Z9, Z13, Z13
+	VSUBPS      Z9, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z1, Z1
+	VFMADD231PS Z13, Z14, Z5
+	VMOVUPS     128(CX)(AX*1), Z13
+	VMOVUPS     128(DX)(AX*1), Z14
+	VSUBPS      Z10, Z13, Z13
+	VSUBPS      Z10, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z2, Z2
+	VFMADD231PS Z13, Z14, Z6
+	VMOVUPS     192(CX)(AX*1), Z13
+	VMOVUPS     192(DX)(AX*1), Z14
+	VSUBPS      Z11, Z13, Z13
+	VSUBPS      Z11, Z14, Z14
+	VMULPS      Z12, Z13, Z13
+	VADDPS      Z13, Z3, Z3
+	VFMADD231PS Z13, Z14, Z7
+
+typed20:
+typed16:
+	ADDQ a_X_Stride+96(FP), CX
+	ADDQ a_Y_Stride+136(FP), DX
+	ADDQ $0x04, BX
+	SUBQ $0x01, SI
+
+test14:
 	CMPQ    SI, $0x01
-	JGE     loop7
+	JGE     loop13
 	MOVQ    a_Sum_base+0(FP), CX
 	VMOVUPS Z0, (CX)(AX*1)
 	VMOVUPS Z1, 64(CX)(AX*1)
@@ -2120,13 +8688,13 @@ test8:
 	VMOVUPS Z7, 192(CX)(AX*1)
 	ADDQ    $0x00000100, AX
 
-test6:
+test12:
 	LEAQ 256(AX), CX
-	CMPQ CX, a_Cols+168(FP)
-	JLE  loop5
-	JMP  test10
+	CMPQ CX, a_Cols+184(FP)
+	JLE  loop11
+	JMP  test22
 
-loop9:
+loop21:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2135,35 +8703,111 @@ loop9:
 	VMOVUPS (CX)(AX*1), Z4
 	VMOVUPS 64(CX)(AX*1), Z5
 	MOVQ    a_X_Data_base+72(FP), CX
-	MOVQ    a_Y_Data_base+104(FP), DX
-	MOVQ    a_Weight_base+136(FP), BX
-	MOVQ    a_Rows+160(FP), SI
-	JMP     test12
+	MOVQ    a_Y_Data_base+112(FP), DX
+	MOVQ    a_Weight_base+152(FP), BX
+	MOVQ    a_Rows+176(FP), SI
+	JMP     test24
 
-loop11:
+loop23:
 	VBROADCASTSS (BX), Z6
-	VMOVUPS      (CX)(AX*1), Z7
-	VMOVUPS      (DX)(AX*1), Z8
+	CMPB         a_X_Half+104(FP), $0x00
+	JEQ          full25
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	CMPB         a_Y_Half+144(FP), $0x00
+	JEQ          full27
+	MOVQ         AX, R8
+	SHRQ         $0x01, R8
+	VPMOVZXWD    (CX)(DI*1), Z7
+	VPSLLD       $0x10, Z7, Z7
+	VPMOVZXWD    (DX)(R8*1), Z8
+	VPSLLD       $0x10, Z8, Z8
 	VSUBPS       Z4, Z7, Z7
 	VSUBPS       Z4, Z8, Z8
 	VMULPS       Z6, Z7, Z7
 	VADDPS       Z7, Z0, Z0
 	VFMADD231PS  Z7, Z8, Z2
-	VMOVUPS      64(CX)(AX*1), Z7
-	VMOVUPS      64(DX)(AX*1), Z8
+	VPMOVZXWD    32(CX)(DI*1), Z7
+	VPSLLD       $0x10, Z7, Z7
+	VPMOVZXWD    32(DX)(R8*1), Z8
+	VPSLLD       $0x10, Z8, Z8
 	VSUBPS       Z5, Z7, Z7
 	VSUBPS       Z5, Z8, Z8
 	VMULPS       Z6, Z7, Z7
 	VADDPS       Z7, Z1, Z1
 	VFMADD231PS  Z7, Z8, Z3
-	ADDQ         a_X_Stride+96(FP), CX
-	ADDQ         a_Y_Stride+128(FP), DX
-	ADDQ         $0x04, BX
-	SUBQ         $0x01, SI
+	JMP          typed28
 
-test12:
+full27:
+	VPMOVZXWD   (CX)(DI*1), Z7
+	VPSLLD      $0x10, Z7, Z7
+	VMOVUPS     (DX)(AX*1), Z8
+	VSUBPS      Z4, Z7, Z7
+	VSUBPS      Z4, Z8, Z8
+	VMULPS      Z6, Z7, Z7
+	VADDPS      Z7, Z0, Z0
+	VFMADD231PS Z7, Z8, Z2
+	VPMOVZXWD   32(CX)(DI*1), Z7
+	VPSLLD      $0x10, Z7, Z7
+	VMOVUPS     64(DX)(AX*1), Z8
+	VSUBPS      Z5, Z7, Z7
+	VSUBPS      Z5, Z8, Z8
+	VMULPS      Z6, Z7, Z7
+	VADDPS      Z7, Z1, Z1
+	VFMADD231PS Z7, Z8, Z3
+
+typed28:
+	JMP typed26
+
+full25:
+	CMPB        a_Y_Half+144(FP), $0x00
+	JEQ         full29
+	MOVQ        AX, DI
+	SHRQ        $0x01, DI
+	VMOVUPS     (CX)(AX*1), Z7
+	VPMOVZXWD   (DX)(DI*1), Z8
+	VPSLLD      $0x10, Z8, Z8
+	VSUBPS      Z4, Z7, Z7
+	VSUBPS      Z4, Z8, Z8
+	VMULPS      Z6, Z7, Z7
+	VADDPS      Z7, Z0, Z0
+	VFMADD231PS Z7, Z8, Z2
+	VMOVUPS     64(CX)(AX*1), Z7
+	VPMOVZXWD   32(DX)(DI*1), Z8
+	VPSLLD      $0x10, Z8, Z8
+	VSUBPS      Z5, Z7, Z7
+	VSUBPS      Z5, Z8, Z8
+	VMULPS      Z6, Z7, Z7
+	VADDPS      Z7, Z1, Z1
+	VFMADD231PS Z7, Z8, Z3
+	JMP         typed30
+
+full29:
+	VMOVUPS     (CX)(AX*1), Z7
+	VMOVUPS     (DX)(AX*1), Z8
+	VSUBPS      Z4, Z7, Z7
+	VSUBPS      Z4, Z8, Z8
+	VMULPS      Z6, Z7, Z7
+	VADDPS      Z7, Z0, Z0
+	VFMADD231PS Z7, Z8, Z2
+	VMOVUPS     64(CX)(AX*1), Z7
+	VMOVUPS     64(DX)(AX*1), Z8
+	VSUBPS      Z5, Z7, Z7
+	VSUBPS      Z5, Z8, Z8
+	VMULPS      Z6, Z7, Z7
+	VADDPS      Z7, Z1, Z1
+	VFMADD231PS Z7, Z8, Z3
+
+typed30:
+typed26:
+	ADDQ a_X_Stride+96(FP), CX
+	ADDQ a_Y_Stride+136(FP), DX
+	ADDQ $0x04, BX
+	SUBQ $0x01, SI
+
+test24:
 	CMPQ    SI, $0x01
-	JGE     loop11
+	JGE     loop23
 	MOVQ    a_Sum_base+0(FP), CX
 	VMOVUPS Z0, (CX)(AX*1)
 	VMOVUPS Z1, 64(CX)(AX*1)
@@ -2172,71 +8816,122 @@ test12:
 	VMOVUPS Z3, 64(CX)(AX*1)
 	ADDQ    $0x00000080, AX
 
-test10:
+test22:
 	LEAQ 128(AX), CX
-	CMPQ CX, a_Cols+168(FP)
-	JLE  loop9
-	JMP  test14
+	CMPQ CX, a_Cols+184(FP)
+	JLE  loop21
+	JMP  test32
 
-loop13:
+loop31:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    a_Pivot_base+48(FP), CX
 	VMOVUPS (CX)(AX*1), Z2
 	MOVQ    a_X_Data_base+72(FP), CX
-	MOVQ    a_Y_Data_base+104(FP), DX
-	MOVQ    a_Weight_base+136(FP), BX
-	MOVQ    a_Rows+160(FP), SI
-	JMP     test16
+	MOVQ    a_Y_Data_base+112(FP), DX
+	MOVQ    a_Weight_base+152(FP), BX
+	MOVQ    a_Rows+176(FP), SI
+	JMP     test34
 
-loop15:
+loop33:
 	VBROADCASTSS (BX), Z3
-	VMOVUPS      (CX)(AX*1), Z4
-	VMOVUPS      (DX)(AX*1), Z5
+	CMPB         a_X_Half+104(FP), $0x00
+	JEQ          full35
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	CMPB         a_Y_Half+144(FP), $0x00
+	JEQ          full37
+	MOVQ         AX, R8
+	SHRQ         $0x01, R8
+	VPMOVZXWD    (CX)(DI*1), Z4
+	VPSLLD       $0x10, Z4, Z4
+	VPMOVZXWD    (DX)(R8*1), Z5
+	VPSLLD       $0x10, Z5, Z5
 	VSUBPS       Z2, Z4, Z4
 	VSUBPS       Z2, Z5, Z5
 	VMULPS       Z3, Z4, Z4
 	VADDPS       Z4, Z0, Z0
 	VFMADD231PS  Z4, Z5, Z1
-	ADDQ         a_X_Stride+96(FP), CX
-	ADDQ         a_Y_Stride+128(FP), DX
-	ADDQ         $0x04, BX
-	SUBQ         $0x01, SI
+	JMP          typed38
 
-test16:
+full37:
+	VPMOVZXWD   (CX)(DI*1), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VMOVUPS     (DX)(AX*1), Z5
+	VSUBPS      Z2, Z4, Z4
+	VSUBPS      Z2, Z5, Z5
+	VMULPS      Z3, Z4, Z4
+	VADDPS      Z4, Z0, Z0
+	VFMADD231PS Z4, Z5, Z1
+
+typed38:
+	JMP typed36
+
+full35:
+	CMPB        a_Y_Half+144(FP), $0x00
+	JEQ         full39
+	MOVQ        AX, DI
+	SHRQ        $0x01, DI
+	VMOVUPS     (CX)(AX*1), Z4
+	VPMOVZXWD   (DX)(DI*1), Z5
+	VPSLLD      $0x10, Z5, Z5
+	VSUBPS      Z2, Z4, Z4
+	VSUBPS      Z2, Z5, Z5
+	VMULPS      Z3, Z4, Z4
+	VADDPS      Z4, Z0, Z0
+	VFMADD231PS Z4, Z5, Z1
+	JMP         typed40
+
+full39:
+	VMOVUPS     (CX)(AX*1), Z4
+	VMOVUPS     (DX)(AX*1), Z5
+	VSUBPS      Z2, Z4, Z4
+	VSUBPS      Z2, Z5, Z5
+	VMULPS      Z3, Z4, Z4
+	VADDPS      Z4, Z0, Z0
+	VFMADD231PS Z4, Z5, Z1
+
+typed40:
+typed36:
+	ADDQ a_X_Stride+96(FP), CX
+	ADDQ a_Y_Stride+136(FP), DX
+	ADDQ $0x04, BX
+	SUBQ $0x01, SI
+
+test34:
 	CMPQ    SI, $0x01
-	JGE     loop15
+	JGE     loop33
 	MOVQ    a_Sum_base+0(FP), CX
 	VMOVUPS Z0, (CX)(AX*1)
 	MOVQ    a_Cross_base+24(FP), CX
 	VMOVUPS Z1, (CX)(AX*1)
 	ADDQ    $0x00000040, AX
 
-test14:
+test32:
 	LEAQ 64(AX), CX
-	CMPQ CX, a_Cols+168(FP)
-	JLE  loop13
+	CMPQ CX, a_Cols+184(FP)
+	JLE  loop31
 	VZEROUPPER
 	RET
 
 // func gatherAVX512(a Gather)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512(SB), NOSPLIT, $8-312
-	SHLQ         $0x02, a_Src_Stride+56(FP)
-	SHLQ         $0x02, a_Edge_Stride+296(FP)
-	MOVQ         a_Act_Scale_base+184(FP), AX
-	MOVQ         a_Act_Shift_base+208(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+240(FP), DX
-	VBROADCASTSS a_Act_Slope+232(FP), Z0
+TEXT ·gatherAVX512(SB), NOSPLIT, $8-336
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Edge_Stride+312(FP)
+	MOVQ         a_Act_Scale_base+200(FP), AX
+	MOVQ         a_Act_Shift_base+224(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+256(FP), DX
+	VBROADCASTSS a_Act_Slope+248(FP), Z0
 	MOVL         $0x7feb352d, BX
 	VPBROADCASTD BX, Z1
 	MOVL         $0x846ca68b, BX
 	VPBROADCASTD BX, Z2
-	VBROADCASTSS a_Act_Threshold+264(FP), Z3
-	VBROADCASTSS a_Act_Boost+268(FP), Z4
-	VBROADCASTSS a_EdgeSlope+304(FP), Z5
+	VBROADCASTSS a_Act_Threshold+280(FP), Z3
+	VBROADCASTSS a_Act_Boost+284(FP), Z4
+	VBROADCASTSS a_EdgeSlope+328(FP), Z5
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
-	SHLQ         $0x02, a_Cols+72(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
 	JMP          test2
 
 loop1:
@@ -2253,10 +8948,10 @@ loop3:
 	VXORPS       Z11, Z11, Z11
 	VXORPS       Z12, Z12, Z12
 	VXORPS       Z13, Z13, Z13
-	MOVL         a_Keep+80(FP), DI
+	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
 	JEQ          skip5
-	VBROADCASTSS a_Keep+80(FP), Z13
+	VBROADCASTSS a_Keep+96(FP), Z13
 	VMULPS       (SI)(BX*1), Z13, Z6
 	VMULPS       64(SI)(BX*1), Z13, Z7
 	VMULPS       128(SI)(BX*1), Z13, Z8
@@ -2267,35 +8962,59 @@ loop3:
 	VMULPS       448(SI)(BX*1), Z13, Z13
 
 skip5:
-	MOVQ    a_Entries_Start_base+88(FP), DI
+	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
 run6:
 	LEAQ    128(DI), R8
-	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
 	JMP     test9
 
 loop8:
-	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(DI*4), R9
-	IMULQ        a_Src_Stride+56(FP), R9
-	ADDQ         a_Src_Data_base+32(FP), R9
-	ADDQ         BX, R9
-	VMOVUPS      (R9), Z14
-	VMOVUPS      64(R9), Z15
-	VMOVUPS      128(R9), Z16
-	VMOVUPS      192(R9), Z17
-	VMOVUPS      256(R9), Z18
-	VMOVUPS      320(R9), Z19
-	VMOVUPS      384(R9), Z20
-	VMOVUPS      448(R9), Z21
-	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip10
-	MOVQ         a_Entries_Index_base+112(FP), R9
+	MOVQ      a_Entries_Index_base+128(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Src_Stride+64(FP), R9
+	ADDQ      a_Src_Data_base+40(FP), R9
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full10
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VPMOVZXWD 32(R9)(R10*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VPMOVZXWD 64(R9)(R10*1), Z16
+	VPSLLD    $0x10, Z16, Z16
+	VPMOVZXWD 96(R9)(R10*1), Z17
+	VPSLLD    $0x10, Z17, Z17
+	VPMOVZXWD 128(R9)(R10*1), Z18
+	VPSLLD    $0x10, Z18, Z18
+	VPMOVZXWD 160(R9)(R10*1), Z19
+	VPSLLD    $0x10, Z19, Z19
+	VPMOVZXWD 192(R9)(R10*1), Z20
+	VPSLLD    $0x10, Z20, Z20
+	VPMOVZXWD 224(R9)(R10*1), Z21
+	VPSLLD    $0x10, Z21, Z21
+	JMP       typed11
+
+full10:
+	VMOVUPS (R9)(BX*1), Z14
+	VMOVUPS 64(R9)(BX*1), Z15
+	VMOVUPS 128(R9)(BX*1), Z16
+	VMOVUPS 192(R9)(BX*1), Z17
+	VMOVUPS 256(R9)(BX*1), Z18
+	VMOVUPS 320(R9)(BX*1), Z19
+	VMOVUPS 384(R9)(BX*1), Z20
+	VMOVUPS 448(R9)(BX*1), Z21
+
+typed11:
+	CMPQ         a_Act_Scale_base+200(FP), $0x00
+	JEQ          skip12
+	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z22
 	VFMADD213PS  (CX)(BX*1), Z22, Z14
@@ -2330,7 +9049,7 @@ loop8:
 	VMULPS       Z0, Z21, Z22
 	VMAXPS       Z21, Z22, Z21
 	TESTQ        DX, DX
-	JEQ          skip11
+	JEQ          skip13
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z22
@@ -2407,42 +9126,74 @@ loop8:
 	VPCMPGTD     Z3, Z22, K1
 	VMULPS.Z     Z4, Z21, K1, Z21
 
-skip11:
-skip10:
-	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip12
-	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(DI*4), R9
-	IMULQ   a_Edge_Stride+296(FP), R9
-	ADDQ    a_Edge_Data_base+272(FP), R9
-	ADDQ    BX, R9
-	VADDPS  (R9), Z14, Z14
-	VMULPS  Z5, Z14, Z22
-	VMAXPS  Z14, Z22, Z14
-	VADDPS  64(R9), Z15, Z15
-	VMULPS  Z5, Z15, Z22
-	VMAXPS  Z15, Z22, Z15
-	VADDPS  128(R9), Z16, Z16
-	VMULPS  Z5, Z16, Z22
-	VMAXPS  Z16, Z22, Z16
-	VADDPS  192(R9), Z17, Z17
-	VMULPS  Z5, Z17, Z22
-	VMAXPS  Z17, Z22, Z17
-	VADDPS  256(R9), Z18, Z18
-	VMULPS  Z5, Z18, Z22
-	VMAXPS  Z18, Z22, Z18
-	VADDPS  320(R9), Z19, Z19
-	VMULPS  Z5, Z19, Z22
-	VMAXPS  Z19, Z22, Z19
-	VADDPS  384(R9), Z20, Z20
-	VMULPS  Z5, Z20, Z22
-	VMAXPS  Z20, Z22, Z20
-	VADDPS  448(R9), Z21, Z21
-	VMULPS  Z5, Z21, Z22
-	VMAXPS  Z21, Z22, Z21
-
+skip13:
 skip12:
-	MOVQ         a_Entries_Coef_base+160(FP), R9
+	CMPQ      a_Edge_Data_base+288(FP), $0x00
+	JEQ       skip14
+	MOVQ      a_Entries_Kind_base+152(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Edge_Stride+312(FP), R9
+	ADDQ      a_Edge_Data_base+288(FP), R9
+	CMPB      a_Edge_Half+320(FP), $0x00
+	JEQ       full15
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z14, Z14
+	VPMOVZXWD 32(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z15, Z15
+	VPMOVZXWD 64(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z16, Z16
+	VPMOVZXWD 96(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z17, Z17
+	VPMOVZXWD 128(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z18, Z18
+	VPMOVZXWD 160(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z19, Z19
+	VPMOVZXWD 192(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z20, Z20
+	VPMOVZXWD 224(R9)(R10*1), Z22
+	VPSLLD    $0x10, Z22, Z22
+	VADDPS    Z22, Z21, Z21
+	JMP       typed16
+
+full15:
+	VADDPS (R9)(BX*1), Z14, Z14
+	VADDPS 64(R9)(BX*1), Z15, Z15
+	VADDPS 128(R9)(BX*1), Z16, Z16
+	VADDPS 192(R9)(BX*1), Z17, Z17
+	VADDPS 256(R9)(BX*1), Z18, Z18
+	VADDPS 320(R9)(BX*1), Z19, Z19
+	VADDPS 384(R9)(BX*1), Z20, Z20
+	VADDPS 448(R9)(BX*1), Z21, Z21
+
+typed16:
+	VMULPS Z5, Z14, Z22
+	VMAXPS Z14, Z22, Z14
+	VMULPS Z5, Z15, Z22
+	VMAXPS Z15, Z22, Z15
+	VMULPS Z5, Z16, Z22
+	VMAXPS Z16, Z22, Z16
+	VMULPS Z5, Z17, Z22
+	VMAXPS Z17, Z22, Z17
+	VMULPS Z5, Z18, Z22
+	VMAXPS Z18, Z22, Z18
+	VMULPS Z5, Z19, Z22
+	VMAXPS Z19, Z22, Z19
+	VMULPS Z5, Z20, Z22
+	VMAXPS Z20, Z22, Z20
+	VMULPS Z5, Z21, Z22
+	VMAXPS Z21, Z22, Z21
+
+skip14:
+	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z22
 	VFMADD231PS  Z22, Z14, Z6
 	VFMADD231PS  Z22, Z15, Z7
@@ -2458,7 +9209,7 @@ test9:
 	CMPQ   DI, R8
 	JLT    loop8
 	CMPQ   (SP), $0x00
-	JEQ    skip13
+	JEQ    skip17
 	VADDPS (SI)(BX*1), Z6, Z6
 	VADDPS 64(SI)(BX*1), Z7, Z7
 	VADDPS 128(SI)(BX*1), Z8, Z8
@@ -2468,7 +9219,7 @@ test9:
 	VADDPS 384(SI)(BX*1), Z12, Z12
 	VADDPS 448(SI)(BX*1), Z13, Z13
 
-skip13:
+skip17:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	VMOVUPS Z8, 128(SI)(BX*1)
@@ -2477,7 +9228,7 @@ skip13:
 	VMOVUPS Z11, 320(SI)(BX*1)
 	VMOVUPS Z12, 384(SI)(BX*1)
 	VMOVUPS Z13, 448(SI)(BX*1)
-	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
 	JGE     done7
@@ -2497,51 +9248,67 @@ done7:
 
 test4:
 	LEAQ 512(BX), SI
-	CMPQ SI, a_Cols+72(FP)
+	CMPQ SI, a_Cols+88(FP)
 	JLE  loop3
-	JMP  test15
+	JMP  test19
 
-loop14:
+loop18:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
-	MOVL         a_Keep+80(FP), DI
+	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
-	JEQ          skip16
-	VBROADCASTSS a_Keep+80(FP), Z9
+	JEQ          skip20
+	VBROADCASTSS a_Keep+96(FP), Z9
 	VMULPS       (SI)(BX*1), Z9, Z6
 	VMULPS       64(SI)(BX*1), Z9, Z7
 	VMULPS       128(SI)(BX*1), Z9, Z8
 	VMULPS       192(SI)(BX*1), Z9, Z9
 
-skip16:
-	MOVQ    a_Entries_Start_base+88(FP), DI
+skip20:
+	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
-run17:
+run21:
 	LEAQ    128(DI), R8
-	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     test20
+	JMP     test24
 
-loop19:
-	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(DI*4), R9
-	IMULQ        a_Src_Stride+56(FP), R9
-	ADDQ         a_Src_Data_base+32(FP), R9
-	ADDQ         BX, R9
-	VMOVUPS      (R9), Z10
-	VMOVUPS      64(R9), Z11
-	VMOVUPS      128(R9), Z12
-	VMOVUPS      192(R9), Z13
-	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip21
-	MOVQ         a_Entries_Index_base+112(FP), R9
+loop23:
+	MOVQ      a_Entries_Index_base+128(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Src_Stride+64(FP), R9
+	ADDQ      a_Src_Data_base+40(FP), R9
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full25
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 32(R9)(R10*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 64(R9)(R10*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	VPMOVZXWD 96(R9)(R10*1), Z13
+	VPSLLD    $0x10, Z13, Z13
+	JMP       typed26
+
+full25:
+	VMOVUPS (R9)(BX*1), Z10
+	VMOVUPS 64(R9)(BX*1), Z11
+	VMOVUPS 128(R9)(BX*1), Z12
+	VMOVUPS 192(R9)(BX*1), Z13
+
+typed26:
+	CMPQ         a_Act_Scale_base+200(FP), $0x00
+	JEQ          skip27
+	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z14
 	VFMADD213PS  (CX)(BX*1), Z14, Z10
@@ -2560,7 +9327,7 @@ loop19:
 	VMULPS       Z0, Z13, Z14
 	VMAXPS       Z13, Z14, Z13
 	TESTQ        DX, DX
-	JEQ          skip22
+	JEQ          skip28
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z14
@@ -2601,30 +9368,50 @@ loop19:
 	VPCMPGTD     Z3, Z14, K1
 	VMULPS.Z     Z4, Z13, K1, Z13
 
-skip22:
-skip21:
-	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip23
-	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(DI*4), R9
-	IMULQ   a_Edge_Stride+296(FP), R9
-	ADDQ    a_Edge_Data_base+272(FP), R9
-	ADDQ    BX, R9
-	VADDPS  (R9), Z10, Z10
-	VMULPS  Z5, Z10, Z14
-	VMAXPS  Z10, Z14, Z10
-	VADDPS  64(R9), Z11, Z11
-	VMULPS  Z5, Z11, Z14
-	VMAXPS  Z11, Z14, Z11
-	VADDPS  128(R9), Z12, Z12
-	VMULPS  Z5, Z12, Z14
-	VMAXPS  Z12, Z14, Z12
-	VADDPS  192(R9), Z13, Z13
-	VMULPS  Z5, Z13, Z14
-	VMAXPS  Z13, Z14, Z13
+skip28:
+skip27:
+	CMPQ      a_Edge_Data_base+288(FP), $0x00
+	JEQ       skip29
+	MOVQ      a_Entries_Kind_base+152(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Edge_Stride+312(FP), R9
+	ADDQ      a_Edge_Data_base+288(FP), R9
+	CMPB      a_Edge_Half+320(FP), $0x00
+	JEQ       full30
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VADDPS    Z14, Z10, Z10
+	VPMOVZXWD 32(R9)(R10*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VADDPS    Z14, Z11, Z11
+	VPMOVZXWD 64(R9)(R10*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VADDPS    Z14, Z12, Z12
+	VPMOVZXWD 96(R9)(R10*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VADDPS    Z14, Z13, Z13
+	JMP       typed31
 
-skip23:
-	MOVQ         a_Entries_Coef_base+160(FP), R9
+full30:
+	VADDPS (R9)(BX*1), Z10, Z10
+	VADDPS 64(R9)(BX*1), Z11, Z11
+	VADDPS 128(R9)(BX*1), Z12, Z12
+	VADDPS 192(R9)(BX*1), Z13, Z13
+
+typed31:
+	VMULPS Z5, Z10, Z14
+	VMAXPS Z10, Z14, Z10
+	VMULPS Z5, Z11, Z14
+	VMAXPS Z11, Z14, Z11
+	VMULPS Z5, Z12, Z14
+	VMAXPS Z12, Z14, Z12
+	VMULPS Z5, Z13, Z14
+	VMAXPS Z13, Z14, Z13
+
+skip29:
+	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z14
 	VFMADD231PS  Z14, Z10, Z6
 	VFMADD231PS  Z14, Z11, Z7
@@ -2632,76 +9419,88 @@ skip23:
 	VFMADD231PS  Z14, Z13, Z9
 	INCQ         DI
 
-test20:
+test24:
 	CMPQ   DI, R8
-	JLT    loop19
+	JLT    loop23
 	CMPQ   (SP), $0x00
-	JEQ    skip24
+	JEQ    skip32
 	VADDPS (SI)(BX*1), Z6, Z6
 	VADDPS 64(SI)(BX*1), Z7, Z7
 	VADDPS 128(SI)(BX*1), Z8, Z8
 	VADDPS 192(SI)(BX*1), Z9, Z9
 
-skip24:
+skip32:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	VMOVUPS Z8, 128(SI)(BX*1)
 	VMOVUPS Z9, 192(SI)(BX*1)
-	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
-	JGE     done18
+	JGE     done22
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
 	MOVQ    $0x00000001, (SP)
-	JMP     run17
+	JMP     run21
 
-done18:
+done22:
 	ADDQ $0x00000100, BX
 
-test15:
+test19:
 	LEAQ 256(BX), SI
-	CMPQ SI, a_Cols+72(FP)
-	JLE  loop14
-	JMP  test26
+	CMPQ SI, a_Cols+88(FP)
+	JLE  loop18
+	JMP  test34
 
-loop25:
+loop33:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
-	MOVL         a_Keep+80(FP), DI
+	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
-	JEQ          skip27
-	VBROADCASTSS a_Keep+80(FP), Z7
+	JEQ          skip35
+	VBROADCASTSS a_Keep+96(FP), Z7
 	VMULPS       (SI)(BX*1), Z7, Z6
 	VMULPS       64(SI)(BX*1), Z7, Z7
 
-skip27:
-	MOVQ    a_Entries_Start_base+88(FP), DI
+skip35:
+	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
-run28:
+run36:
 	LEAQ    128(DI), R8
-	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     test31
+	JMP     test39
 
-loop30:
-	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(DI*4), R9
-	IMULQ        a_Src_Stride+56(FP), R9
-	ADDQ         a_Src_Data_base+32(FP), R9
-	ADDQ         BX, R9
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip32
-	MOVQ         a_Entries_Index_base+112(FP), R9
+loop38:
+	MOVQ      a_Entries_Index_base+128(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Src_Stride+64(FP), R9
+	ADDQ      a_Src_Data_base+40(FP), R9
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full40
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 32(R9)(R10*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	JMP       typed41
+
+full40:
+	VMOVUPS (R9)(BX*1), Z8
+	VMOVUPS 64(R9)(BX*1), Z9
+
+typed41:
+	CMPQ         a_Act_Scale_base+200(FP), $0x00
+	JEQ          skip42
+	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD213PS  (CX)(BX*1), Z10, Z8
@@ -2712,7 +9511,7 @@ loop30:
 	VMULPS       Z0, Z9, Z10
 	VMAXPS       Z9, Z10, Z9
 	TESTQ        DX, DX
-	JEQ          skip33
+	JEQ          skip43
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z10
@@ -2735,97 +9534,121 @@ loop30:
 	VPCMPGTD     Z3, Z10, K1
 	VMULPS.Z     Z4, Z9, K1, Z9
 
-skip33:
-skip32:
-	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip34
-	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(DI*4), R9
-	IMULQ   a_Edge_Stride+296(FP), R9
-	ADDQ    a_Edge_Data_base+272(FP), R9
-	ADDQ    BX, R9
-	VADDPS  (R9), Z8, Z8
-	VMULPS  Z5, Z8, Z10
-	VMAXPS  Z8, Z10, Z8
-	VADDPS  64(R9), Z9, Z9
-	VMULPS  Z5, Z9, Z10
-	VMAXPS  Z9, Z10, Z9
+skip43:
+skip42:
+	CMPQ      a_Edge_Data_base+288(FP), $0x00
+	JEQ       skip44
+	MOVQ      a_Entries_Kind_base+152(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Edge_Stride+312(FP), R9
+	ADDQ      a_Edge_Data_base+288(FP), R9
+	CMPB      a_Edge_Half+320(FP), $0x00
+	JEQ       full45
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VADDPS    Z10, Z8, Z8
+	VPMOVZXWD 32(R9)(R10*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VADDPS    Z10, Z9, Z9
+	JMP       typed46
 
-skip34:
-	MOVQ         a_Entries_Coef_base+160(FP), R9
+full45:
+	VADDPS (R9)(BX*1), Z8, Z8
+	VADDPS 64(R9)(BX*1), Z9, Z9
+
+typed46:
+	VMULPS Z5, Z8, Z10
+	VMAXPS Z8, Z10, Z8
+	VMULPS Z5, Z9, Z10
+	VMAXPS Z9, Z10, Z9
+
+skip44:
+	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
 	INCQ         DI
 
-test31:
+test39:
 	CMPQ   DI, R8
-	JLT    loop30
+	JLT    loop38
 	CMPQ   (SP), $0x00
-	JEQ    skip35
+	JEQ    skip47
 	VADDPS (SI)(BX*1), Z6, Z6
 	VADDPS 64(SI)(BX*1), Z7, Z7
 
-skip35:
+skip47:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
-	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
-	JGE     done29
+	JGE     done37
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	MOVQ    $0x00000001, (SP)
-	JMP     run28
+	JMP     run36
 
-done29:
+done37:
 	ADDQ $0x00000080, BX
 
-test26:
+test34:
 	LEAQ 128(BX), SI
-	CMPQ SI, a_Cols+72(FP)
-	JLE  loop25
-	JMP  test37
+	CMPQ SI, a_Cols+88(FP)
+	JLE  loop33
+	JMP  test49
 
-loop36:
+loop48:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
-	MOVL         a_Keep+80(FP), DI
+	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
-	JEQ          skip38
-	VBROADCASTSS a_Keep+80(FP), Z6
+	JEQ          skip50
+	VBROADCASTSS a_Keep+96(FP), Z6
 	VMULPS       (SI)(BX*1), Z6, Z6
 
-skip38:
-	MOVQ    a_Entries_Start_base+88(FP), DI
+skip50:
+	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
-run39:
+run51:
 	LEAQ    128(DI), R8
-	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     test42
+	JMP     test54
 
-loop41:
-	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(DI*4), R9
-	IMULQ        a_Src_Stride+56(FP), R9
-	ADDQ         a_Src_Data_base+32(FP), R9
-	ADDQ         BX, R9
-	VMOVUPS      (R9), Z7
-	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip43
-	MOVQ         a_Entries_Index_base+112(FP), R9
+loop53:
+	MOVQ      a_Entries_Index_base+128(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Src_Stride+64(FP), R9
+	ADDQ      a_Src_Data_base+40(FP), R9
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full55
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	JMP       typed56
+
+full55:
+	VMOVUPS (R9)(BX*1), Z7
+
+typed56:
+	CMPQ         a_Act_Scale_base+200(FP), $0x00
+	JEQ          skip57
+	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z8
 	VFMADD213PS  (CX)(BX*1), Z8, Z7
 	VMULPS       Z0, Z7, Z8
 	VMAXPS       Z7, Z8, Z7
 	TESTQ        DX, DX
-	JEQ          skip44
+	JEQ          skip58
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z8
@@ -2839,71 +9662,82 @@ loop41:
 	VPCMPGTD     Z3, Z8, K1
 	VMULPS.Z     Z4, Z7, K1, Z7
 
-skip44:
-skip43:
-	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip45
-	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(DI*4), R9
-	IMULQ   a_Edge_Stride+296(FP), R9
-	ADDQ    a_Edge_Data_base+272(FP), R9
-	ADDQ    BX, R9
-	VADDPS  (R9), Z7, Z7
-	VMULPS  Z5, Z7, Z8
-	VMAXPS  Z7, Z8, Z7
+skip58:
+skip57:
+	CMPQ      a_Edge_Data_base+288(FP), $0x00
+	JEQ       skip59
+	MOVQ      a_Entries_Kind_base+152(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Edge_Stride+312(FP), R9
+	ADDQ      a_Edge_Data_base+288(FP), R9
+	CMPB      a_Edge_Half+320(FP), $0x00
+	JEQ       full60
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VADDPS    Z8, Z7, Z7
+	JMP       typed61
 
-skip45:
-	MOVQ         a_Entries_Coef_base+160(FP), R9
+full60:
+	VADDPS (R9)(BX*1), Z7, Z7
+
+typed61:
+	VMULPS Z5, Z7, Z8
+	VMAXPS Z7, Z8, Z7
+
+skip59:
+	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z8
 	VFMADD231PS  Z8, Z7, Z6
 	INCQ         DI
 
-test42:
+test54:
 	CMPQ   DI, R8
-	JLT    loop41
+	JLT    loop53
 	CMPQ   (SP), $0x00
-	JEQ    skip46
+	JEQ    skip62
 	VADDPS (SI)(BX*1), Z6, Z6
 
-skip46:
+skip62:
 	VMOVUPS Z6, (SI)(BX*1)
-	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
-	JGE     done40
+	JGE     done52
 	VXORPS  Z6, Z6, Z6
 	MOVQ    $0x00000001, (SP)
-	JMP     run39
+	JMP     run51
 
-done40:
+done52:
 	ADDQ $0x00000040, BX
 
-test37:
+test49:
 	LEAQ 64(BX), SI
-	CMPQ SI, a_Cols+72(FP)
-	JLE  loop36
-	ADDQ $0x04, a_Entries_Start_base+88(FP)
+	CMPQ SI, a_Cols+88(FP)
+	JLE  loop48
+	ADDQ $0x04, a_Entries_Start_base+104(FP)
 	MOVQ a_Dst_Stride+24(FP), BX
 	ADDQ BX, a_Dst_Data_base+0(FP)
-	SUBQ $0x01, a_Rows+64(FP)
+	SUBQ $0x01, a_Rows+80(FP)
 
 test2:
-	CMPQ a_Rows+64(FP), $0x01
+	CMPQ a_Rows+80(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func gatherBackAVX512(a GatherBack)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherBackAVX512(SB), NOSPLIT, $8-288
-	SHLQ         $0x02, a_Grad_Stride+56(FP)
-	SHLQ         $0x02, a_Other_Stride+120(FP)
-	SHLQ         $0x02, a_OtherGrad_Stride+280(FP)
-	VBROADCASTSS a_Slope+248(FP), Z0
+TEXT ·gatherBackAVX512(SB), NOSPLIT, $8-328
+	SHLQ         $0x02, a_Grad_Stride+64(FP)
+	SHLQ         $0x02, a_Other_Stride+144(FP)
+	SHLQ         $0x02, a_OtherGrad_Stride+312(FP)
+	VBROADCASTSS a_Slope+280(FP), Z0
 	VXORPS       Z1, Z1, Z1
-	SHLQ         $0x02, a_Own_Stride+88(FP)
+	SHLQ         $0x02, a_Own_Stride+104(FP)
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
-	SHLQ         $0x02, a_Cols+136(FP)
+	SHLQ         $0x02, a_Cols+168(FP)
 	JMP          test2
 
 loop1:
@@ -2920,10 +9754,10 @@ loop3:
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
-	MOVL         a_Keep+144(FP), DX
+	MOVL         a_Keep+176(FP), DX
 	ADDL         DX, DX
 	JEQ          skip5
-	VBROADCASTSS a_Keep+144(FP), Z9
+	VBROADCASTSS a_Keep+176(FP), Z9
 	VMULPS       (CX)(AX*1), Z9, Z2
 	VMULPS       64(CX)(AX*1), Z9, Z3
 	VMULPS       128(CX)(AX*1), Z9, Z4
@@ -2934,120 +9768,200 @@ loop3:
 	VMULPS       448(CX)(AX*1), Z9, Z9
 
 skip5:
-	MOVQ    a_Entries_Start_base+152(FP), DX
+	MOVQ    a_Entries_Start_base+184(FP), DX
 	MOVLQSX (DX), DX
 	MOVQ    $0x00000000, (SP)
 
 run6:
 	LEAQ    128(DX), BX
-	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVQ    a_Entries_Start_base+184(FP), SI
 	MOVLQSX 4(SI), SI
 	CMPQ    BX, SI
 	CMOVQGT SI, BX
 	JMP     test9
 
 loop8:
-	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_Grad_Stride+56(FP), SI
-	ADDQ         a_Grad_Data_base+32(FP), SI
-	ADDQ         AX, SI
-	VMOVUPS      (SI), Z10
-	VMOVUPS      64(SI), Z11
-	VMOVUPS      128(SI), Z12
-	VMOVUPS      192(SI), Z13
-	VMOVUPS      256(SI), Z14
-	VMOVUPS      320(SI), Z15
-	VMOVUPS      384(SI), Z16
-	VMOVUPS      448(SI), Z17
-	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(DX*4), Z18
-	MOVQ         a_Own_Data_base+64(FP), SI
-	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(DX*4), DI
-	IMULQ        a_Other_Stride+120(FP), DI
-	ADDQ         a_Other_Data_base+96(FP), DI
-	ADDQ         AX, DI
-	VMOVUPS      (SI)(AX*1), Z19
-	VADDPS       (DI), Z19, Z19
-	VMULPS       Z18, Z10, Z10
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z10, K1, Z10
-	VADDPS       Z10, Z2, Z2
-	VMOVUPS      64(SI)(AX*1), Z19
-	VADDPS       64(DI), Z19, Z19
-	VMULPS       Z18, Z11, Z11
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z11, K1, Z11
-	VADDPS       Z11, Z3, Z3
-	VMOVUPS      128(SI)(AX*1), Z19
-	VADDPS       128(DI), Z19, Z19
-	VMULPS       Z18, Z12, Z12
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z12, K1, Z12
-	VADDPS       Z12, Z4, Z4
-	VMOVUPS      192(SI)(AX*1), Z19
-	VADDPS       192(DI), Z19, Z19
-	VMULPS       Z18, Z13, Z13
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z13, K1, Z13
-	VADDPS       Z13, Z5, Z5
-	VMOVUPS      256(SI)(AX*1), Z19
-	VADDPS       256(DI), Z19, Z19
-	VMULPS       Z18, Z14, Z14
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z14, K1, Z14
-	VADDPS       Z14, Z6, Z6
-	VMOVUPS      320(SI)(AX*1), Z19
-	VADDPS       320(DI), Z19, Z19
-	VMULPS       Z18, Z15, Z15
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z15, K1, Z15
-	VADDPS       Z15, Z7, Z7
-	VMOVUPS      384(SI)(AX*1), Z19
-	VADDPS       384(DI), Z19, Z19
-	VMULPS       Z18, Z16, Z16
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z16, K1, Z16
-	VADDPS       Z16, Z8, Z8
-	VMOVUPS      448(SI)(AX*1), Z19
-	VADDPS       448(DI), Z19, Z19
-	VMULPS       Z18, Z17, Z17
-	VCMPPS       $0x1a, Z1, Z19, K1
-	VMULPS       Z0, Z17, K1, Z17
-	VADDPS       Z17, Z9, Z9
-	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip10
-	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_OtherGrad_Stride+280(FP), SI
-	ADDQ         a_OtherGrad_Data_base+256(FP), SI
-	ADDQ         AX, SI
-	VADDPS       (SI), Z10, Z10
-	VADDPS       64(SI), Z11, Z11
-	VADDPS       128(SI), Z12, Z12
-	VADDPS       192(SI), Z13, Z13
-	VADDPS       256(SI), Z14, Z14
-	VADDPS       320(SI), Z15, Z15
-	VADDPS       384(SI), Z16, Z16
-	VADDPS       448(SI), Z17, Z17
-	VMOVUPS      Z10, (SI)
-	VMOVUPS      Z11, 64(SI)
-	VMOVUPS      Z12, 128(SI)
-	VMOVUPS      Z13, 192(SI)
-	VMOVUPS      Z14, 256(SI)
-	VMOVUPS      Z15, 320(SI)
-	VMOVUPS      Z16, 384(SI)
-	VMOVUPS      Z17, 448(SI)
+	MOVQ      a_Entries_Index_base+208(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Grad_Stride+64(FP), SI
+	ADDQ      a_Grad_Data_base+40(FP), SI
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full10
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPMOVZXWD 32(SI)(DI*1), Z11
+	VPSLLD    $0x10, Z11, Z11
+	VPMOVZXWD 64(SI)(DI*1), Z12
+	VPSLLD    $0x10, Z12, Z12
+	VPMOVZXWD 96(SI)(DI*1), Z13
+	VPSLLD    $0x10, Z13, Z13
+	VPMOVZXWD 128(SI)(DI*1), Z14
+	VPSLLD    $0x10, Z14, Z14
+	VPMOVZXWD 160(SI)(DI*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VPMOVZXWD 192(SI)(DI*1), Z16
+	VPSLLD    $0x10, Z16, Z16
+	VPMOVZXWD 224(SI)(DI*1), Z17
+	VPSLLD    $0x10, Z17, Z17
+	JMP       typed11
 
-skip10:
+full10:
+	VMOVUPS (SI)(AX*1), Z10
+	VMOVUPS 64(SI)(AX*1), Z11
+	VMOVUPS 128(SI)(AX*1), Z12
+	VMOVUPS 192(SI)(AX*1), Z13
+	VMOVUPS 256(SI)(AX*1), Z14
+	VMOVUPS 320(SI)(AX*1), Z15
+	VMOVUPS 384(SI)(AX*1), Z16
+	VMOVUPS 448(SI)(AX*1), Z17
+
+typed11:
+	MOVQ         a_Entries_Coef_base+256(FP), SI
+	VBROADCASTSS (SI)(DX*4), Z18
+	MOVQ         a_Own_Data_base+80(FP), SI
+	CMPB         a_Own_Half+112(FP), $0x00
+	JEQ          full12
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	VPMOVZXWD    (SI)(DI*1), Z19
+	VPSLLD       $0x10, Z19, Z19
+	VPMOVZXWD    32(SI)(DI*1), Z20
+	VPSLLD       $0x10, Z20, Z20
+	VPMOVZXWD    64(SI)(DI*1), Z21
+	VPSLLD       $0x10, Z21, Z21
+	VPMOVZXWD    96(SI)(DI*1), Z22
+	VPSLLD       $0x10, Z22, Z22
+	VPMOVZXWD    128(SI)(DI*1), Z23
+	VPSLLD       $0x10, Z23, Z23
+	VPMOVZXWD    160(SI)(DI*1), Z24
+	VPSLLD       $0x10, Z24, Z24
+	VPMOVZXWD    192(SI)(DI*1), Z25
+	VPSLLD       $0x10, Z25, Z25
+	VPMOVZXWD    224(SI)(DI*1), Z26
+	VPSLLD       $0x10, Z26, Z26
+	JMP          typed13
+
+full12:
+	VMOVUPS (SI)(AX*1), Z19
+	VMOVUPS 64(SI)(AX*1), Z20
+	VMOVUPS 128(SI)(AX*1), Z21
+	VMOVUPS 192(SI)(AX*1), Z22
+	VMOVUPS 256(SI)(AX*1), Z23
+	VMOVUPS 320(SI)(AX*1), Z24
+	VMOVUPS 384(SI)(AX*1), Z25
+	VMOVUPS 448(SI)(AX*1), Z26
+
+typed13:
+	MOVQ      a_Entries_Kind_base+232(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Other_Stride+144(FP), SI
+	ADDQ      a_Other_Data_base+120(FP), SI
+	CMPB      a_Other_Half+152(FP), $0x00
+	JEQ       full14
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z19, Z19
+	VPMOVZXWD 32(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z20, Z20
+	VPMOVZXWD 64(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z21, Z21
+	VPMOVZXWD 96(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z22, Z22
+	VPMOVZXWD 128(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z23, Z23
+	VPMOVZXWD 160(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z24, Z24
+	VPMOVZXWD 192(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z25, Z25
+	VPMOVZXWD 224(SI)(DI*1), Z27
+	VPSLLD    $0x10, Z27, Z27
+	VADDPS    Z27, Z26, Z26
+	JMP       typed15
+
+full14:
+	VADDPS (SI)(AX*1), Z19, Z19
+	VADDPS 64(SI)(AX*1), Z20, Z20
+	VADDPS 128(SI)(AX*1), Z21, Z21
+	VADDPS 192(SI)(AX*1), Z22, Z22
+	VADDPS 256(SI)(AX*1), Z23, Z23
+	VADDPS 320(SI)(AX*1), Z24, Z24
+	VADDPS 384(SI)(AX*1), Z25, Z25
+	VADDPS 448(SI)(AX*1), Z26, Z26
+
+typed15:
+	VMULPS  Z18, Z10, Z10
+	VCMPPS  $0x1a, Z1, Z19, K1
+	VMULPS  Z0, Z10, K1, Z10
+	VADDPS  Z10, Z2, Z2
+	VMULPS  Z18, Z11, Z11
+	VCMPPS  $0x1a, Z1, Z20, K1
+	VMULPS  Z0, Z11, K1, Z11
+	VADDPS  Z11, Z3, Z3
+	VMULPS  Z18, Z12, Z12
+	VCMPPS  $0x1a, Z1, Z21, K1
+	VMULPS  Z0, Z12, K1, Z12
+	VADDPS  Z12, Z4, Z4
+	VMULPS  Z18, Z13, Z13
+	VCMPPS  $0x1a, Z1, Z22, K1
+	VMULPS  Z0, Z13, K1, Z13
+	VADDPS  Z13, Z5, Z5
+	VMULPS  Z18, Z14, Z14
+	VCMPPS  $0x1a, Z1, Z23, K1
+	VMULPS  Z0, Z14, K1, Z14
+	VADDPS  Z14, Z6, Z6
+	VMULPS  Z18, Z15, Z15
+	VCMPPS  $0x1a, Z1, Z24, K1
+	VMULPS  Z0, Z15, K1, Z15
+	VADDPS  Z15, Z7, Z7
+	VMULPS  Z18, Z16, Z16
+	VCMPPS  $0x1a, Z1, Z25, K1
+	VMULPS  Z0, Z16, K1, Z16
+	VADDPS  Z16, Z8, Z8
+	VMULPS  Z18, Z17, Z17
+	VCMPPS  $0x1a, Z1, Z26, K1
+	VMULPS  Z0, Z17, K1, Z17
+	VADDPS  Z17, Z9, Z9
+	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	JEQ     skip16
+	MOVQ    a_Entries_Kind_base+232(FP), SI
+	MOVLQSX (SI)(DX*4), SI
+	IMULQ   a_OtherGrad_Stride+312(FP), SI
+	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	VADDPS  (SI)(AX*1), Z10, Z10
+	VADDPS  64(SI)(AX*1), Z11, Z11
+	VADDPS  128(SI)(AX*1), Z12, Z12
+	VADDPS  192(SI)(AX*1), Z13, Z13
+	VADDPS  256(SI)(AX*1), Z14, Z14
+	VADDPS  320(SI)(AX*1), Z15, Z15
+	VADDPS  384(SI)(AX*1), Z16, Z16
+	VADDPS  448(SI)(AX*1), Z17, Z17
+	VMOVUPS Z10, (SI)(AX*1)
+	VMOVUPS Z11, 64(SI)(AX*1)
+	VMOVUPS Z12, 128(SI)(AX*1)
+	VMOVUPS Z13, 192(SI)(AX*1)
+	VMOVUPS Z14, 256(SI)(AX*1)
+	VMOVUPS Z15, 320(SI)(AX*1)
+	VMOVUPS Z16, 384(SI)(AX*1)
+	VMOVUPS Z17, 448(SI)(AX*1)
+
+skip16:
 	INCQ DX
 
 test9:
 	CMPQ   DX, BX
 	JLT    loop8
 	CMPQ   (SP), $0x00
-	JEQ    skip11
+	JEQ    skip17
 	VADDPS (CX)(AX*1), Z2, Z2
 	VADDPS 64(CX)(AX*1), Z3, Z3
 	VADDPS 128(CX)(AX*1), Z4, Z4
@@ -3057,7 +9971,7 @@ test9:
 	VADDPS 384(CX)(AX*1), Z8, Z8
 	VADDPS 448(CX)(AX*1), Z9, Z9
 
-skip11:
+skip17:
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
 	VMOVUPS Z4, 128(CX)(AX*1)
@@ -3066,7 +9980,7 @@ skip11:
 	VMOVUPS Z7, 320(CX)(AX*1)
 	VMOVUPS Z8, 384(CX)(AX*1)
 	VMOVUPS Z9, 448(CX)(AX*1)
-	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVQ    a_Entries_Start_base+184(FP), BX
 	MOVLQSX 4(BX), BX
 	CMPQ    DX, BX
 	JGE     done7
@@ -3086,330 +10000,451 @@ done7:
 
 test4:
 	LEAQ 512(AX), CX
-	CMPQ CX, a_Cols+136(FP)
+	CMPQ CX, a_Cols+168(FP)
 	JLE  loop3
-	JMP  test13
+	JMP  test19
 
-loop12:
+loop18:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
-	MOVL         a_Keep+144(FP), DX
+	MOVL         a_Keep+176(FP), DX
 	ADDL         DX, DX
-	JEQ          skip14
-	VBROADCASTSS a_Keep+144(FP), Z5
+	JEQ          skip20
+	VBROADCASTSS a_Keep+176(FP), Z5
 	VMULPS       (CX)(AX*1), Z5, Z2
 	VMULPS       64(CX)(AX*1), Z5, Z3
 	VMULPS       128(CX)(AX*1), Z5, Z4
 	VMULPS       192(CX)(AX*1), Z5, Z5
 
-skip14:
-	MOVQ    a_Entries_Start_base+152(FP), DX
+skip20:
+	MOVQ    a_Entries_Start_base+184(FP), DX
 	MOVLQSX (DX), DX
 	MOVQ    $0x00000000, (SP)
 
-run15:
+run21:
 	LEAQ    128(DX), BX
-	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVQ    a_Entries_Start_base+184(FP), SI
 	MOVLQSX 4(SI), SI
 	CMPQ    BX, SI
 	CMOVQGT SI, BX
-	JMP     test18
+	JMP     test24
 
-loop17:
-	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_Grad_Stride+56(FP), SI
-	ADDQ         a_Grad_Data_base+32(FP), SI
-	ADDQ         AX, SI
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS      128(SI), Z8
-	VMOVUPS      192(SI), Z9
-	MOVQ         a_Entries_Coef_base+224(FP), SI
+loop23:
+	MOVQ      a_Entries_Index_base+208(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Grad_Stride+64(FP), SI
+	ADDQ      a_Grad_Data_base+40(FP), SI
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full25
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VPMOVZXWD 32(SI)(DI*1), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPMOVZXWD 64(SI)(DI*1), Z8
+	VPSLLD    $0x10, Z8, Z8
+	VPMOVZXWD 96(SI)(DI*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	JMP       typed26
+
+full25:
+	VMOVUPS (SI)(AX*1), Z6
+	VMOVUPS 64(SI)(AX*1), Z7
+	VMOVUPS 128(SI)(AX*1), Z8
+	VMOVUPS 192(SI)(AX*1), Z9
+
+typed26:
+	MOVQ         a_Entries_Coef_base+256(FP), SI
 	VBROADCASTSS (SI)(DX*4), Z10
-	MOVQ         a_Own_Data_base+64(FP), SI
-	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(DX*4), DI
-	IMULQ        a_Other_Stride+120(FP), DI
-	ADDQ         a_Other_Data_base+96(FP), DI
-	ADDQ         AX, DI
-	VMOVUPS      (SI)(AX*1), Z11
-	VADDPS       (DI), Z11, Z11
-	VMULPS       Z10, Z6, Z6
-	VCMPPS       $0x1a, Z1, Z11, K1
-	VMULPS       Z0, Z6, K1, Z6
-	VADDPS       Z6, Z2, Z2
-	VMOVUPS      64(SI)(AX*1), Z11
-	VADDPS       64(DI), Z11, Z11
-	VMULPS       Z10, Z7, Z7
-	VCMPPS       $0x1a, Z1, Z11, K1
-	VMULPS       Z0, Z7, K1, Z7
-	VADDPS       Z7, Z3, Z3
-	VMOVUPS      128(SI)(AX*1), Z11
-	VADDPS       128(DI), Z11, Z11
-	VMULPS       Z10, Z8, Z8
-	VCMPPS       $0x1a, Z1, Z11, K1
-	VMULPS       Z0, Z8, K1, Z8
-	VADDPS       Z8, Z4, Z4
-	VMOVUPS      192(SI)(AX*1), Z11
-	VADDPS       192(DI), Z11, Z11
-	VMULPS       Z10, Z9, Z9
-	VCMPPS       $0x1a, Z1, Z11, K1
-	VMULPS       Z0, Z9, K1, Z9
-	VADDPS       Z9, Z5, Z5
-	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip19
-	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_OtherGrad_Stride+280(FP), SI
-	ADDQ         a_OtherGrad_Data_base+256(FP), SI
-	ADDQ         AX, SI
-	VADDPS       (SI), Z6, Z6
-	VADDPS       64(SI), Z7, Z7
-	VADDPS       128(SI), Z8, Z8
-	VADDPS       192(SI), Z9, Z9
-	VMOVUPS      Z6, (SI)
-	VMOVUPS      Z7, 64(SI)
-	VMOVUPS      Z8, 128(SI)
-	VMOVUPS      Z9, 192(SI)
+	MOVQ         a_Own_Data_base+80(FP), SI
+	CMPB         a_Own_Half+112(FP), $0x00
+	JEQ          full27
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	VPMOVZXWD    (SI)(DI*1), Z11
+	VPSLLD       $0x10, Z11, Z11
+	VPMOVZXWD    32(SI)(DI*1), Z12
+	VPSLLD       $0x10, Z12, Z12
+	VPMOVZXWD    64(SI)(DI*1), Z13
+	VPSLLD       $0x10, Z13, Z13
+	VPMOVZXWD    96(SI)(DI*1), Z14
+	VPSLLD       $0x10, Z14, Z14
+	JMP          typed28
 
-skip19:
+full27:
+	VMOVUPS (SI)(AX*1), Z11
+	VMOVUPS 64(SI)(AX*1), Z12
+	VMOVUPS 128(SI)(AX*1), Z13
+	VMOVUPS 192(SI)(AX*1), Z14
+
+typed28:
+	MOVQ      a_Entries_Kind_base+232(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Other_Stride+144(FP), SI
+	ADDQ      a_Other_Data_base+120(FP), SI
+	CMPB      a_Other_Half+152(FP), $0x00
+	JEQ       full29
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VADDPS    Z15, Z11, Z11
+	VPMOVZXWD 32(SI)(DI*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VADDPS    Z15, Z12, Z12
+	VPMOVZXWD 64(SI)(DI*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VADDPS    Z15, Z13, Z13
+	VPMOVZXWD 96(SI)(DI*1), Z15
+	VPSLLD    $0x10, Z15, Z15
+	VADDPS    Z15, Z14, Z14
+	JMP       typed30
+
+full29:
+	VADDPS (SI)(AX*1), Z11, Z11
+	VADDPS 64(SI)(AX*1), Z12, Z12
+	VADDPS 128(SI)(AX*1), Z13, Z13
+	VADDPS 192(SI)(AX*1), Z14, Z14
+
+typed30:
+	VMULPS  Z10, Z6, Z6
+	VCMPPS  $0x1a, Z1, Z11, K1
+	VMULPS  Z0, Z6, K1, Z6
+	VADDPS  Z6, Z2, Z2
+	VMULPS  Z10, Z7, Z7
+	VCMPPS  $0x1a, Z1, Z12, K1
+	VMULPS  Z0, Z7, K1, Z7
+	VADDPS  Z7, Z3, Z3
+	VMULPS  Z10, Z8, Z8
+	VCMPPS  $0x1a, Z1, Z13, K1
+	VMULPS  Z0, Z8, K1, Z8
+	VADDPS  Z8, Z4, Z4
+	VMULPS  Z10, Z9, Z9
+	VCMPPS  $0x1a, Z1, Z14, K1
+	VMULPS  Z0, Z9, K1, Z9
+	VADDPS  Z9, Z5, Z5
+	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	JEQ     skip31
+	MOVQ    a_Entries_Kind_base+232(FP), SI
+	MOVLQSX (SI)(DX*4), SI
+	IMULQ   a_OtherGrad_Stride+312(FP), SI
+	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	VADDPS  (SI)(AX*1), Z6, Z6
+	VADDPS  64(SI)(AX*1), Z7, Z7
+	VADDPS  128(SI)(AX*1), Z8, Z8
+	VADDPS  192(SI)(AX*1), Z9, Z9
+	VMOVUPS Z6, (SI)(AX*1)
+	VMOVUPS Z7, 64(SI)(AX*1)
+	VMOVUPS Z8, 128(SI)(AX*1)
+	VMOVUPS Z9, 192(SI)(AX*1)
+
+skip31:
 	INCQ DX
 
-test18:
+test24:
 	CMPQ   DX, BX
-	JLT    loop17
+	JLT    loop23
 	CMPQ   (SP), $0x00
-	JEQ    skip20
+	JEQ    skip32
 	VADDPS (CX)(AX*1), Z2, Z2
 	VADDPS 64(CX)(AX*1), Z3, Z3
 	VADDPS 128(CX)(AX*1), Z4, Z4
 	VADDPS 192(CX)(AX*1), Z5, Z5
 
-skip20:
+skip32:
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
 	VMOVUPS Z4, 128(CX)(AX*1)
 	VMOVUPS Z5, 192(CX)(AX*1)
-	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVQ    a_Entries_Start_base+184(FP), BX
 	MOVLQSX 4(BX), BX
 	CMPQ    DX, BX
-	JGE     done16
+	JGE     done22
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	MOVQ    $0x00000001, (SP)
-	JMP     run15
+	JMP     run21
 
-done16:
+done22:
 	ADDQ $0x00000100, AX
 
-test13:
+test19:
 	LEAQ 256(AX), CX
-	CMPQ CX, a_Cols+136(FP)
-	JLE  loop12
-	JMP  test22
+	CMPQ CX, a_Cols+168(FP)
+	JLE  loop18
+	JMP  test34
 
-loop21:
+loop33:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVL         a_Keep+144(FP), DX
+	MOVL         a_Keep+176(FP), DX
 	ADDL         DX, DX
-	JEQ          skip23
-	VBROADCASTSS a_Keep+144(FP), Z3
+	JEQ          skip35
+	VBROADCASTSS a_Keep+176(FP), Z3
 	VMULPS       (CX)(AX*1), Z3, Z2
 	VMULPS       64(CX)(AX*1), Z3, Z3
 
-skip23:
-	MOVQ    a_Entries_Start_base+152(FP), DX
+skip35:
+	MOVQ    a_Entries_Start_base+184(FP), DX
 	MOVLQSX (DX), DX
 	MOVQ    $0x00000000, (SP)
 
-run24:
+run36:
 	LEAQ    128(DX), BX
-	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVQ    a_Entries_Start_base+184(FP), SI
 	MOVLQSX 4(SI), SI
 	CMPQ    BX, SI
 	CMOVQGT SI, BX
-	JMP     test27
+	JMP     test39
 
-loop26:
-	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_Grad_Stride+56(FP), SI
-	ADDQ         a_Grad_Data_base+32(FP), SI
-	ADDQ         AX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	MOVQ         a_Entries_Coef_base+224(FP), SI
+loop38:
+	MOVQ      a_Entries_Index_base+208(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Grad_Stride+64(FP), SI
+	ADDQ      a_Grad_Data_base+40(FP), SI
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full40
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z4
+	VPSLLD    $0x10, Z4, Z4
+	VPMOVZXWD 32(SI)(DI*1), Z5
+	VPSLLD    $0x10, Z5, Z5
+	JMP       typed41
+
+full40:
+	VMOVUPS (SI)(AX*1), Z4
+	VMOVUPS 64(SI)(AX*1), Z5
+
+typed41:
+	MOVQ         a_Entries_Coef_base+256(FP), SI
 	VBROADCASTSS (SI)(DX*4), Z6
-	MOVQ         a_Own_Data_base+64(FP), SI
-	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(DX*4), DI
-	IMULQ        a_Other_Stride+120(FP), DI
-	ADDQ         a_Other_Data_base+96(FP), DI
-	ADDQ         AX, DI
-	VMOVUPS      (SI)(AX*1), Z7
-	VADDPS       (DI), Z7, Z7
-	VMULPS       Z6, Z4, Z4
-	VCMPPS       $0x1a, Z1, Z7, K1
-	VMULPS       Z0, Z4, K1, Z4
-	VADDPS       Z4, Z2, Z2
-	VMOVUPS      64(SI)(AX*1), Z7
-	VADDPS       64(DI), Z7, Z7
-	VMULPS       Z6, Z5, Z5
-	VCMPPS       $0x1a, Z1, Z7, K1
-	VMULPS       Z0, Z5, K1, Z5
-	VADDPS       Z5, Z3, Z3
-	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip28
-	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_OtherGrad_Stride+280(FP), SI
-	ADDQ         a_OtherGrad_Data_base+256(FP), SI
-	ADDQ         AX, SI
-	VADDPS       (SI), Z4, Z4
-	VADDPS       64(SI), Z5, Z5
-	VMOVUPS      Z4, (SI)
-	VMOVUPS      Z5, 64(SI)
+	MOVQ         a_Own_Data_base+80(FP), SI
+	CMPB         a_Own_Half+112(FP), $0x00
+	JEQ          full42
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	VPMOVZXWD    (SI)(DI*1), Z7
+	VPSLLD       $0x10, Z7, Z7
+	VPMOVZXWD    32(SI)(DI*1), Z8
+	VPSLLD       $0x10, Z8, Z8
+	JMP          typed43
 
-skip28:
+full42:
+	VMOVUPS (SI)(AX*1), Z7
+	VMOVUPS 64(SI)(AX*1), Z8
+
+typed43:
+	MOVQ      a_Entries_Kind_base+232(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Other_Stride+144(FP), SI
+	ADDQ      a_Other_Data_base+120(FP), SI
+	CMPB      a_Other_Half+152(FP), $0x00
+	JEQ       full44
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	VADDPS    Z9, Z7, Z7
+	VPMOVZXWD 32(SI)(DI*1), Z9
+	VPSLLD    $0x10, Z9, Z9
+	VADDPS    Z9, Z8, Z8
+	JMP       typed45
+
+full44:
+	VADDPS (SI)(AX*1), Z7, Z7
+	VADDPS 64(SI)(AX*1), Z8, Z8
+
+typed45:
+	VMULPS  Z6, Z4, Z4
+	VCMPPS  $0x1a, Z1, Z7, K1
+	VMULPS  Z0, Z4, K1, Z4
+	VADDPS  Z4, Z2, Z2
+	VMULPS  Z6, Z5, Z5
+	VCMPPS  $0x1a, Z1, Z8, K1
+	VMULPS  Z0, Z5, K1, Z5
+	VADDPS  Z5, Z3, Z3
+	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	JEQ     skip46
+	MOVQ    a_Entries_Kind_base+232(FP), SI
+	MOVLQSX (SI)(DX*4), SI
+	IMULQ   a_OtherGrad_Stride+312(FP), SI
+	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	VADDPS  (SI)(AX*1), Z4, Z4
+	VADDPS  64(SI)(AX*1), Z5, Z5
+	VMOVUPS Z4, (SI)(AX*1)
+	VMOVUPS Z5, 64(SI)(AX*1)
+
+skip46:
 	INCQ DX
 
-test27:
+test39:
 	CMPQ   DX, BX
-	JLT    loop26
+	JLT    loop38
 	CMPQ   (SP), $0x00
-	JEQ    skip29
+	JEQ    skip47
 	VADDPS (CX)(AX*1), Z2, Z2
 	VADDPS 64(CX)(AX*1), Z3, Z3
 
-skip29:
+skip47:
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
-	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVQ    a_Entries_Start_base+184(FP), BX
 	MOVLQSX 4(BX), BX
 	CMPQ    DX, BX
-	JGE     done25
+	JGE     done37
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	MOVQ    $0x00000001, (SP)
-	JMP     run24
+	JMP     run36
 
-done25:
+done37:
 	ADDQ $0x00000080, AX
 
-test22:
+test34:
 	LEAQ 128(AX), CX
-	CMPQ CX, a_Cols+136(FP)
-	JLE  loop21
-	JMP  test31
+	CMPQ CX, a_Cols+168(FP)
+	JLE  loop33
+	JMP  test49
 
-loop30:
+loop48:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Z2, Z2, Z2
-	MOVL         a_Keep+144(FP), DX
+	MOVL         a_Keep+176(FP), DX
 	ADDL         DX, DX
-	JEQ          skip32
-	VBROADCASTSS a_Keep+144(FP), Z2
+	JEQ          skip50
+	VBROADCASTSS a_Keep+176(FP), Z2
 	VMULPS       (CX)(AX*1), Z2, Z2
 
-skip32:
-	MOVQ    a_Entries_Start_base+152(FP), DX
+skip50:
+	MOVQ    a_Entries_Start_base+184(FP), DX
 	MOVLQSX (DX), DX
 	MOVQ    $0x00000000, (SP)
 
-run33:
+run51:
 	LEAQ    128(DX), BX
-	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVQ    a_Entries_Start_base+184(FP), SI
 	MOVLQSX 4(SI), SI
 	CMPQ    BX, SI
 	CMOVQGT SI, BX
-	JMP     test36
+	JMP     test54
 
-loop35:
-	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_Grad_Stride+56(FP), SI
-	ADDQ         a_Grad_Data_base+32(FP), SI
-	ADDQ         AX, SI
-	VMOVUPS      (SI), Z3
-	MOVQ         a_Entries_Coef_base+224(FP), SI
+loop53:
+	MOVQ      a_Entries_Index_base+208(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Grad_Stride+64(FP), SI
+	ADDQ      a_Grad_Data_base+40(FP), SI
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full55
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	JMP       typed56
+
+full55:
+	VMOVUPS (SI)(AX*1), Z3
+
+typed56:
+	MOVQ         a_Entries_Coef_base+256(FP), SI
 	VBROADCASTSS (SI)(DX*4), Z4
-	MOVQ         a_Own_Data_base+64(FP), SI
-	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(DX*4), DI
-	IMULQ        a_Other_Stride+120(FP), DI
-	ADDQ         a_Other_Data_base+96(FP), DI
-	ADDQ         AX, DI
-	VMOVUPS      (SI)(AX*1), Z5
-	VADDPS       (DI), Z5, Z5
-	VMULPS       Z4, Z3, Z3
-	VCMPPS       $0x1a, Z1, Z5, K1
-	VMULPS       Z0, Z3, K1, Z3
-	VADDPS       Z3, Z2, Z2
-	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip37
-	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_OtherGrad_Stride+280(FP), SI
-	ADDQ         a_OtherGrad_Data_base+256(FP), SI
-	ADDQ         AX, SI
-	VADDPS       (SI), Z3, Z3
-	VMOVUPS      Z3, (SI)
+	MOVQ         a_Own_Data_base+80(FP), SI
+	CMPB         a_Own_Half+112(FP), $0x00
+	JEQ          full57
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	VPMOVZXWD    (SI)(DI*1), Z5
+	VPSLLD       $0x10, Z5, Z5
+	JMP          typed58
 
-skip37:
+full57:
+	VMOVUPS (SI)(AX*1), Z5
+
+typed58:
+	MOVQ      a_Entries_Kind_base+232(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Other_Stride+144(FP), SI
+	ADDQ      a_Other_Data_base+120(FP), SI
+	CMPB      a_Other_Half+152(FP), $0x00
+	JEQ       full59
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Z6
+	VPSLLD    $0x10, Z6, Z6
+	VADDPS    Z6, Z5, Z5
+	JMP       typed60
+
+full59:
+	VADDPS (SI)(AX*1), Z5, Z5
+
+typed60:
+	VMULPS  Z4, Z3, Z3
+	VCMPPS  $0x1a, Z1, Z5, K1
+	VMULPS  Z0, Z3, K1, Z3
+	VADDPS  Z3, Z2, Z2
+	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	JEQ     skip61
+	MOVQ    a_Entries_Kind_base+232(FP), SI
+	MOVLQSX (SI)(DX*4), SI
+	IMULQ   a_OtherGrad_Stride+312(FP), SI
+	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	VADDPS  (SI)(AX*1), Z3, Z3
+	VMOVUPS Z3, (SI)(AX*1)
+
+skip61:
 	INCQ DX
 
-test36:
+test54:
 	CMPQ   DX, BX
-	JLT    loop35
+	JLT    loop53
 	CMPQ   (SP), $0x00
-	JEQ    skip38
+	JEQ    skip62
 	VADDPS (CX)(AX*1), Z2, Z2
 
-skip38:
+skip62:
 	VMOVUPS Z2, (CX)(AX*1)
-	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVQ    a_Entries_Start_base+184(FP), BX
 	MOVLQSX 4(BX), BX
 	CMPQ    DX, BX
-	JGE     done34
+	JGE     done52
 	VXORPS  Z2, Z2, Z2
 	MOVQ    $0x00000001, (SP)
-	JMP     run33
+	JMP     run51
 
-done34:
+done52:
 	ADDQ $0x00000040, AX
 
-test31:
+test49:
 	LEAQ 64(AX), CX
-	CMPQ CX, a_Cols+136(FP)
-	JLE  loop30
-	ADDQ $0x04, a_Entries_Start_base+152(FP)
-	MOVQ a_Own_Stride+88(FP), AX
-	ADDQ AX, a_Own_Data_base+64(FP)
+	CMPQ CX, a_Cols+168(FP)
+	JLE  loop48
+	ADDQ $0x04, a_Entries_Start_base+184(FP)
+	MOVQ a_Own_Stride+104(FP), AX
+	ADDQ AX, a_Own_Data_base+80(FP)
 	MOVQ a_Dst_Stride+24(FP), AX
 	ADDQ AX, a_Dst_Data_base+0(FP)
-	SUBQ $0x01, a_Rows+128(FP)
+	SUBQ $0x01, a_Rows+160(FP)
 
 test2:
-	CMPQ a_Rows+128(FP), $0x01
+	CMPQ a_Rows+160(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func maxAVX512(a Max)
-// Requires: AVX, AVX512F
-TEXT ·maxAVX512(SB), NOSPLIT, $0-208
-	SHLQ $0x02, a_Src_Stride+88(FP)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·maxAVX512(SB), NOSPLIT, $0-232
+	SHLQ $0x02, a_Src_Stride+104(FP)
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Winners_Stride+56(FP)
-	SHLQ $0x02, a_Cols+104(FP)
+	SHLQ $0x02, a_Winners_Stride+64(FP)
+	SHLQ $0x02, a_Cols+128(FP)
 	JMP  test2
 
 loop1:
@@ -3417,172 +10452,314 @@ loop1:
 	JMP  test4
 
 loop3:
-	MOVQ         a_Entries_Start_base+112(FP), CX
-	MOVLQSX      (CX), DX
-	MOVLQSX      4(CX), CX
-	MOVQ         a_Entries_Index_base+136(FP), BX
-	MOVLQSX      (BX)(DX*4), BX
-	IMULQ        a_Src_Stride+88(FP), BX
-	ADDQ         a_Src_Data_base+64(FP), BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z0
-	VMOVUPS      64(BX), Z1
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ      a_Entries_Start_base+136(FP), CX
+	MOVLQSX   (CX), DX
+	MOVLQSX   4(CX), CX
+	MOVQ      a_Entries_Index_base+160(FP), BX
+	MOVLQSX   (BX)(DX*4), BX
+	IMULQ     a_Src_Stride+104(FP), BX
+	ADDQ      a_Src_Data_base+80(FP), BX
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full5
+	MOVQ      AX, SI
+	SHRQ      $0x01, SI
+	VPMOVZXWD (BX)(SI*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPMOVZXWD 32(BX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	JMP       typed6
+
+full5:
+	VMOVUPS (BX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+
+typed6:
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Z2
 	VCVTDQ2PS    Z2, Z2
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Z3
 	VCVTDQ2PS    Z3, Z3
-	JMP          test6
+	JMP          test8
 
-loop5:
-	MOVQ         a_Entries_Index_base+136(FP), BX
+loop7:
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Z4
 	VCVTDQ2PS    Z4, Z4
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	MOVLQSX      (BX)(DX*4), BX
-	IMULQ        a_Src_Stride+88(FP), BX
-	ADDQ         a_Src_Data_base+64(FP), BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z5
-	VMOVUPS      64(BX), Z6
-	VCMPPS       $0x1e, Z0, Z5, K1
-	VCMPPS       $0x03, Z5, Z5, K2
-	KORW         K2, K1, K1
-	VMOVAPS      Z5, K1, Z0
-	VMOVAPS      Z4, K1, Z2
-	VCMPPS       $0x1e, Z1, Z6, K1
-	VCMPPS       $0x03, Z6, Z6, K2
-	KORW         K2, K1, K1
-	VMOVAPS      Z6, K1, Z1
-	VMOVAPS      Z4, K1, Z3
-	INCQ         DX
+	IMULQ        a_Src_Stride+104(FP), BX
+	ADDQ         a_Src_Data_base+80(FP), BX
+	CMPB         a_Src_Half+112(FP), $0x00
+	JEQ          full9
+	MOVQ         AX, SI
+	SHRQ         $0x01, SI
+	VPMOVZXWD    (BX)(SI*1), Z5
+	VPSLLD       $0x10, Z5, Z5
+	VPMOVZXWD    32(BX)(SI*1), Z6
+	VPSLLD       $0x10, Z6, Z6
+	JMP          typed10
 
-test6:
-	CMPQ    DX, CX
-	JLT     loop5
-	MOVQ    a_Dst_Data_base+0(FP), CX
+full9:
+	VMOVUPS (BX)(AX*1), Z5
+	VMOVUPS 64(BX)(AX*1), Z6
+
+typed10:
+	VCMPPS  $0x1e, Z0, Z5, K1
+	VCMPPS  $0x03, Z5, Z5, K2
+	KORW    K2, K1, K1
+	VMOVAPS Z5, K1, Z0
+	VMOVAPS Z4, K1, Z2
+	VCMPPS  $0x1e, Z1, Z6, K1
+	VCMPPS  $0x03, Z6, Z6, K2
+	KORW    K2, K1, K1
+	VMOVAPS Z6, K1, Z1
+	VMOVAPS Z4, K1, Z3
+	INCQ    DX
+
+test8:
+	CMPQ         DX, CX
+	JLT          loop7
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full11
+	MOVQ         AX, DX
+	SHRQ         $0x01, DX
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z4
+	VPSLLD       $0x0f, Z0, Z5
+	VPSRLD       $0x1f, Z5, Z5
+	VPADDD       Z4, Z5, Z5
+	VPADDD       Z0, Z5, Z5
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z5, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, (CX)(DX*1)
+	VPSLLD       $0x0f, Z1, Z0
+	VPSRLD       $0x1f, Z0, Z0
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z1, Z0, Z0
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z1, Z0, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, 32(CX)(DX*1)
+	JMP          typed12
+
+full11:
 	VMOVUPS Z0, (CX)(AX*1)
 	VMOVUPS Z1, 64(CX)(AX*1)
-	MOVQ    a_Winners_Data_base+32(FP), CX
+
+typed12:
+	MOVQ    a_Winners_Data_base+40(FP), CX
 	VMOVUPS Z2, (CX)(AX*1)
 	VMOVUPS Z3, 64(CX)(AX*1)
 	ADDQ    $0x00000080, AX
 
 test4:
 	LEAQ 128(AX), CX
-	CMPQ CX, a_Cols+104(FP)
+	CMPQ CX, a_Cols+128(FP)
 	JLE  loop3
-	JMP  test8
+	JMP  test14
 
-loop7:
-	MOVQ         a_Entries_Start_base+112(FP), CX
-	MOVLQSX      (CX), DX
-	MOVLQSX      4(CX), CX
-	MOVQ         a_Entries_Index_base+136(FP), BX
-	MOVLQSX      (BX)(DX*4), BX
-	IMULQ        a_Src_Stride+88(FP), BX
-	ADDQ         a_Src_Data_base+64(FP), BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z0
-	MOVQ         a_Entries_Index_base+136(FP), BX
+loop13:
+	MOVQ      a_Entries_Start_base+136(FP), CX
+	MOVLQSX   (CX), DX
+	MOVLQSX   4(CX), CX
+	MOVQ      a_Entries_Index_base+160(FP), BX
+	MOVLQSX   (BX)(DX*4), BX
+	IMULQ     a_Src_Stride+104(FP), BX
+	ADDQ      a_Src_Data_base+80(FP), BX
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full15
+	MOVQ      AX, SI
+	SHRQ      $0x01, SI
+	VPMOVZXWD (BX)(SI*1), Z0
+	VPSLLD    $0x10, Z0, Z0
+	JMP       typed16
+
+full15:
+	VMOVUPS (BX)(AX*1), Z0
+
+typed16:
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Z1
 	VCVTDQ2PS    Z1, Z1
-	JMP          test10
+	JMP          test18
 
-loop9:
-	MOVQ         a_Entries_Index_base+136(FP), BX
+loop17:
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Z2
 	VCVTDQ2PS    Z2, Z2
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	MOVLQSX      (BX)(DX*4), BX
-	IMULQ        a_Src_Stride+88(FP), BX
-	ADDQ         a_Src_Data_base+64(FP), BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z3
-	VCMPPS       $0x1e, Z0, Z3, K1
-	VCMPPS       $0x03, Z3, Z3, K2
-	KORW         K2, K1, K1
-	VMOVAPS      Z3, K1, Z0
-	VMOVAPS      Z2, K1, Z1
-	INCQ         DX
+	IMULQ        a_Src_Stride+104(FP), BX
+	ADDQ         a_Src_Data_base+80(FP), BX
+	CMPB         a_Src_Half+112(FP), $0x00
+	JEQ          full19
+	MOVQ         AX, SI
+	SHRQ         $0x01, SI
+	VPMOVZXWD    (BX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z3
+	JMP          typed20
 
-test10:
-	CMPQ    DX, CX
-	JLT     loop9
-	MOVQ    a_Dst_Data_base+0(FP), CX
+full19:
+	VMOVUPS (BX)(AX*1), Z3
+
+typed20:
+	VCMPPS  $0x1e, Z0, Z3, K1
+	VCMPPS  $0x03, Z3, Z3, K2
+	KORW    K2, K1, K1
+	VMOVAPS Z3, K1, Z0
+	VMOVAPS Z2, K1, Z1
+	INCQ    DX
+
+test18:
+	CMPQ         DX, CX
+	JLT          loop17
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full21
+	MOVQ         AX, DX
+	SHRQ         $0x01, DX
+	MOVL         $0x00007fff, BX
+	VPBROADCASTD BX, Z2
+	VPSLLD       $0x0f, Z0, Z3
+	VPSRLD       $0x1f, Z3, Z3
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VCMPPS       $0x03, Z0, Z0, K1
+	VPMOVM2D     K1, Z0
+	VORPS        Z0, Z3, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, (CX)(DX*1)
+	JMP          typed22
+
+full21:
 	VMOVUPS Z0, (CX)(AX*1)
-	MOVQ    a_Winners_Data_base+32(FP), CX
+
+typed22:
+	MOVQ    a_Winners_Data_base+40(FP), CX
 	VMOVUPS Z1, (CX)(AX*1)
 	ADDQ    $0x00000040, AX
 
-test8:
+test14:
 	LEAQ 64(AX), CX
-	CMPQ CX, a_Cols+104(FP)
-	JLE  loop7
-	ADDQ $0x04, a_Entries_Start_base+112(FP)
+	CMPQ CX, a_Cols+128(FP)
+	JLE  loop13
+	ADDQ $0x04, a_Entries_Start_base+136(FP)
 	MOVQ a_Dst_Stride+24(FP), AX
 	ADDQ AX, a_Dst_Data_base+0(FP)
-	MOVQ a_Winners_Stride+56(FP), AX
-	ADDQ AX, a_Winners_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+96(FP)
+	MOVQ a_Winners_Stride+64(FP), AX
+	ADDQ AX, a_Winners_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+120(FP)
 
 test2:
-	CMPQ a_Rows+96(FP), $0x01
+	CMPQ a_Rows+120(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func dotsAVX512(a Dots)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dotsAVX512(SB), NOSPLIT, $0-208
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-232
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Other_Stride+88(FP)
-	SHLQ $0x02, a_Own_Stride+56(FP)
-	SHLQ $0x02, a_Cols+104(FP)
+	SHLQ $0x02, a_Other_Stride+104(FP)
+	SHLQ $0x02, a_Own_Stride+64(FP)
+	SHLQ $0x02, a_Cols+128(FP)
 	JMP  test2
 
 loop1:
-	MOVQ    a_Entries_Start_base+112(FP), AX
+	MOVQ    a_Entries_Start_base+136(FP), AX
 	MOVLQSX (AX), CX
-	MOVLQSX 4(AX), DX
-	XORQ    AX, AX
+	MOVLQSX 4(AX), AX
 	JMP     test4
 
 loop3:
-	MOVQ    a_Own_Data_base+32(FP), BX
-	MOVQ    a_Entries_Index_base+136(FP), SI
-	MOVLQSX (SI)(CX*4), SI
-	IMULQ   a_Other_Stride+88(FP), SI
-	ADDQ    a_Other_Data_base+64(FP), SI
-	ADDQ    AX, SI
+	MOVQ    a_Own_Data_base+40(FP), DX
+	MOVQ    a_Entries_Index_base+160(FP), BX
+	MOVLQSX (BX)(CX*4), BX
+	IMULQ   a_Other_Stride+104(FP), BX
+	ADDQ    a_Other_Data_base+80(FP), BX
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	XORQ    DI, DI
+	XORQ    SI, SI
 	JMP     test6
 
 loop5:
-	VMOVUPS     (BX)(DI*1), Z2
-	VMOVUPS     64(BX)(DI*1), Z3
-	VFMADD231PS (SI)(DI*1), Z2, Z0
-	VFMADD231PS 64(SI)(DI*1), Z3, Z1
-	ADDQ        $0x00000080, DI
+	CMPB      a_Own_Half+72(FP), $0x00
+	JEQ       full7
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (DX)(DI*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPMOVZXWD 32(DX)(DI*1), Z3
+	VPSLLD    $0x10, Z3, Z3
+	JMP       typed8
+
+full7:
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS 64(DX)(SI*1), Z3
+
+typed8:
+	CMPB        a_Other_Half+112(FP), $0x00
+	JEQ         full9
+	MOVQ        SI, DI
+	SHRQ        $0x01, DI
+	VPMOVZXWD   (BX)(DI*1), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VFMADD231PS Z4, Z2, Z0
+	VPMOVZXWD   32(BX)(DI*1), Z2
+	VPSLLD      $0x10, Z2, Z2
+	VFMADD231PS Z2, Z3, Z1
+	JMP         typed10
+
+full9:
+	VFMADD231PS (BX)(SI*1), Z2, Z0
+	VFMADD231PS 64(BX)(SI*1), Z3, Z1
+
+typed10:
+	ADDQ $0x00000080, SI
 
 test6:
-	LEAQ 128(DI), R8
-	CMPQ R8, a_Cols+104(FP)
+	LEAQ 128(SI), DI
+	CMPQ DI, a_Cols+128(FP)
 	JLE  loop5
-	JMP  test8
+	JMP  test12
 
-loop7:
-	VMOVUPS     (BX)(DI*1), Z2
-	VFMADD231PS (SI)(DI*1), Z2, Z0
-	ADDQ        $0x00000040, DI
+loop11:
+	CMPB      a_Own_Half+72(FP), $0x00
+	JEQ       full13
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (DX)(DI*1), Z2
+	VPSLLD    $0x10, Z2, Z2
+	JMP       typed14
 
-test8:
-	LEAQ          64(DI), R8
-	CMPQ          R8, a_Cols+104(FP)
-	JLE           loop7
+full13:
+	VMOVUPS (DX)(SI*1), Z2
+
+typed14:
+	CMPB        a_Other_Half+112(FP), $0x00
+	JEQ         full15
+	MOVQ        SI, DI
+	SHRQ        $0x01, DI
+	VPMOVZXWD   (BX)(DI*1), Z3
+	VPSLLD      $0x10, Z3, Z3
+	VFMADD231PS Z3, Z2, Z0
+	JMP         typed16
+
+full15:
+	VFMADD231PS (BX)(SI*1), Z2, Z0
+
+typed16:
+	ADDQ $0x00000040, SI
+
+test12:
+	LEAQ          64(SI), DI
+	CMPQ          DI, a_Cols+128(FP)
+	JLE           loop11
 	VADDPS        Z1, Z0, Z0
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
@@ -3590,25 +10767,24 @@ test8:
 	VADDPS        X1, X0, X0
 	VHADDPS       X0, X0, X0
 	VHADDPS       X0, X0, X0
-	MOVQ          a_Entries_Kind_base+160(FP), BX
-	MOVLQSX       (BX)(CX*4), BX
-	IMULQ         a_Dst_Stride+24(FP), BX
-	ADDQ          a_Dst_Data_base+0(FP), BX
-	ADDQ          AX, BX
-	VADDSS        (BX), X0, X0
-	VMOVSS        X0, (BX)
+	MOVQ          a_Entries_Kind_base+184(FP), DX
+	MOVLQSX       (DX)(CX*4), DX
+	IMULQ         a_Dst_Stride+24(FP), DX
+	ADDQ          a_Dst_Data_base+0(FP), DX
+	VADDSS        (DX), X0, X0
+	VMOVSS        X0, (DX)
 	INCQ          CX
 
 test4:
-	CMPQ CX, DX
+	CMPQ CX, AX
 	JLT  loop3
-	ADDQ $0x04, a_Entries_Start_base+112(FP)
-	MOVQ a_Own_Stride+56(FP), AX
-	ADDQ AX, a_Own_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+96(FP)
+	ADDQ $0x04, a_Entries_Start_base+136(FP)
+	MOVQ a_Own_Stride+64(FP), AX
+	ADDQ AX, a_Own_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+120(FP)
 
 test2:
-	CMPQ a_Rows+96(FP), $0x01
+	CMPQ a_Rows+120(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -3696,542 +10872,12 @@ test2:
 	VZEROUPPER
 	RET
 
-// func gemmAVX2(a Gemm)
-// Requires: AVX, FMA3, MMX+
-TEXT ·gemmAVX2(SB), NOSPLIT, $0-192
-	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Init_Stride+56(FP)
-	SHLQ $0x02, a_B_Stride+88(FP)
-	SHLQ $0x02, a_ARow+120(FP)
-	SHLQ $0x02, a_AStep+128(FP)
-	CMPQ a_Cols+144(FP), $0x10
-	JNE  skip1
-	JMP  test3
-
-loop2:
-	MOVQ       a_Dst_Data_base+0(FP), AX
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	VXORPS     Y4, Y4, Y4
-	VXORPS     Y5, Y5, Y5
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	VXORPS     Y6, Y6, Y6
-	VXORPS     Y7, Y7, Y7
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	VXORPS     Y8, Y8, Y8
-	VXORPS     Y9, Y9, Y9
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	VXORPS     Y10, Y10, Y10
-	VXORPS     Y11, Y11, Y11
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	LEAQ       (DI)(AX*2), R8
-	ADDQ       AX, R8
-	MOVQ       a_Ahead_base+160(FP), R9
-	MOVQ       a_AheadStep+184(FP), R10
-
-depth4:
-	PREFETCHT1   (R9)
-	ADDQ         R10, R9
-	VMOVUPS      (DX), Y12
-	VMOVUPS      32(DX), Y13
-	VBROADCASTSS (DI), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (DI)(AX*1), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (DI)(AX*2), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R8)(AX*1), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R8)(AX*2), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, DX
-	DECQ         SI
-	JNE          depth4
-	MOVQ         R9, a_Ahead_base+160(FP)
-	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
-	VADDPS       (DX), Y0, Y0
-	VADDPS       32(DX), Y1, Y1
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y1, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	VADDPS       (DX), Y2, Y2
-	VADDPS       32(DX), Y3, Y3
-	VMOVUPS      Y2, (CX)
-	VMOVUPS      Y3, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	VADDPS       (DX), Y4, Y4
-	VADDPS       32(DX), Y5, Y5
-	VMOVUPS      Y4, (CX)
-	VMOVUPS      Y5, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	VADDPS       (DX), Y6, Y6
-	VADDPS       32(DX), Y7, Y7
-	VMOVUPS      Y6, (CX)
-	VMOVUPS      Y7, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	VADDPS       (DX), Y8, Y8
-	VADDPS       32(DX), Y9, Y9
-	VMOVUPS      Y8, (CX)
-	VMOVUPS      Y9, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	VADDPS       (DX), Y10, Y10
-	VADDPS       32(DX), Y11, Y11
-	VMOVUPS      Y10, (CX)
-	VMOVUPS      Y11, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x06, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x06, a_Rows+136(FP)
-
-test3:
-	CMPQ a_Rows+136(FP), $0x06
-	JGE  loop2
-	JMP  test6
-
-loop5:
-	MOVQ       a_Dst_Data_base+0(FP), AX
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
-
-depth7:
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	VMOVUPS      (DX), Y4
-	VMOVUPS      32(DX), Y5
-	VBROADCASTSS (DI), Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (DI)(AX*1), Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         CX, DI
-	ADDQ         BX, DX
-	DECQ         SI
-	JNE          depth7
-	MOVQ         R8, a_Ahead_base+160(FP)
-	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
-	VADDPS       (DX), Y0, Y0
-	VADDPS       32(DX), Y1, Y1
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y1, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	VADDPS       (DX), Y2, Y2
-	VADDPS       32(DX), Y3, Y3
-	VMOVUPS      Y2, (CX)
-	VMOVUPS      Y3, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x02, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x02, a_Rows+136(FP)
-
-test6:
-	CMPQ a_Rows+136(FP), $0x02
-	JGE  loop5
-	JMP  test9
-
-loop8:
-	MOVQ       a_Dst_Data_base+0(FP), AX
-	VXORPS     Y0, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	PREFETCHT0 (AX)
-	ADDQ       a_Dst_Stride+24(FP), AX
-	MOVQ       a_ARow+120(FP), AX
-	MOVQ       a_AStep+128(FP), CX
-	MOVQ       a_B_Data_base+64(FP), DX
-	MOVQ       a_B_Stride+88(FP), BX
-	MOVQ       a_Depth+152(FP), SI
-	MOVQ       a_A_base+96(FP), DI
-	MOVQ       a_Ahead_base+160(FP), R8
-	MOVQ       a_AheadStep+184(FP), R9
-
-depth10:
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	VMOVUPS      (DX), Y2
-	VMOVUPS      32(DX), Y3
-	VBROADCASTSS (DI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         CX, DI
-	ADDQ         BX, DX
-	DECQ         SI
-	JNE          depth10
-	MOVQ         R8, a_Ahead_base+160(FP)
-	MOVQ         a_Dst_Data_base+0(FP), CX
-	MOVQ         a_Init_Data_base+32(FP), DX
-	VADDPS       (DX), Y0, Y0
-	VADDPS       32(DX), Y1, Y1
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y1, 32(CX)
-	ADDQ         a_Dst_Stride+24(FP), CX
-	ADDQ         a_Init_Stride+56(FP), DX
-	MOVQ         CX, a_Dst_Data_base+0(FP)
-	MOVQ         DX, a_Init_Data_base+32(FP)
-	IMUL3Q       $0x01, AX, AX
-	ADDQ         AX, a_A_base+96(FP)
-	SUBQ         $0x01, a_Rows+136(FP)
-
-test9:
-	CMPQ a_Rows+136(FP), $0x01
-	JGE  loop8
-
-skip1:
-	VZEROUPPER
-	RET
-
-// func activateAVX2(a Activate)
-// Requires: AVX, AVX2, FMA3
-TEXT ·activateAVX2(SB), NOSPLIT, $0-176
-	MOVQ         a_Act_Scale_base+88(FP), AX
-	MOVQ         a_Act_Shift_base+112(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+144(FP), DX
-	VBROADCASTSS a_Act_Slope+136(FP), Y0
-	MOVL         $0x7feb352d, BX
-	VMOVD        BX, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x846ca68b, BX
-	VMOVD        BX, X2
-	VPBROADCASTD X2, Y2
-	VBROADCASTSS a_Act_Threshold+168(FP), Y3
-	VBROADCASTSS a_Act_Boost+172(FP), Y4
-	SHLQ         $0x02, a_Dst_Stride+24(FP)
-	SHLQ         $0x02, a_Src_Stride+56(FP)
-	SHLQ         $0x02, a_Cols+72(FP)
-	JMP          test2
-
-loop1:
-	MOVQ a_Dst_Data_base+0(FP), BX
-	MOVQ a_Src_Data_base+32(FP), SI
-	XORQ DI, DI
-	JMP  test4
-
-loop3:
-	VMOVUPS      (SI)(DI*1), Y5
-	VMOVUPS      32(SI)(DI*1), Y6
-	VMOVUPS      (AX)(DI*1), Y7
-	VFMADD213PS  (CX)(DI*1), Y7, Y5
-	VMULPS       Y0, Y5, Y7
-	VMAXPS       Y5, Y7, Y5
-	VMOVUPS      32(AX)(DI*1), Y7
-	VFMADD213PS  32(CX)(DI*1), Y7, Y6
-	VMULPS       Y0, Y6, Y7
-	VMAXPS       Y6, Y7, Y6
-	TESTQ        DX, DX
-	JEQ          skip5
-	MOVQ         a_FirstRow+80(FP), R8
-	MOVL         $0x9e3779b1, R9
-	IMULL        R8, R9
-	VMOVD        R9, X7
-	VPBROADCASTD X7, Y7
-	VPADDD       (DX)(DI*1), Y7, Y8
-	VPSRLD       $0x10, Y8, Y9
-	VXORPS       Y9, Y8, Y8
-	VPMULLD      Y1, Y8, Y8
-	VPSRLD       $0x0f, Y8, Y9
-	VXORPS       Y9, Y8, Y8
-	VPMULLD      Y2, Y8, Y8
-	VPCMPGTD     Y3, Y8, Y8
-	VMULPS       Y4, Y5, Y5
-	VANDPS       Y8, Y5, Y5
-	VPADDD       32(DX)(DI*1), Y7, Y7
-	VPSRLD       $0x10, Y7, Y8
-	VXORPS       Y8, Y7, Y7
-	VPMULLD      Y1, Y7, Y7
-	VPSRLD       $0x0f, Y7, Y8
-	VXORPS       Y8, Y7, Y7
-	VPMULLD      Y2, Y7, Y7
-	VPCMPGTD     Y3, Y7, Y7
-	VMULPS       Y4, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-
-skip5:
-	VMOVUPS Y5, (BX)(DI*1)
-	VMOVUPS Y6, 32(BX)(DI*1)
-	ADDQ    $0x00000040, DI
-
-test4:
-	LEAQ 64(DI), R8
-	CMPQ R8, a_Cols+72(FP)
-	JLE  loop3
-	INCQ a_FirstRow+80(FP)
-	MOVQ a_Dst_Stride+24(FP), BX
-	ADDQ BX, a_Dst_Data_base+0(FP)
-	MOVQ a_Src_Stride+56(FP), BX
-	ADDQ BX, a_Src_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+64(FP)
-
-test2:
-	CMPQ a_Rows+64(FP), $0x01
-	JGE  loop1
-	VZEROUPPER
-	RET
-
-// func activateBackAVX2(a ActivateBack)
-// Requires: AVX, AVX2, FMA3
-TEXT ·activateBackAVX2(SB), NOSPLIT, $0-248
-	MOVQ         a_Act_Scale_base+88(FP), AX
-	MOVQ         a_Act_Shift_base+112(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+144(FP), DX
-	VBROADCASTSS a_Act_Slope+136(FP), Y0
-	MOVL         $0x7feb352d, BX
-	VMOVD        BX, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x846ca68b, BX
-	VMOVD        BX, X2
-	VPBROADCASTD X2, Y2
-	VBROADCASTSS a_Act_Threshold+168(FP), Y3
-	VBROADCASTSS a_Act_Boost+172(FP), Y4
-	VXORPS       Y5, Y5, Y5
-	MOVQ         a_Mean_base+176(FP), BX
-	MOVQ         a_Sum_base+200(FP), SI
-	MOVQ         a_Cross_base+224(FP), DI
-	SHLQ         $0x02, a_Grad_Stride+24(FP)
-	SHLQ         $0x02, a_Src_Stride+56(FP)
-	SHLQ         $0x02, a_Cols+72(FP)
-	JMP          test2
-
-loop1:
-	MOVQ a_Grad_Data_base+0(FP), R8
-	MOVQ a_Src_Data_base+32(FP), R9
-	XORQ R10, R10
-	JMP  test4
-
-loop3:
-	VMOVUPS      (R8)(R10*1), Y6
-	VMOVUPS      32(R8)(R10*1), Y7
-	TESTQ        DX, DX
-	JEQ          skip5
-	MOVQ         a_FirstRow+80(FP), R11
-	MOVL         $0x9e3779b1, R12
-	IMULL        R11, R12
-	VMOVD        R12, X8
-	VPBROADCASTD X8, Y8
-	VPADDD       (DX)(R10*1), Y8, Y9
-	VPSRLD       $0x10, Y9, Y10
-	VXORPS       Y10, Y9, Y9
-	VPMULLD      Y1, Y9, Y9
-	VPSRLD       $0x0f, Y9, Y10
-	VXORPS       Y10, Y9, Y9
-	VPMULLD      Y2, Y9, Y9
-	VPCMPGTD     Y3, Y9, Y9
-	VMULPS       Y4, Y6, Y6
-	VANDPS       Y9, Y6, Y6
-	VPADDD       32(DX)(R10*1), Y8, Y8
-	VPSRLD       $0x10, Y8, Y9
-	VXORPS       Y9, Y8, Y8
-	VPMULLD      Y1, Y8, Y8
-	VPSRLD       $0x0f, Y8, Y9
-	VXORPS       Y9, Y8, Y8
-	VPMULLD      Y2, Y8, Y8
-	VPCMPGTD     Y3, Y8, Y8
-	VMULPS       Y4, Y7, Y7
-	VANDPS       Y8, Y7, Y7
-
-skip5:
-	VMOVUPS     (R9)(R10*1), Y8
-	VSUBPS      (BX)(R10*1), Y8, Y9
-	VMOVUPS     (AX)(R10*1), Y10
-	VFMADD213PS (CX)(R10*1), Y10, Y8
-	VCMPPS      $0x1e, Y5, Y8, Y8
-	VMULPS      Y0, Y6, Y10
-	VBLENDVPS   Y8, Y6, Y10, Y6
-	VADDPS      (SI)(R10*1), Y6, Y8
-	VFMADD213PS (DI)(R10*1), Y6, Y9
-	VMOVUPS     Y6, (R8)(R10*1)
-	VMOVUPS     Y8, (SI)(R10*1)
-	VMOVUPS     Y9, (DI)(R10*1)
-	VMOVUPS     32(R9)(R10*1), Y6
-	VSUBPS      32(BX)(R10*1), Y6, Y8
-	VMOVUPS     32(AX)(R10*1), Y9
-	VFMADD213PS 32(CX)(R10*1), Y9, Y6
-	VCMPPS      $0x1e, Y5, Y6, Y6
-	VMULPS      Y0, Y7, Y9
-	VBLENDVPS   Y6, Y7, Y9, Y7
-	VADDPS      32(SI)(R10*1), Y7, Y6
-	VFMADD213PS 32(DI)(R10*1), Y7, Y8
-	VMOVUPS     Y7, 32(R8)(R10*1)
-	VMOVUPS     Y6, 32(SI)(R10*1)
-	VMOVUPS     Y8, 32(DI)(R10*1)
-	ADDQ        $0x00000040, R10
-
-test4:
-	LEAQ 64(R10), R11
-	CMPQ R11, a_Cols+72(FP)
-	JLE  loop3
-	INCQ a_FirstRow+80(FP)
-	MOVQ a_Grad_Stride+24(FP), R8
-	ADDQ R8, a_Grad_Data_base+0(FP)
-	MOVQ a_Src_Stride+56(FP), R8
-	ADDQ R8, a_Src_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+64(FP)
-
-test2:
-	CMPQ a_Rows+64(FP), $0x01
-	JGE  loop1
-	VZEROUPPER
-	RET
-
-// func normBackAVX2(a NormBack)
-// Requires: AVX, FMA3
-TEXT ·normBackAVX2(SB), NOSPLIT, $0-232
-	MOVQ a_Scale_base+136(FP), AX
-	MOVQ a_Mean_base+160(FP), CX
-	MOVQ a_Offset_base+184(FP), DX
-	MOVQ a_Tilt_base+208(FP), BX
-	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Grad_Stride+56(FP)
-	SHLQ $0x02, a_Src_Stride+88(FP)
-	SHLQ $0x02, a_Cols+104(FP)
-	JMP  test2
-
-loop1:
-	MOVQ         a_Dst_Data_base+0(FP), SI
-	MOVQ         a_Grad_Data_base+32(FP), DI
-	MOVQ         a_Src_Data_base+64(FP), R8
-	MOVQ         a_Count_base+112(FP), R9
-	VBROADCASTSS (R9), Y0
-	ADDQ         $0x04, a_Count_base+112(FP)
-	XORQ         R9, R9
-	JMP          test4
-
-loop3:
-	VMOVUPS     (R8)(R9*1), Y1
-	VMOVUPS     32(R8)(R9*1), Y2
-	VMOVUPS     64(R8)(R9*1), Y3
-	VMOVUPS     96(R8)(R9*1), Y4
-	VSUBPS      (CX)(R9*1), Y1, Y1
-	VMOVUPS     (BX)(R9*1), Y5
-	VFMADD213PS (DX)(R9*1), Y5, Y1
-	VMULPS      Y0, Y1, Y1
-	VMOVUPS     (DI)(R9*1), Y5
-	VFMADD231PS (AX)(R9*1), Y5, Y1
-	VSUBPS      32(CX)(R9*1), Y2, Y2
-	VMOVUPS     32(BX)(R9*1), Y5
-	VFMADD213PS 32(DX)(R9*1), Y5, Y2
-	VMULPS      Y0, Y2, Y2
-	VMOVUPS     32(DI)(R9*1), Y5
-	VFMADD231PS 32(AX)(R9*1), Y5, Y2
-	VSUBPS      64(CX)(R9*1), Y3, Y3
-	VMOVUPS     64(BX)(R9*1), Y5
-	VFMADD213PS 64(DX)(R9*1), Y5, Y3
-	VMULPS      Y0, Y3, Y3
-	VMOVUPS     64(DI)(R9*1), Y5
-	VFMADD231PS 64(AX)(R9*1), Y5, Y3
-	VSUBPS      96(CX)(R9*1), Y4, Y4
-	VMOVUPS     96(BX)(R9*1), Y5
-	VFMADD213PS 96(DX)(R9*1), Y5, Y4
-	VMULPS      Y0, Y4, Y4
-	VMOVUPS     96(DI)(R9*1), Y5
-	VFMADD231PS 96(AX)(R9*1), Y5, Y4
-	VMOVUPS     Y1, (SI)(R9*1)
-	VMOVUPS     Y2, 32(SI)(R9*1)
-	VMOVUPS     Y3, 64(SI)(R9*1)
-	VMOVUPS     Y4, 96(SI)(R9*1)
-	ADDQ        $0x00000080, R9
-
-test4:
-	LEAQ 128(R9), R10
-	CMPQ R10, a_Cols+104(FP)
-	JLE  loop3
-	JMP  test6
-
-loop5:
-	VMOVUPS     (R8)(R9*1), Y1
-	VMOVUPS     32(R8)(R9*1), Y2
-	VSUBPS      (CX)(R9*1), Y1, Y1
-	VMOVUPS     (BX)(R9*1), Y3
-	VFMADD213PS (DX)(R9*1), Y3, Y1
-	VMULPS      Y0, Y1, Y1
-	VMOVUPS     (DI)(R9*1), Y3
-	VFMADD231PS (AX)(R9*1), Y3, Y1
-	VSUBPS      32(CX)(R9*1), Y2, Y2
-	VMOVUPS     32(BX)(R9*1), Y3
-	VFMADD213PS 32(DX)(R9*1), Y3, Y2
-	VMULPS      Y0, Y2, Y2
-	VMOVUPS     32(DI)(R9*1), Y3
-	VFMADD231PS 32(AX)(R9*1), Y3, Y2
-	VMOVUPS     Y1, (SI)(R9*1)
-	VMOVUPS     Y2, 32(SI)(R9*1)
-	ADDQ        $0x00000040, R9
-
-test6:
-	LEAQ 64(R9), R10
-	CMPQ R10, a_Cols+104(FP)
-	JLE  loop5
-	MOVQ a_Dst_Stride+24(FP), SI
-	ADDQ SI, a_Dst_Data_base+0(FP)
-	MOVQ a_Grad_Stride+56(FP), SI
-	ADDQ SI, a_Grad_Data_base+32(FP)
-	MOVQ a_Src_Stride+88(FP), SI
-	ADDQ SI, a_Src_Data_base+64(FP)
-	SUBQ $0x01, a_Rows+96(FP)
-
-test2:
-	CMPQ a_Rows+96(FP), $0x01
-	JGE  loop1
-	VZEROUPPER
-	RET
-
 // func momentsAVX2(a Moments)
-// Requires: AVX, FMA3
-TEXT ·momentsAVX2(SB), NOSPLIT, $0-176
+// Requires: AVX, AVX2, FMA3
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-192
 	SHLQ $0x02, a_X_Stride+96(FP)
-	SHLQ $0x02, a_Y_Stride+128(FP)
-	SHLQ $0x02, a_Cols+168(FP)
+	SHLQ $0x02, a_Y_Stride+136(FP)
+	SHLQ $0x02, a_Cols+184(FP)
 	XORQ AX, AX
 	JMP  test2
 
@@ -4244,31 +10890,107 @@ loop1:
 	VMOVUPS (CX)(AX*1), Y4
 	VMOVUPS 32(CX)(AX*1), Y5
 	MOVQ    a_X_Data_base+72(FP), CX
-	MOVQ    a_Y_Data_base+104(FP), DX
-	MOVQ    a_Weight_base+136(FP), BX
-	MOVQ    a_Rows+160(FP), SI
+	MOVQ    a_Y_Data_base+112(FP), DX
+	MOVQ    a_Weight_base+152(FP), BX
+	MOVQ    a_Rows+176(FP), SI
 	JMP     test4
 
 loop3:
 	VBROADCASTSS (BX), Y6
-	VMOVUPS      (CX)(AX*1), Y7
-	VMOVUPS      (DX)(AX*1), Y8
+	CMPB         a_X_Half+104(FP), $0x00
+	JEQ          full5
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	CMPB         a_Y_Half+144(FP), $0x00
+	JEQ          full7
+	MOVQ         AX, R8
+	SHRQ         $0x01, R8
+	VPMOVZXWD    (CX)(DI*1), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPMOVZXWD    (DX)(R8*1), Y8
+	VPSLLD       $0x10, Y8, Y8
 	VSUBPS       Y4, Y7, Y7
 	VSUBPS       Y4, Y8, Y8
 	VMULPS       Y6, Y7, Y7
 	VADDPS       Y7, Y0, Y0
 	VFMADD231PS  Y7, Y8, Y2
-	VMOVUPS      32(CX)(AX*1), Y7
-	VMOVUPS      32(DX)(AX*1), Y8
+	VPMOVZXWD    16(CX)(DI*1), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPMOVZXWD    16(DX)(R8*1), Y8
+	VPSLLD       $0x10, Y8, Y8
 	VSUBPS       Y5, Y7, Y7
 	VSUBPS       Y5, Y8, Y8
 	VMULPS       Y6, Y7, Y7
 	VADDPS       Y7, Y1, Y1
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         a_X_Stride+96(FP), CX
-	ADDQ         a_Y_Stride+128(FP), DX
-	ADDQ         $0x04, BX
-	SUBQ         $0x01, SI
+	JMP          typed8
+
+full7:
+	VPMOVZXWD   (CX)(DI*1), Y7
+	VPSLLD      $0x10, Y7, Y7
+	VMOVUPS     (DX)(AX*1), Y8
+	VSUBPS      Y4, Y7, Y7
+	VSUBPS      Y4, Y8, Y8
+	VMULPS      Y6, Y7, Y7
+	VADDPS      Y7, Y0, Y0
+	VFMADD231PS Y7, Y8, Y2
+	VPMOVZXWD   16(CX)(DI*1), Y7
+	VPSLLD      $0x10, Y7, Y7
+	VMOVUPS     32(DX)(AX*1), Y8
+	VSUBPS      Y5, Y7, Y7
+	VSUBPS      Y5, Y8, Y8
+	VMULPS      Y6, Y7, Y7
+	VADDPS      Y7, Y1, Y1
+	VFMADD231PS Y7, Y8, Y3
+
+typed8:
+	JMP typed6
+
+full5:
+	CMPB        a_Y_Half+144(FP), $0x00
+	JEQ         full9
+	MOVQ        AX, DI
+	SHRQ        $0x01, DI
+	VMOVUPS     (CX)(AX*1), Y7
+	VPMOVZXWD   (DX)(DI*1), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VSUBPS      Y4, Y7, Y7
+	VSUBPS      Y4, Y8, Y8
+	VMULPS      Y6, Y7, Y7
+	VADDPS      Y7, Y0, Y0
+	VFMADD231PS Y7, Y8, Y2
+	VMOVUPS     32(CX)(AX*1), Y7
+	VPMOVZXWD   16(DX)(DI*1), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VSUBPS      Y5, Y7, Y7
+	VSUBPS      Y5, Y8, Y8
+	VMULPS      Y6, Y7, Y7
+	VADDPS      Y7, Y1, Y1
+	VFMADD231PS Y7, Y8, Y3
+	JMP         typed10
+
+full9:
+	VMOVUPS     (CX)(AX*1), Y7
+	VMOVUPS     (DX)(AX*1), Y8
+	VSUBPS      Y4, Y7, Y7
+	VSUBPS      Y4, Y8, Y8
+	VMULPS      Y6, Y7, Y7
+	VADDPS      Y7, Y0, Y0
+	VFMADD231PS Y7, Y8, Y2
+	VMOVUPS     32(CX)(AX*1), Y7
+	VMOVUPS     32(DX)(AX*1), Y8
+	VSUBPS      Y5, Y7, Y7
+	VSUBPS      Y5, Y8, Y8
+	VMULPS      Y6, Y7, Y7
+	VADDPS      Y7, Y1, Y1
+	VFMADD231PS Y7, Y8, Y3
+
+typed10:
+typed6:
+	ADDQ a_X_Stride+96(FP), CX
+	ADDQ a_Y_Stride+136(FP), DX
+	ADDQ $0x04, BX
+	SUBQ $0x01, SI
 
 test4:
 	CMPQ    SI, $0x01
@@ -4283,31 +11005,31 @@ test4:
 
 test2:
 	LEAQ 64(AX), CX
-	CMPQ CX, a_Cols+168(FP)
+	CMPQ CX, a_Cols+184(FP)
 	JLE  loop1
 	VZEROUPPER
 	RET
 
 // func gatherAVX2(a Gather)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·gatherAVX2(SB), NOSPLIT, $8-312
-	SHLQ         $0x02, a_Src_Stride+56(FP)
-	SHLQ         $0x02, a_Edge_Stride+296(FP)
-	MOVQ         a_Act_Scale_base+184(FP), AX
-	MOVQ         a_Act_Shift_base+208(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+240(FP), DX
-	VBROADCASTSS a_Act_Slope+232(FP), Y0
+TEXT ·gatherAVX2(SB), NOSPLIT, $8-336
+	SHLQ         $0x02, a_Src_Stride+64(FP)
+	SHLQ         $0x02, a_Edge_Stride+312(FP)
+	MOVQ         a_Act_Scale_base+200(FP), AX
+	MOVQ         a_Act_Shift_base+224(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+256(FP), DX
+	VBROADCASTSS a_Act_Slope+248(FP), Y0
 	MOVL         $0x7feb352d, BX
 	VMOVD        BX, X1
 	VPBROADCASTD X1, Y1
 	MOVL         $0x846ca68b, BX
 	VMOVD        BX, X2
 	VPBROADCASTD X2, Y2
-	VBROADCASTSS a_Act_Threshold+264(FP), Y3
-	VBROADCASTSS a_Act_Boost+268(FP), Y4
-	VBROADCASTSS a_EdgeSlope+304(FP), Y5
+	VBROADCASTSS a_Act_Threshold+280(FP), Y3
+	VBROADCASTSS a_Act_Boost+284(FP), Y4
+	VBROADCASTSS a_EdgeSlope+328(FP), Y5
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
-	SHLQ         $0x02, a_Cols+72(FP)
+	SHLQ         $0x02, a_Cols+88(FP)
 	JMP          test2
 
 loop1:
@@ -4318,37 +11040,49 @@ loop3:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVL         a_Keep+80(FP), DI
+	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
 	JEQ          skip5
-	VBROADCASTSS a_Keep+80(FP), Y7
+	VBROADCASTSS a_Keep+96(FP), Y7
 	VMULPS       (SI)(BX*1), Y7, Y6
 	VMULPS       32(SI)(BX*1), Y7, Y7
 
 skip5:
-	MOVQ    a_Entries_Start_base+88(FP), DI
+	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
 run6:
 	LEAQ    128(DI), R8
-	MOVQ    a_Entries_Start_base+88(FP), R9
+	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
 	JMP     test9
 
 loop8:
-	MOVQ         a_Entries_Index_base+112(FP), R9
-	MOVLQSX      (R9)(DI*4), R9
-	IMULQ        a_Src_Stride+56(FP), R9
-	ADDQ         a_Src_Data_base+32(FP), R9
-	ADDQ         BX, R9
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	CMPQ         a_Act_Scale_base+184(FP), $0x00
-	JEQ          skip10
-	MOVQ         a_Entries_Index_base+112(FP), R9
+	MOVQ      a_Entries_Index_base+128(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Src_Stride+64(FP), R9
+	ADDQ      a_Src_Data_base+40(FP), R9
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full10
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Y8
+	VPSLLD    $0x10, Y8, Y8
+	VPMOVZXWD 16(R9)(R10*1), Y9
+	VPSLLD    $0x10, Y9, Y9
+	JMP       typed11
+
+full10:
+	VMOVUPS (R9)(BX*1), Y8
+	VMOVUPS 32(R9)(BX*1), Y9
+
+typed11:
+	CMPQ         a_Act_Scale_base+200(FP), $0x00
+	JEQ          skip12
+	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD213PS  (CX)(BX*1), Y10, Y8
@@ -4359,7 +11093,7 @@ loop8:
 	VMULPS       Y0, Y9, Y10
 	VMAXPS       Y9, Y10, Y9
 	TESTQ        DX, DX
-	JEQ          skip11
+	JEQ          skip13
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VMOVD        R10, X10
@@ -4385,24 +11119,38 @@ loop8:
 	VMULPS       Y4, Y9, Y9
 	VANDPS       Y10, Y9, Y9
 
-skip11:
-skip10:
-	CMPQ    a_Edge_Data_base+272(FP), $0x00
-	JEQ     skip12
-	MOVQ    a_Entries_Kind_base+136(FP), R9
-	MOVLQSX (R9)(DI*4), R9
-	IMULQ   a_Edge_Stride+296(FP), R9
-	ADDQ    a_Edge_Data_base+272(FP), R9
-	ADDQ    BX, R9
-	VADDPS  (R9), Y8, Y8
-	VMULPS  Y5, Y8, Y10
-	VMAXPS  Y8, Y10, Y8
-	VADDPS  32(R9), Y9, Y9
-	VMULPS  Y5, Y9, Y10
-	VMAXPS  Y9, Y10, Y9
-
+skip13:
 skip12:
-	MOVQ         a_Entries_Coef_base+160(FP), R9
+	CMPQ      a_Edge_Data_base+288(FP), $0x00
+	JEQ       skip14
+	MOVQ      a_Entries_Kind_base+152(FP), R9
+	MOVLQSX   (R9)(DI*4), R9
+	IMULQ     a_Edge_Stride+312(FP), R9
+	ADDQ      a_Edge_Data_base+288(FP), R9
+	CMPB      a_Edge_Half+320(FP), $0x00
+	JEQ       full15
+	MOVQ      BX, R10
+	SHRQ      $0x01, R10
+	VPMOVZXWD (R9)(R10*1), Y10
+	VPSLLD    $0x10, Y10, Y10
+	VADDPS    Y10, Y8, Y8
+	VPMOVZXWD 16(R9)(R10*1), Y10
+	VPSLLD    $0x10, Y10, Y10
+	VADDPS    Y10, Y9, Y9
+	JMP       typed16
+
+full15:
+	VADDPS (R9)(BX*1), Y8, Y8
+	VADDPS 32(R9)(BX*1), Y9, Y9
+
+typed16:
+	VMULPS Y5, Y8, Y10
+	VMAXPS Y8, Y10, Y8
+	VMULPS Y5, Y9, Y10
+	VMAXPS Y9, Y10, Y9
+
+skip14:
+	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
@@ -4412,14 +11160,14 @@ test9:
 	CMPQ   DI, R8
 	JLT    loop8
 	CMPQ   (SP), $0x00
-	JEQ    skip13
+	JEQ    skip17
 	VADDPS (SI)(BX*1), Y6, Y6
 	VADDPS 32(SI)(BX*1), Y7, Y7
 
-skip13:
+skip17:
 	VMOVUPS Y6, (SI)(BX*1)
 	VMOVUPS Y7, 32(SI)(BX*1)
-	MOVQ    a_Entries_Start_base+88(FP), R8
+	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
 	JGE     done7
@@ -4433,30 +11181,30 @@ done7:
 
 test4:
 	LEAQ 64(BX), SI
-	CMPQ SI, a_Cols+72(FP)
+	CMPQ SI, a_Cols+88(FP)
 	JLE  loop3
-	ADDQ $0x04, a_Entries_Start_base+88(FP)
+	ADDQ $0x04, a_Entries_Start_base+104(FP)
 	MOVQ a_Dst_Stride+24(FP), BX
 	ADDQ BX, a_Dst_Data_base+0(FP)
-	SUBQ $0x01, a_Rows+64(FP)
+	SUBQ $0x01, a_Rows+80(FP)
 
 test2:
-	CMPQ a_Rows+64(FP), $0x01
+	CMPQ a_Rows+80(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func gatherBackAVX2(a GatherBack)
-// Requires: AVX, CMOV
-TEXT ·gatherBackAVX2(SB), NOSPLIT, $8-288
-	SHLQ         $0x02, a_Grad_Stride+56(FP)
-	SHLQ         $0x02, a_Other_Stride+120(FP)
-	SHLQ         $0x02, a_OtherGrad_Stride+280(FP)
-	VBROADCASTSS a_Slope+248(FP), Y0
+// Requires: AVX, AVX2, CMOV
+TEXT ·gatherBackAVX2(SB), NOSPLIT, $8-328
+	SHLQ         $0x02, a_Grad_Stride+64(FP)
+	SHLQ         $0x02, a_Other_Stride+144(FP)
+	SHLQ         $0x02, a_OtherGrad_Stride+312(FP)
+	VBROADCASTSS a_Slope+280(FP), Y0
 	VXORPS       Y1, Y1, Y1
-	SHLQ         $0x02, a_Own_Stride+88(FP)
+	SHLQ         $0x02, a_Own_Stride+104(FP)
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
-	SHLQ         $0x02, a_Cols+136(FP)
+	SHLQ         $0x02, a_Cols+168(FP)
 	JMP          test2
 
 loop1:
@@ -4467,83 +11215,121 @@ loop3:
 	MOVQ         a_Dst_Data_base+0(FP), CX
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVL         a_Keep+144(FP), DX
+	MOVL         a_Keep+176(FP), DX
 	ADDL         DX, DX
 	JEQ          skip5
-	VBROADCASTSS a_Keep+144(FP), Y3
+	VBROADCASTSS a_Keep+176(FP), Y3
 	VMULPS       (CX)(AX*1), Y3, Y2
 	VMULPS       32(CX)(AX*1), Y3, Y3
 
 skip5:
-	MOVQ    a_Entries_Start_base+152(FP), DX
+	MOVQ    a_Entries_Start_base+184(FP), DX
 	MOVLQSX (DX), DX
 	MOVQ    $0x00000000, (SP)
 
 run6:
 	LEAQ    128(DX), BX
-	MOVQ    a_Entries_Start_base+152(FP), SI
+	MOVQ    a_Entries_Start_base+184(FP), SI
 	MOVLQSX 4(SI), SI
 	CMPQ    BX, SI
 	CMOVQGT SI, BX
 	JMP     test9
 
 loop8:
-	MOVQ         a_Entries_Index_base+176(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_Grad_Stride+56(FP), SI
-	ADDQ         a_Grad_Data_base+32(FP), SI
-	ADDQ         AX, SI
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	MOVQ         a_Entries_Coef_base+224(FP), SI
-	VBROADCASTSS (SI)(DX*4), Y6
-	MOVQ         a_Own_Data_base+64(FP), SI
-	MOVQ         a_Entries_Kind_base+200(FP), DI
-	MOVLQSX      (DI)(DX*4), DI
-	IMULQ        a_Other_Stride+120(FP), DI
-	ADDQ         a_Other_Data_base+96(FP), DI
-	ADDQ         AX, DI
-	VMOVUPS      (SI)(AX*1), Y7
-	VADDPS       (DI), Y7, Y7
-	VMULPS       Y6, Y4, Y4
-	VCMPPS       $0x1e, Y1, Y7, Y7
-	VMULPS       Y0, Y4, Y8
-	VBLENDVPS    Y7, Y4, Y8, Y4
-	VADDPS       Y4, Y2, Y2
-	VMOVUPS      32(SI)(AX*1), Y7
-	VADDPS       32(DI), Y7, Y7
-	VMULPS       Y6, Y5, Y5
-	VCMPPS       $0x1e, Y1, Y7, Y7
-	VMULPS       Y0, Y5, Y6
-	VBLENDVPS    Y7, Y5, Y6, Y5
-	VADDPS       Y5, Y3, Y3
-	CMPQ         a_OtherGrad_Data_base+256(FP), $0x00
-	JEQ          skip10
-	MOVQ         a_Entries_Kind_base+200(FP), SI
-	MOVLQSX      (SI)(DX*4), SI
-	IMULQ        a_OtherGrad_Stride+280(FP), SI
-	ADDQ         a_OtherGrad_Data_base+256(FP), SI
-	ADDQ         AX, SI
-	VADDPS       (SI), Y4, Y4
-	VADDPS       32(SI), Y5, Y5
-	VMOVUPS      Y4, (SI)
-	VMOVUPS      Y5, 32(SI)
+	MOVQ      a_Entries_Index_base+208(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Grad_Stride+64(FP), SI
+	ADDQ      a_Grad_Data_base+40(FP), SI
+	CMPB      a_Grad_Half+72(FP), $0x00
+	JEQ       full10
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Y4
+	VPSLLD    $0x10, Y4, Y4
+	VPMOVZXWD 16(SI)(DI*1), Y5
+	VPSLLD    $0x10, Y5, Y5
+	JMP       typed11
 
-skip10:
+full10:
+	VMOVUPS (SI)(AX*1), Y4
+	VMOVUPS 32(SI)(AX*1), Y5
+
+typed11:
+	MOVQ         a_Entries_Coef_base+256(FP), SI
+	VBROADCASTSS (SI)(DX*4), Y6
+	MOVQ         a_Own_Data_base+80(FP), SI
+	CMPB         a_Own_Half+112(FP), $0x00
+	JEQ          full12
+	MOVQ         AX, DI
+	SHRQ         $0x01, DI
+	VPMOVZXWD    (SI)(DI*1), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPMOVZXWD    16(SI)(DI*1), Y8
+	VPSLLD       $0x10, Y8, Y8
+	JMP          typed13
+
+full12:
+	VMOVUPS (SI)(AX*1), Y7
+	VMOVUPS 32(SI)(AX*1), Y8
+
+typed13:
+	MOVQ      a_Entries_Kind_base+232(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_Other_Stride+144(FP), SI
+	ADDQ      a_Other_Data_base+120(FP), SI
+	CMPB      a_Other_Half+152(FP), $0x00
+	JEQ       full14
+	MOVQ      AX, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (SI)(DI*1), Y9
+	VPSLLD    $0x10, Y9, Y9
+	VADDPS    Y9, Y7, Y7
+	VPMOVZXWD 16(SI)(DI*1), Y9
+	VPSLLD    $0x10, Y9, Y9
+	VADDPS    Y9, Y8, Y8
+	JMP       typed15
+
+full14:
+	VADDPS (SI)(AX*1), Y7, Y7
+	VADDPS 32(SI)(AX*1), Y8, Y8
+
+typed15:
+	VMULPS    Y6, Y4, Y4
+	VCMPPS    $0x1e, Y1, Y7, Y7
+	VMULPS    Y0, Y4, Y9
+	VBLENDVPS Y7, Y4, Y9, Y4
+	VADDPS    Y4, Y2, Y2
+	VMULPS    Y6, Y5, Y5
+	VCMPPS    $0x1e, Y1, Y8, Y8
+	VMULPS    Y0, Y5, Y6
+	VBLENDVPS Y8, Y5, Y6, Y5
+	VADDPS    Y5, Y3, Y3
+	CMPQ      a_OtherGrad_Data_base+288(FP), $0x00
+	JEQ       skip16
+	MOVQ      a_Entries_Kind_base+232(FP), SI
+	MOVLQSX   (SI)(DX*4), SI
+	IMULQ     a_OtherGrad_Stride+312(FP), SI
+	ADDQ      a_OtherGrad_Data_base+288(FP), SI
+	VADDPS    (SI)(AX*1), Y4, Y4
+	VADDPS    32(SI)(AX*1), Y5, Y5
+	VMOVUPS   Y4, (SI)(AX*1)
+	VMOVUPS   Y5, 32(SI)(AX*1)
+
+skip16:
 	INCQ DX
 
 test9:
 	CMPQ   DX, BX
 	JLT    loop8
 	CMPQ   (SP), $0x00
-	JEQ    skip11
+	JEQ    skip17
 	VADDPS (CX)(AX*1), Y2, Y2
 	VADDPS 32(CX)(AX*1), Y3, Y3
 
-skip11:
+skip17:
 	VMOVUPS Y2, (CX)(AX*1)
 	VMOVUPS Y3, 32(CX)(AX*1)
-	MOVQ    a_Entries_Start_base+152(FP), BX
+	MOVQ    a_Entries_Start_base+184(FP), BX
 	MOVLQSX 4(BX), BX
 	CMPQ    DX, BX
 	JGE     done7
@@ -4557,28 +11343,28 @@ done7:
 
 test4:
 	LEAQ 64(AX), CX
-	CMPQ CX, a_Cols+136(FP)
+	CMPQ CX, a_Cols+168(FP)
 	JLE  loop3
-	ADDQ $0x04, a_Entries_Start_base+152(FP)
-	MOVQ a_Own_Stride+88(FP), AX
-	ADDQ AX, a_Own_Data_base+64(FP)
+	ADDQ $0x04, a_Entries_Start_base+184(FP)
+	MOVQ a_Own_Stride+104(FP), AX
+	ADDQ AX, a_Own_Data_base+80(FP)
 	MOVQ a_Dst_Stride+24(FP), AX
 	ADDQ AX, a_Dst_Data_base+0(FP)
-	SUBQ $0x01, a_Rows+128(FP)
+	SUBQ $0x01, a_Rows+160(FP)
 
 test2:
-	CMPQ a_Rows+128(FP), $0x01
+	CMPQ a_Rows+160(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func maxAVX2(a Max)
-// Requires: AVX
-TEXT ·maxAVX2(SB), NOSPLIT, $0-208
-	SHLQ $0x02, a_Src_Stride+88(FP)
+// Requires: AVX, AVX2
+TEXT ·maxAVX2(SB), NOSPLIT, $0-232
+	SHLQ $0x02, a_Src_Stride+104(FP)
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Winners_Stride+56(FP)
-	SHLQ $0x02, a_Cols+104(FP)
+	SHLQ $0x02, a_Winners_Stride+64(FP)
+	SHLQ $0x02, a_Cols+128(FP)
 	JMP  test2
 
 loop1:
@@ -4586,138 +11372,219 @@ loop1:
 	JMP  test4
 
 loop3:
-	MOVQ         a_Entries_Start_base+112(FP), CX
-	MOVLQSX      (CX), DX
-	MOVLQSX      4(CX), CX
-	MOVQ         a_Entries_Index_base+136(FP), BX
-	MOVLQSX      (BX)(DX*4), BX
-	IMULQ        a_Src_Stride+88(FP), BX
-	ADDQ         a_Src_Data_base+64(FP), BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ      a_Entries_Start_base+136(FP), CX
+	MOVLQSX   (CX), DX
+	MOVLQSX   4(CX), CX
+	MOVQ      a_Entries_Index_base+160(FP), BX
+	MOVLQSX   (BX)(DX*4), BX
+	IMULQ     a_Src_Stride+104(FP), BX
+	ADDQ      a_Src_Data_base+80(FP), BX
+	CMPB      a_Src_Half+112(FP), $0x00
+	JEQ       full5
+	MOVQ      AX, SI
+	SHRQ      $0x01, SI
+	VPMOVZXWD (BX)(SI*1), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPMOVZXWD 16(BX)(SI*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	JMP       typed6
+
+full5:
+	VMOVUPS (BX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+
+typed6:
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Y2
 	VCVTDQ2PS    Y2, Y2
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Y3
 	VCVTDQ2PS    Y3, Y3
-	JMP          test6
+	JMP          test8
 
-loop5:
-	MOVQ         a_Entries_Index_base+136(FP), BX
+loop7:
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	VBROADCASTSS (BX)(DX*4), Y4
 	VCVTDQ2PS    Y4, Y4
-	MOVQ         a_Entries_Index_base+136(FP), BX
+	MOVQ         a_Entries_Index_base+160(FP), BX
 	MOVLQSX      (BX)(DX*4), BX
-	IMULQ        a_Src_Stride+88(FP), BX
-	ADDQ         a_Src_Data_base+64(FP), BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
-	VCMPPS       $0x1e, Y0, Y5, Y7
-	VCMPPS       $0x03, Y5, Y5, Y8
-	VORPS        Y8, Y7, Y7
-	VBLENDVPS    Y7, Y5, Y0, Y0
-	VBLENDVPS    Y7, Y4, Y2, Y2
-	VCMPPS       $0x1e, Y1, Y6, Y5
-	VCMPPS       $0x03, Y6, Y6, Y7
-	VORPS        Y7, Y5, Y5
-	VBLENDVPS    Y5, Y6, Y1, Y1
-	VBLENDVPS    Y5, Y4, Y3, Y3
-	INCQ         DX
+	IMULQ        a_Src_Stride+104(FP), BX
+	ADDQ         a_Src_Data_base+80(FP), BX
+	CMPB         a_Src_Half+112(FP), $0x00
+	JEQ          full9
+	MOVQ         AX, SI
+	SHRQ         $0x01, SI
+	VPMOVZXWD    (BX)(SI*1), Y5
+	VPSLLD       $0x10, Y5, Y5
+	VPMOVZXWD    16(BX)(SI*1), Y6
+	VPSLLD       $0x10, Y6, Y6
+	JMP          typed10
 
-test6:
-	CMPQ    DX, CX
-	JLT     loop5
-	MOVQ    a_Dst_Data_base+0(FP), CX
+full9:
+	VMOVUPS (BX)(AX*1), Y5
+	VMOVUPS 32(BX)(AX*1), Y6
+
+typed10:
+	VCMPPS    $0x1e, Y0, Y5, Y7
+	VCMPPS    $0x03, Y5, Y5, Y8
+	VORPS     Y8, Y7, Y7
+	VBLENDVPS Y7, Y5, Y0, Y0
+	VBLENDVPS Y7, Y4, Y2, Y2
+	VCMPPS    $0x1e, Y1, Y6, Y5
+	VCMPPS    $0x03, Y6, Y6, Y7
+	VORPS     Y7, Y5, Y5
+	VBLENDVPS Y5, Y6, Y1, Y1
+	VBLENDVPS Y5, Y4, Y3, Y3
+	INCQ      DX
+
+test8:
+	CMPQ         DX, CX
+	JLT          loop7
+	MOVQ         a_Dst_Data_base+0(FP), CX
+	CMPB         a_Dst_Half+32(FP), $0x00
+	JEQ          full11
+	MOVQ         AX, DX
+	SHRQ         $0x01, DX
+	MOVL         $0x00007fff, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	VPSLLD       $0x0f, Y0, Y5
+	VPSRLD       $0x1f, Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPADDD       Y0, Y5, Y5
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VORPS        Y0, Y5, Y5
+	VPSRLD       $0x10, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X0
+	VPACKUSDW    X0, X5, X5
+	VMOVUPS      X5, (CX)(DX*1)
+	VPSLLD       $0x0f, Y1, Y0
+	VPSRLD       $0x1f, Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VMOVUPS      X0, 16(CX)(DX*1)
+	JMP          typed12
+
+full11:
 	VMOVUPS Y0, (CX)(AX*1)
 	VMOVUPS Y1, 32(CX)(AX*1)
-	MOVQ    a_Winners_Data_base+32(FP), CX
+
+typed12:
+	MOVQ    a_Winners_Data_base+40(FP), CX
 	VMOVUPS Y2, (CX)(AX*1)
 	VMOVUPS Y3, 32(CX)(AX*1)
 	ADDQ    $0x00000040, AX
 
 test4:
 	LEAQ 64(AX), CX
-	CMPQ CX, a_Cols+104(FP)
+	CMPQ CX, a_Cols+128(FP)
 	JLE  loop3
-	ADDQ $0x04, a_Entries_Start_base+112(FP)
+	ADDQ $0x04, a_Entries_Start_base+136(FP)
 	MOVQ a_Dst_Stride+24(FP), AX
 	ADDQ AX, a_Dst_Data_base+0(FP)
-	MOVQ a_Winners_Stride+56(FP), AX
-	ADDQ AX, a_Winners_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+96(FP)
+	MOVQ a_Winners_Stride+64(FP), AX
+	ADDQ AX, a_Winners_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+120(FP)
 
 test2:
-	CMPQ a_Rows+96(FP), $0x01
+	CMPQ a_Rows+120(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
 
 // func dotsAVX2(a Dots)
-// Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-208
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-232
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Other_Stride+88(FP)
-	SHLQ $0x02, a_Own_Stride+56(FP)
-	SHLQ $0x02, a_Cols+104(FP)
+	SHLQ $0x02, a_Other_Stride+104(FP)
+	SHLQ $0x02, a_Own_Stride+64(FP)
+	SHLQ $0x02, a_Cols+128(FP)
 	JMP  test2
 
 loop1:
-	MOVQ    a_Entries_Start_base+112(FP), AX
+	MOVQ    a_Entries_Start_base+136(FP), AX
 	MOVLQSX (AX), CX
-	MOVLQSX 4(AX), DX
-	XORQ    AX, AX
+	MOVLQSX 4(AX), AX
 	JMP     test4
 
 loop3:
-	MOVQ    a_Own_Data_base+32(FP), BX
-	MOVQ    a_Entries_Index_base+136(FP), SI
-	MOVLQSX (SI)(CX*4), SI
-	IMULQ   a_Other_Stride+88(FP), SI
-	ADDQ    a_Other_Data_base+64(FP), SI
-	ADDQ    AX, SI
+	MOVQ    a_Own_Data_base+40(FP), DX
+	MOVQ    a_Entries_Index_base+160(FP), BX
+	MOVLQSX (BX)(CX*4), BX
+	IMULQ   a_Other_Stride+104(FP), BX
+	ADDQ    a_Other_Data_base+80(FP), BX
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	XORQ    DI, DI
+	XORQ    SI, SI
 	JMP     test6
 
 loop5:
-	VMOVUPS     (BX)(DI*1), Y2
-	VMOVUPS     32(BX)(DI*1), Y3
-	VFMADD231PS (SI)(DI*1), Y2, Y0
-	VFMADD231PS 32(SI)(DI*1), Y3, Y1
-	ADDQ        $0x00000040, DI
+	CMPB      a_Own_Half+72(FP), $0x00
+	JEQ       full7
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VPMOVZXWD (DX)(DI*1), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPMOVZXWD 16(DX)(DI*1), Y3
+	VPSLLD    $0x10, Y3, Y3
+	JMP       typed8
+
+full7:
+	VMOVUPS (DX)(SI*1), Y2
+	VMOVUPS 32(DX)(SI*1), Y3
+
+typed8:
+	CMPB        a_Other_Half+112(FP), $0x00
+	JEQ         full9
+	MOVQ        SI, DI
+	SHRQ        $0x01, DI
+	VPMOVZXWD   (BX)(DI*1), Y4
+	VPSLLD      $0x10, Y4, Y4
+	VFMADD231PS Y4, Y2, Y0
+	VPMOVZXWD   16(BX)(DI*1), Y2
+	VPSLLD      $0x10, Y2, Y2
+	VFMADD231PS Y2, Y3, Y1
+	JMP         typed10
+
+full9:
+	VFMADD231PS (BX)(SI*1), Y2, Y0
+	VFMADD231PS 32(BX)(SI*1), Y3, Y1
+
+typed10:
+	ADDQ $0x00000040, SI
 
 test6:
-	LEAQ         64(DI), R8
-	CMPQ         R8, a_Cols+104(FP)
+	LEAQ         64(SI), DI
+	CMPQ         DI, a_Cols+128(FP)
 	JLE          loop5
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VHADDPS      X0, X0, X0
 	VHADDPS      X0, X0, X0
-	MOVQ         a_Entries_Kind_base+160(FP), BX
-	MOVLQSX      (BX)(CX*4), BX
-	IMULQ        a_Dst_Stride+24(FP), BX
-	ADDQ         a_Dst_Data_base+0(FP), BX
-	ADDQ         AX, BX
-	VADDSS       (BX), X0, X0
-	VMOVSS       X0, (BX)
+	MOVQ         a_Entries_Kind_base+184(FP), DX
+	MOVLQSX      (DX)(CX*4), DX
+	IMULQ        a_Dst_Stride+24(FP), DX
+	ADDQ         a_Dst_Data_base+0(FP), DX
+	VADDSS       (DX), X0, X0
+	VMOVSS       X0, (DX)
 	INCQ         CX
 
 test4:
-	CMPQ CX, DX
+	CMPQ CX, AX
 	JLT  loop3
-	ADDQ $0x04, a_Entries_Start_base+112(FP)
-	MOVQ a_Own_Stride+56(FP), AX
-	ADDQ AX, a_Own_Data_base+32(FP)
-	SUBQ $0x01, a_Rows+96(FP)
+	ADDQ $0x04, a_Entries_Start_base+136(FP)
+	MOVQ a_Own_Stride+64(FP), AX
+	ADDQ AX, a_Own_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+120(FP)
 
 test2:
-	CMPQ a_Rows+96(FP), $0x01
+	CMPQ a_Rows+120(FP), $0x01
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -4807,11 +11674,11 @@ test2:
 
 // func transposeAVX2(a Transpose)
 // Requires: AVX
-TEXT ·transposeAVX2(SB), NOSPLIT, $0-80
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x02, a_Dst_Stride+24(FP)
-	SHLQ $0x02, a_Src_Stride+56(FP)
-	SHLQ $0x02, a_Cols+72(FP)
-	MOVQ a_Src_Stride+56(FP), AX
+	SHLQ $0x02, a_Src_Stride+64(FP)
+	SHLQ $0x02, a_Cols+88(FP)
+	MOVQ a_Src_Stride+64(FP), AX
 	MOVQ a_Dst_Stride+24(FP), CX
 	JMP  test2
 
@@ -4821,7 +11688,7 @@ loop1:
 	JMP  test4
 
 loop3:
-	MOVQ       a_Src_Data_base+32(FP), SI
+	MOVQ       a_Src_Data_base+40(FP), SI
 	VMOVUPS    (SI)(BX*1), Y0
 	ADDQ       AX, SI
 	VMOVUPS    (SI)(BX*1), Y1
@@ -4882,15 +11749,310 @@ loop3:
 
 test4:
 	LEAQ   32(BX), SI
-	CMPQ   SI, a_Cols+72(FP)
+	CMPQ   SI, a_Cols+88(FP)
 	JLE    loop3
 	ADDQ   $0x20, a_Dst_Data_base+0(FP)
 	IMUL3Q $0x08, AX, DX
-	ADDQ   DX, a_Src_Data_base+32(FP)
-	SUBQ   $0x08, a_Rows+64(FP)
+	ADDQ   DX, a_Src_Data_base+40(FP)
+	SUBQ   $0x08, a_Rows+80(FP)
 
 test2:
-	CMPQ a_Rows+64(FP), $0x08
+	CMPQ a_Rows+80(FP), $0x08
 	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func pairRowsAVX512BF16(a PairRows)
+// Requires: AVX, AVX512BF16, AVX512F
+TEXT ·pairRowsAVX512BF16(SB), NOSPLIT, $0-96
+	SHLQ $0x02, a_Dst_Stride+24(FP)
+	SHLQ $0x02, a_Src_Stride+64(FP)
+	SHLQ $0x02, a_Cols+88(FP)
+	JMP  test2
+
+loop1:
+	MOVQ a_Dst_Data_base+0(FP), AX
+	MOVQ a_Src_Data_base+40(FP), CX
+	MOVQ a_Src_Stride+64(FP), DX
+	ADDQ CX, DX
+	XORQ BX, BX
+	JMP  test4
+
+loop3:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full5
+	MOVQ      BX, SI
+	SHRQ      $0x01, SI
+	VPMOVZXWD (CX)(SI*1), Z0
+	VPMOVZXWD (DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	VPMOVZXWD 32(CX)(SI*1), Z0
+	VPMOVZXWD 32(DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 64(AX)(BX*1)
+	VPMOVZXWD 64(CX)(SI*1), Z0
+	VPMOVZXWD 64(DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 128(AX)(BX*1)
+	VPMOVZXWD 96(CX)(SI*1), Z0
+	VPMOVZXWD 96(DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 192(AX)(BX*1)
+	JMP       typed6
+
+full5:
+	VMOVUPS   (CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   (DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	VMOVUPS   64(CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   64(DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 64(AX)(BX*1)
+	VMOVUPS   128(CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   128(DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 128(AX)(BX*1)
+	VMOVUPS   192(CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   192(DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 192(AX)(BX*1)
+
+typed6:
+	ADDQ $0x00000100, BX
+
+test4:
+	LEAQ 256(BX), SI
+	CMPQ SI, a_Cols+88(FP)
+	JLE  loop3
+	JMP  test8
+
+loop7:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full9
+	MOVQ      BX, SI
+	SHRQ      $0x01, SI
+	VPMOVZXWD (CX)(SI*1), Z0
+	VPMOVZXWD (DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	VPMOVZXWD 32(CX)(SI*1), Z0
+	VPMOVZXWD 32(DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 64(AX)(BX*1)
+	JMP       typed10
+
+full9:
+	VMOVUPS   (CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   (DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	VMOVUPS   64(CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   64(DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, 64(AX)(BX*1)
+
+typed10:
+	ADDQ $0x00000080, BX
+
+test8:
+	LEAQ 128(BX), SI
+	CMPQ SI, a_Cols+88(FP)
+	JLE  loop7
+	JMP  test12
+
+loop11:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full13
+	MOVQ      BX, SI
+	SHRQ      $0x01, SI
+	VPMOVZXWD (CX)(SI*1), Z0
+	VPMOVZXWD (DX)(SI*1), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	JMP       typed14
+
+full13:
+	VMOVUPS   (CX)(BX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   (DX)(BX*1), Z1
+	LONG      $0x4877f262; WORD $0xc972 // VCVTNE2PS2BF16 Z1, Z1, Z1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VPORD     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+
+typed14:
+	ADDQ $0x00000040, BX
+
+test12:
+	LEAQ 64(BX), SI
+	CMPQ SI, a_Cols+88(FP)
+	JLE  loop11
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	SUBQ $0x02, a_Rows+80(FP)
+
+test2:
+	CMPQ a_Rows+80(FP), $0x02
+	JGE  loop1
+	JMP  test16
+
+loop15:
+	MOVQ a_Dst_Data_base+0(FP), AX
+	MOVQ a_Src_Data_base+40(FP), CX
+	MOVQ a_Src_Stride+64(FP), DX
+	ADDQ CX, DX
+	XORQ DX, DX
+	JMP  test18
+
+loop17:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full19
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VMOVUPS   Z0, (AX)(DX*1)
+	VPMOVZXWD 32(CX)(BX*1), Z0
+	VMOVUPS   Z0, 64(AX)(DX*1)
+	VPMOVZXWD 64(CX)(BX*1), Z0
+	VMOVUPS   Z0, 128(AX)(DX*1)
+	VPMOVZXWD 96(CX)(BX*1), Z0
+	VMOVUPS   Z0, 192(AX)(DX*1)
+	JMP       typed20
+
+full19:
+	VMOVUPS   (CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, (AX)(DX*1)
+	VMOVUPS   64(CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, 64(AX)(DX*1)
+	VMOVUPS   128(CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, 128(AX)(DX*1)
+	VMOVUPS   192(CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, 192(AX)(DX*1)
+
+typed20:
+	ADDQ $0x00000100, DX
+
+test18:
+	LEAQ 256(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop17
+	JMP  test22
+
+loop21:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full23
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VMOVUPS   Z0, (AX)(DX*1)
+	VPMOVZXWD 32(CX)(BX*1), Z0
+	VMOVUPS   Z0, 64(AX)(DX*1)
+	JMP       typed24
+
+full23:
+	VMOVUPS   (CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, (AX)(DX*1)
+	VMOVUPS   64(CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, 64(AX)(DX*1)
+
+typed24:
+	ADDQ $0x00000080, DX
+
+test22:
+	LEAQ 128(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop21
+	JMP  test26
+
+loop25:
+	CMPB      a_Src_Half+72(FP), $0x00
+	JEQ       full27
+	MOVQ      DX, BX
+	SHRQ      $0x01, BX
+	VPMOVZXWD (CX)(BX*1), Z0
+	VMOVUPS   Z0, (AX)(DX*1)
+	JMP       typed28
+
+full27:
+	VMOVUPS   (CX)(DX*1), Z0
+	LONG      $0x487ff262; WORD $0xc072 // VCVTNE2PS2BF16 Z0, Z0, Z0
+	VPMOVZXWD Y0, Z0
+	VMOVUPS   Z0, (AX)(DX*1)
+
+typed28:
+	ADDQ $0x00000040, DX
+
+test26:
+	LEAQ 64(DX), BX
+	CMPQ BX, a_Cols+88(FP)
+	JLE  loop25
+	MOVQ a_Dst_Stride+24(FP), AX
+	ADDQ AX, a_Dst_Data_base+0(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	MOVQ a_Src_Stride+64(FP), AX
+	ADDQ AX, a_Src_Data_base+40(FP)
+	SUBQ $0x01, a_Rows+80(FP)
+
+test16:
+	CMPQ a_Rows+80(FP), $0x01
+	JGE  loop15
 	VZEROUPPER
 	RET

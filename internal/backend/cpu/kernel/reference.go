@@ -5,23 +5,69 @@ import "math"
 // Reference is the plain Go set: the definition that the others are tested
 // against, and the fallback on other processors.
 var Reference = Set{
-	Name: "go", Panel: 256, BurnFlops: 8 * 2,
-	Gemm: gemmGo, Transpose: transposeGo,
+	Name: "go", Panel: referencePanel, BurnFlops: 8 * 2,
+	Gemm: gemmGo, GemmPairs: gemmPairsGo, PairRows: pairRowsGo,
+	Copy: copyGo, Transpose: transposeGo,
 	Activate: activateGo, ActivateBack: activateBackGo,
 	NormBack: normBackGo, Moments: momentsGo,
 	Gather: gatherGo, GatherBack: gatherBackGo,
 	Max: maxGo, Dots: dotsGo, Adam: adamGo, Burn: burnGo,
 }
 
-func gemmGo(a Gemm) {
+const referencePanel = 256
+
+func gemmGo(a Gemm)      { gemmOf(&a, false) }
+func gemmPairsGo(a Gemm) { gemmOf(&a, true) }
+
+func gemmOf(a *Gemm, pairs bool) {
+	var space [referencePanel]float32
+	sums := space[:a.Cols]
 	for i := range a.Rows {
-		dst := a.Dst.Row(i, a.Cols)
-		copy(dst, a.Init.Row(i, a.Cols))
+		copy(sums, a.Init.Row(i, a.Cols))
 		for k := range a.Depth {
-			factor := a.A[i*a.ARow+k*a.AStep]
-			for j, b := range a.B.Row(k, len(dst)) {
-				dst[j] += factor * b
+			if factor, row := &a.A[i*a.ARow+k*a.AStep], a.B.Data[k*a.B.Stride:][:len(sums)]; pairs {
+				addPairProducts(sums, pair(factor), row)
+			} else {
+				addProducts(sums, *factor, row)
 			}
+		}
+		copyGo(Copy{Dst: a.Dst.At(i, 0), Src: Block{Data: sums}, Rows: 1, Cols: a.Cols})
+	}
+}
+
+func addProducts(sums []float32, factor float32, row []float32) {
+	for j, b := range row {
+		sums[j] += factor * b
+	}
+}
+
+func addPairProducts(sums []float32, factor *[2]uint16, row []float32) {
+	for j := range row {
+		b := pair(&row[j])
+		sums[j] += widen(factor[0])*widen(b[0]) + widen(factor[1])*widen(b[1])
+	}
+}
+
+func pairRowsGo(a PairRows) {
+	for i := 0; i < a.Rows; i += 2 {
+		dst := a.Dst.Row(i/2, a.Cols)
+		for j := range dst {
+			*pair(&dst[j]) = [2]uint16{round(a.Src.Cell(i, j))}
+			if i+1 < a.Rows {
+				pair(&dst[j])[1] = round(a.Src.Cell(i+1, j))
+			}
+		}
+	}
+}
+
+func copyGo(a Copy) {
+	for i := range a.Rows {
+		if !a.Dst.Half && !a.Src.Half {
+			copy(a.Dst.Row(i, a.Cols), a.Src.Row(i, a.Cols))
+			continue
+		}
+		for j := range a.Cols {
+			a.Dst.SetCell(i, j, a.Src.Cell(i, j))
 		}
 	}
 }
@@ -67,19 +113,18 @@ func (a *Activation) apply(x float32, row, col int) float32 {
 
 func activateGo(a Activate) {
 	for i := range a.Rows {
-		dst := a.Dst.Row(i, a.Cols)
-		for j, x := range a.Src.Row(i, a.Cols) {
-			dst[j] = a.Act.apply(x, a.FirstRow+i, j)
+		for j := range a.Cols {
+			a.Dst.SetCell(i, j, a.Act.apply(a.Src.Cell(i, j), a.FirstRow+i, j))
 		}
 	}
 }
 
 func activateBackGo(a ActivateBack) {
 	for i := range a.Rows {
-		grad := a.Grad.Row(i, a.Cols)
-		for j, x := range a.Src.Row(i, a.Cols) {
-			g := a.Act.drop(grad[j]*leakyDerivative(a.Act.affine(x, j), a.Act.Slope), a.FirstRow+i, j)
-			grad[j] = g
+		for j := range a.Cols {
+			x := a.Src.Cell(i, j)
+			g := a.Act.drop(a.Grad.Cell(i, j)*leakyDerivative(a.Act.affine(x, j), a.Act.Slope), a.FirstRow+i, j)
+			a.Grad.SetCell(i, j, g)
 			a.Sum[j] += g
 			a.Cross[j] += g * (x - a.Mean[j])
 		}
@@ -88,9 +133,8 @@ func activateBackGo(a ActivateBack) {
 
 func normBackGo(a NormBack) {
 	for i := range a.Rows {
-		dst, grad := a.Dst.Row(i, a.Cols), a.Grad.Row(i, a.Cols)
-		for j, x := range a.Src.Row(i, a.Cols) {
-			dst[j] = a.Scale[j]*grad[j] + a.Count[i]*(a.Offset[j]+a.Tilt[j]*(x-a.Mean[j]))
+		for j := range a.Cols {
+			a.Dst.SetCell(i, j, a.Scale[j]*a.Grad.Cell(i, j)+a.Count[i]*(a.Offset[j]+a.Tilt[j]*(a.Src.Cell(i, j)-a.Mean[j])))
 		}
 	}
 }
@@ -99,11 +143,10 @@ func momentsGo(a Moments) {
 	clear(a.Sum[:a.Cols])
 	clear(a.Cross[:a.Cols])
 	for i := range a.Rows {
-		y := a.Y.Row(i, a.Cols)
-		for j, x := range a.X.Row(i, a.Cols) {
-			weighted := a.Weight[i] * (x - a.Pivot[j])
+		for j := range a.Cols {
+			weighted := a.Weight[i] * (a.X.Cell(i, j) - a.Pivot[j])
 			a.Sum[j] += weighted
-			a.Cross[j] += weighted * (y[j] - a.Pivot[j])
+			a.Cross[j] += weighted * (a.Y.Cell(i, j) - a.Pivot[j])
 		}
 	}
 }
@@ -126,18 +169,19 @@ func sumEntries(row []float32, keep float32, entries *Entries, i int, term func(
 	}
 }
 
-func (b *Block) cell(row int32, col int) *float32 { return &b.Data[int(row)*b.Stride+col] }
+// add adds to a cell in float32.
+func (b *Block) add(row int32, col int, x float32) { b.Data[int(row)*b.Stride+col] += x }
 
 func gatherGo(a Gather) {
 	for i := range a.Rows {
 		sumEntries(a.Dst.Row(i, a.Cols), a.Keep, &a.Entries, i, func(e int32, j int) float32 {
 			from := a.Entries.Index[e]
-			x := *a.Src.cell(from, j)
+			x := a.Src.Cell(int(from), j)
 			if a.Act.Scale != nil {
 				x = a.Act.apply(x, int(from), j)
 			}
 			if a.Edge.Data != nil {
-				x = leaky(x+*a.Edge.cell(a.Entries.Kind[e], j), a.EdgeSlope)
+				x = leaky(x+a.Edge.Cell(int(a.Entries.Kind[e]), j), a.EdgeSlope)
 			}
 			return a.Entries.Coef[e] * x
 		})
@@ -146,12 +190,11 @@ func gatherGo(a Gather) {
 
 func gatherBackGo(a GatherBack) {
 	for i := range a.Rows {
-		own := a.Own.Row(i, a.Cols)
 		sumEntries(a.Dst.Row(i, a.Cols), a.Keep, &a.Entries, i, func(e int32, j int) float32 {
 			kind := a.Entries.Kind[e]
-			term := a.Entries.Coef[e] * *a.Grad.cell(a.Entries.Index[e], j) * leakyDerivative(own[j]+*a.Other.cell(kind, j), a.Slope)
+			term := a.Entries.Coef[e] * a.Grad.Cell(int(a.Entries.Index[e]), j) * leakyDerivative(a.Own.Cell(i, j)+a.Other.Cell(int(kind), j), a.Slope)
 			if a.OtherGrad.Data != nil {
-				*a.OtherGrad.cell(kind, j) += term
+				a.OtherGrad.add(kind, j, term)
 			}
 			return term
 		})
@@ -160,13 +203,16 @@ func gatherBackGo(a GatherBack) {
 
 func maxGo(a Max) {
 	for i := range a.Rows {
-		dst, winners := a.Dst.Row(i, a.Cols), a.Winners.Row(i, a.Cols)
+		winners := a.Winners.Row(i, a.Cols)
 		for n, from := range a.Entries.Index[a.Entries.Start[i]:a.Entries.Start[i+1]] {
-			for j, x := range a.Src.Row(int(from), a.Cols) {
-				if n == 0 || x > dst[j] || math.IsNaN(float64(x)) {
-					dst[j], winners[j] = x, float32(from)
+			for j, winner := range winners {
+				if x := a.Src.Cell(int(from), j); n == 0 || x > a.Src.Cell(int(winner), j) || math.IsNaN(float64(x)) {
+					winners[j] = float32(from)
 				}
 			}
+		}
+		for j, winner := range winners {
+			a.Dst.SetCell(i, j, a.Src.Cell(int(winner), j))
 		}
 	}
 }
@@ -175,10 +221,10 @@ func dotsGo(a Dots) {
 	for i := range a.Rows {
 		for e := a.Entries.Start[i]; e < a.Entries.Start[i+1]; e++ {
 			var dot float64
-			for j, x := range a.Own.Row(i, a.Cols) {
-				dot += float64(x) * float64(*a.Other.cell(a.Entries.Index[e], j))
+			for j := range a.Cols {
+				dot += float64(a.Own.Cell(i, j)) * float64(a.Other.Cell(int(a.Entries.Index[e]), j))
 			}
-			*a.Dst.cell(a.Entries.Kind[e], 0) += float32(dot)
+			a.Dst.add(a.Entries.Kind[e], 0, float32(dot))
 		}
 	}
 }

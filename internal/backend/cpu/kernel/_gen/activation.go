@@ -62,9 +62,9 @@ func (s isa) activate() {
 		eachRow([]string{"Dst", "Src"}, func() {
 			dst, src := load("Dst.Data"), load("Src.Data")
 			s.eachChunk(s.unroll, func(offset Register, vectors int) {
-				run := s.loadRun(at(src, offset), vectors)
+				run := s.loadCells("Src", src, offset, vectors)
 				act.apply(run, offset, arg("FirstRow"))
-				s.storeRun(run, at(dst, offset))
+				s.storeCells(run, "Dst", dst, offset)
 			})
 			INCQ(arg("FirstRow"))
 		})
@@ -78,20 +78,20 @@ func (s isa) activateBack() {
 		eachRow([]string{"Grad", "Src"}, func() {
 			grad, src := load("Grad.Data"), load("Src.Data")
 			s.eachChunk(s.unroll, func(offset Register, vectors int) {
-				run := s.loadRun(at(grad, offset), vectors)
+				run := s.loadCells("Grad", grad, offset, vectors)
 				act.drop(run, offset, arg("FirstRow"))
-				for i, g := range run {
+				for i, x := range s.loadCells("Src", src, offset, vectors) {
 					cell := func(row Register) Mem { return s.nth(at(row, offset), i) }
-					x, centred, total := s.load(cell(src)), s.vector(), s.vector()
+					g, centred, total := run[i], s.vector(), s.vector()
 					VSUBPS(cell(mean), x, centred)
 					act.affine(x, offset, i)
 					s.leakyBack(g, x, act.slope, zero)
 					VADDPS(cell(sum), g, total)
 					VFMADD213PS(cell(cross), g, centred)
-					VMOVUPS(g, cell(grad))
 					VMOVUPS(total, cell(sum))
 					VMOVUPS(centred, cell(cross))
 				}
+				s.storeCells(run, "Grad", grad, offset)
 			})
 			INCQ(arg("FirstRow"))
 		})

@@ -19,13 +19,26 @@ func (e entry) field(name string) Register {
 	return r
 }
 
-// row addresses the run in the row of block that the entry's field names.
-func (e entry) row(block, field string) Mem {
+// row returns the start of the row of block that the entry's field names.
+func (e entry) row(block, field string) Register {
 	r := e.field(field)
 	IMULQ(arg(block+".Stride"), r)
 	ADDQ(arg(block+".Data"), r)
-	ADDQ(e.offset, r)
-	return Mem{Base: r}
+	return r
+}
+
+// indexed loads the run from the row of block that the entry's Index names.
+func (s isa) indexed(block string, e entry) []VecVirtual {
+	return s.loadCells(block, e.row(block, "Index"), e.offset, e.vectors)
+}
+
+// addKind adds to run the row of block that the entry's Kind names.
+func (s isa) addKind(run []VecVirtual, block string, e entry) {
+	s.withCells(block, e.row(block, "Kind"), e.offset, func(c cells) {
+		for i, v := range run {
+			VADDPS(c.operand(i), v, v)
+		}
+	})
 }
 
 func (s isa) coef(e entry) VecVirtual {
@@ -90,12 +103,11 @@ func (s isa) gather() {
 		inBytes("Src", "Edge")
 		act, edgeSlope := s.activation(), s.broadcast(arg("EdgeSlope"))
 		s.sumEntries(nil, func(e entry, sums []VecVirtual) {
-			run := s.loadRun(e.row("Src", "Index"), e.vectors)
+			run := s.indexed("Src", e)
 			ifSet("Act.Scale", func() { act.apply(run, e.offset, e.field("Index")) })
 			ifSet("Edge.Data", func() {
-				edge := e.row("Edge", "Kind")
-				for i, v := range run {
-					VADDPS(s.nth(edge, i), v, v)
+				s.addKind(run, "Edge", e)
+				for _, v := range run {
 					s.leaky(v, edgeSlope)
 				}
 			})
@@ -112,17 +124,16 @@ func (s isa) gatherBack() {
 		inBytes("Grad", "Other", "OtherGrad")
 		slope, zero := s.broadcast(arg("Slope")), s.zeros(1)[0]
 		s.sumEntries([]string{"Own"}, func(e entry, sums []VecVirtual) {
-			terms, coef := s.loadRun(e.row("Grad", "Index"), e.vectors), s.coef(e)
-			own, other := at(load("Own.Data"), e.offset), e.row("Other", "Kind")
+			terms, coef := s.indexed("Grad", e), s.coef(e)
+			inputs := s.loadCells("Own", load("Own.Data"), e.offset, e.vectors)
+			s.addKind(inputs, "Other", e)
 			for i, term := range terms {
-				input := s.load(s.nth(own, i))
-				VADDPS(s.nth(other, i), input, input)
 				VMULPS(coef, term, term)
-				s.leakyBack(term, input, slope, zero)
+				s.leakyBack(term, inputs[i], slope, zero)
 				VADDPS(term, sums[i], sums[i])
 			}
 			ifSet("OtherGrad.Data", func() {
-				total := e.row("OtherGrad", "Kind")
+				total := at(e.row("OtherGrad", "Kind"), e.offset)
 				for i, term := range terms {
 					VADDPS(s.nth(total, i), term, term)
 				}
@@ -136,19 +147,21 @@ func (s isa) dots() {
 	s.function("Dots", func() {
 		inBytes("Dst", "Other")
 		eachRow([]string{"Own"}, func() {
-			start, e, end := load("Entries.Start"), entry{number: GP64(), offset: GP64()}, GP64()
+			start, e, end := load("Entries.Start"), entry{number: GP64()}, GP64()
 			MOVLQSX(Mem{Base: start}, e.number)
 			MOVLQSX(Mem{Base: start, Disp: 4}, end)
-			XORQ(e.offset, e.offset)
 			while(func() { CMPQ(e.number, end) }, JLT, func() {
-				own, other, sums := load("Own.Data"), e.row("Other", "Index").Base, s.zeros(2)
+				own, other, sums := load("Own.Data"), e.row("Other", "Index"), s.zeros(2)
 				s.eachChunk(2, func(offset Register, vectors int) {
-					for i, v := range s.loadRun(at(own, offset), vectors) {
-						VFMADD231PS(s.nth(at(other, offset), i), v, sums[i])
-					}
+					run := s.loadCells("Own", own, offset, vectors)
+					s.withCells("Other", other, offset, func(c cells) {
+						for i, v := range run {
+							VFMADD231PS(c.operand(i), v, sums[i])
+						}
+					})
 				})
 				VADDPS(sums[1], sums[0], sums[0])
-				dot, dst := s.sumLanes(sums[0]), e.row("Dst", "Kind")
+				dot, dst := s.sumLanes(sums[0]), Mem{Base: e.row("Dst", "Kind")}
 				VADDSS(dst, dot, dot)
 				VMOVSS(dot, dst)
 				INCQ(e.number)
@@ -171,18 +184,18 @@ func (s isa) max() {
 					VCVTDQ2PS(v, v)
 					return v
 				}
-				best, winners := s.loadRun(e.row("Src", "Index"), vectors), make([]VecVirtual, vectors)
+				best, winners := s.indexed("Src", e), make([]VecVirtual, vectors)
 				for i := range winners {
 					winners[i] = number()
 				}
 				while(func() { CMPQ(e.number, end) }, JLT, func() {
 					from := number()
-					for i, v := range s.loadRun(e.row("Src", "Index"), vectors) {
+					for i, v := range s.indexed("Src", e) {
 						s.keepIfAbove(best[i], winners[i], v, from)
 					}
 					INCQ(e.number)
 				})
-				s.storeRun(best, at(load("Dst.Data"), offset))
+				s.storeCells(best, "Dst", load("Dst.Data"), offset)
 				s.storeRun(winners, at(load("Winners.Data"), offset))
 			})
 			ADDQ(Imm(4), arg("Entries.Start"))

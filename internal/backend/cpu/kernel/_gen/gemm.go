@@ -56,7 +56,11 @@ func (s isa) gemmTile(rows, vectors int) {
 		}
 		factor := s.broadcast(cell)
 		for j, sum := range row {
-			VFMADD231PS(bRow[j], factor, sum)
+			if s.bf16 {
+				VDPBF16PS(bRow[j], factor, sum)
+			} else {
+				VFMADD231PS(bRow[j], factor, sum)
+			}
 		}
 	}
 	for _, pointer := range a {
@@ -68,14 +72,16 @@ func (s isa) gemmTile(rows, vectors int) {
 	MOVQ(ahead, arg("Ahead"))
 
 	dst, init := load("Dst.Data"), load("Init.Data")
-	for _, row := range sums {
-		for j, sum := range row {
-			VADDPS(s.nth(Mem{Base: init}, j), sum, sum)
+	eitherType("Dst", func(half bool) {
+		for _, row := range sums {
+			for j, sum := range row {
+				VADDPS(s.nth(Mem{Base: init}, j), sum, sum)
+			}
+			cells{s, Mem{Base: dst}, half}.write(row)
+			ADDQ(arg("Dst.Stride"), dst)
+			ADDQ(arg("Init.Stride"), init)
 		}
-		s.storeRun(row, Mem{Base: dst})
-		ADDQ(arg("Dst.Stride"), dst)
-		ADDQ(arg("Init.Stride"), init)
-	}
+	})
 	MOVQ(dst, arg("Dst.Data"))
 	MOVQ(init, arg("Init.Data"))
 	IMUL3Q(Imm(uint64(rows)), aRow, aRow)

@@ -11,6 +11,7 @@ type isa struct {
 	name   string
 	bytes  int  // in a vector
 	masks  bool // has mask registers
+	bf16   bool // has AVX-512 BF16, and its Gemm is on pairs
 	panel  int  // vectors across a Gemm tile
 	unroll int  // vectors of a row that fit in registers twice, beside the constants
 }
@@ -18,9 +19,15 @@ type isa struct {
 var (
 	avx512 = isa{name: "AVX512", bytes: 64, masks: true, panel: 4, unroll: 8}
 	avx2   = isa{name: "AVX2", bytes: 32, panel: 2, unroll: 2}
+
+	avx512bf16 = isa{name: "AVX512BF16", bytes: 64, masks: true, bf16: true, panel: 4, unroll: 8}
 )
 
-const greaterThan = 0x1E // VCMPPS: ordered and quiet
+// Predicates of VCMPPS.
+const (
+	greaterThan = 0x1E // ordered and quiet
+	unordered   = 0x03
+)
 
 // perLaneGroup is the number of vectors in kernel.Lanes floats.
 func (s isa) perLaneGroup() int { return int(argConstant("Lanes")) * 4 / s.bytes }
@@ -122,6 +129,29 @@ func (s isa) scaleIfAbove(v, factor, hash, threshold VecVirtual) {
 	VANDPS(hash, v, v)
 }
 
+// markNaN sets all bits of v's lanes that are NaN, and clears the others.
+func (s isa) markNaN(v VecVirtual) {
+	if s.masks {
+		k := K()
+		VCMPPS(Imm(unordered), v, v, k)
+		VPMOVM2D(k, v)
+		return
+	}
+	VCMPPS(Imm(unordered), v, v, v)
+}
+
+// storeLowHalves stores the lanes of v, which it uses up, in 16 bits each. They must fit.
+func (s isa) storeLowHalves(v VecVirtual, m Mem) {
+	if s.masks {
+		VPMOVDW(v, m)
+		return
+	}
+	upper := XMM()
+	VEXTRACTI128(Imm(1), v, upper)
+	VPACKUSDW(upper, v.AsX(), v.AsX())
+	VMOVUPS(v.AsX(), m)
+}
+
 // sumLanes returns a register whose first lane is the sum of v's, which it uses up.
 func (s isa) sumLanes(v VecVirtual) Register {
 	upper := YMM()
@@ -138,7 +168,6 @@ func (s isa) sumLanes(v VecVirtual) Register {
 
 // keepIfAbove sets best to v, and winner to label, wherever v is above best or is NaN.
 func (s isa) keepIfAbove(best, winner, v, label VecVirtual) {
-	const unordered = 0x03
 	if s.masks {
 		above, nan := K(), K()
 		VCMPPS(Imm(greaterThan), best, v, above)

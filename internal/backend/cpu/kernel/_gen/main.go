@@ -8,6 +8,7 @@ import (
 	"log"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/pass"
 	"golang.org/x/tools/go/packages"
 )
 
@@ -22,11 +23,14 @@ func main() {
 	}
 	args = loaded[0].Types
 	Package(argsFile)
-	for _, s := range []isa{avx512, avx2} {
+	for _, s := range []isa{avx512, avx2, avx512bf16} {
 		s.gemm()
+		s.copy()
 		s.activate()
 		s.activateBack()
 		s.normBack()
+	}
+	for _, s := range []isa{avx512, avx2} {
 		s.moments()
 		s.gather()
 		s.gatherBack()
@@ -36,6 +40,8 @@ func main() {
 		s.burn()
 	}
 	avx2.transpose()
+	avx512bf16.pairRows()
+	pass.Compile = pass.Concat(pass.Compile, pass.FunctionPass(encodeBF16))
 	Generate()
 }
 

@@ -14,15 +14,15 @@ func (s isa) normBack() {
 			count := s.broadcast(Mem{Base: load("Count")})
 			ADDQ(Imm(4), arg("Count"))
 			s.eachChunk(4, func(offset Register, vectors int) {
-				run := s.loadRun(at(src, offset), vectors)
+				run, grads := s.loadCells("Src", src, offset, vectors), s.loadCells("Grad", grad, offset, vectors)
 				for i, v := range run {
 					cell := func(row Register) Mem { return s.nth(at(row, offset), i) }
 					VSUBPS(cell(mean), v, v)
 					VFMADD213PS(cell(constant), s.load(cell(tilt)), v)
 					VMULPS(count, v, v)
-					VFMADD231PS(cell(scale), s.load(cell(grad)), v)
+					VFMADD231PS(cell(scale), grads[i], v)
 				}
-				s.storeRun(run, at(dst, offset))
+				s.storeCells(run, "Dst", dst, offset)
 			})
 		})
 	})
@@ -39,14 +39,18 @@ func (s isa) moments() {
 			xRow, yRow, weights := load("X.Data"), load("Y.Data"), load("Weight")
 			countDown(load("Rows"), 1, func() {
 				weight := s.broadcast(Mem{Base: weights})
-				for i, pivot := range pivots {
-					x, y := s.load(s.nth(at(xRow, offset), i)), s.load(s.nth(at(yRow, offset), i))
-					VSUBPS(pivot, x, x)
-					VSUBPS(pivot, y, y)
-					VMULPS(weight, x, x)
-					VADDPS(x, sums[i], sums[i])
-					VFMADD231PS(x, y, crosses[i])
-				}
+				s.withCells("X", xRow, offset, func(xs cells) {
+					s.withCells("Y", yRow, offset, func(ys cells) {
+						for i, pivot := range pivots {
+							x, y := xs.read(i, s.vector()), ys.read(i, s.vector())
+							VSUBPS(pivot, x, x)
+							VSUBPS(pivot, y, y)
+							VMULPS(weight, x, x)
+							VADDPS(x, sums[i], sums[i])
+							VFMADD231PS(x, y, crosses[i])
+						}
+					})
+				})
 				ADDQ(arg("X.Stride"), xRow)
 				ADDQ(arg("Y.Stride"), yRow)
 				ADDQ(Imm(4), weights)
