@@ -10,6 +10,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/testenv"
 )
@@ -30,15 +31,17 @@ func BenchmarkTrain(b *testing.B) {
 	for _, c := range []struct {
 		name, data   string
 		width, batch int
+		precision    backend.Precision
 	}{
-		{"molhiv-256x512", "graphs/ogbg_molhiv", 256, 512},
-		{"molhiv-300x32", "graphs/ogbg_molhiv", 300, 32},
-		{"molhiv-128x64", "graphs/ogbg_molhiv", 128, 64},
-		{"dense-128x64", "tu/BZR_MD.zip", 128, 64},
+		{"molhiv-256x512", "graphs/ogbg_molhiv", 256, 512, backend.F32},
+		{"molhiv-256x512-bf16", "graphs/ogbg_molhiv", 256, 512, backend.BF16},
+		{"molhiv-300x32", "graphs/ogbg_molhiv", 300, 32, backend.F32},
+		{"molhiv-128x64", "graphs/ogbg_molhiv", 128, 64, backend.F32},
+		{"dense-128x64", "tu/BZR_MD.zip", 128, 64, backend.F32},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			data, config, graphs := published(b, c.data, Architecture{Model: "gin", Layers: 5, Width: c.width, Dropout: 0.5, NodeDropout: true})
-			device := cpu.New(0)
+			device := cpu.NewWithPrecision(0, kernel.Usable()[0], c.precision)
 			defer device.Close()
 			network := New(device, config, config.InitialWeights(0))
 			learner, feed := NewLearner(network, BinaryCrossEntropy, 0.001), network.NewFeed(data.Graphs, fold.Exact, true)

@@ -8,7 +8,7 @@ import (
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
 
-// cell returns the one value in an entry's row of a matrix.
+// cell returns the one value in an entry's row of a float32 matrix.
 func cell(m kernel.Block, entry int32) *float32 { return &m.Data[int(entry)*backend.Align] }
 
 // eachRowsEntries visits the range of each row's entries.
@@ -27,10 +27,10 @@ func (b *Backend) Softmax(weights, scores backend.Matrix, in *graph.Sparse, scal
 		clear(dst.Data[int(first)*backend.Align : int(end)*backend.Align])
 		top, total := float32(math.Inf(-1)), 0.0
 		for e := first; e < end; e++ {
-			top = max(top, *cell(src, e))
+			top = max(top, src.Cell(int(e), 0))
 		}
 		for e := first; e < end; e++ {
-			*cell(dst, e) = in.Coef[e] * float32(math.Exp(float64(scale*(*cell(src, e)-top))))
+			*cell(dst, e) = in.Coef[e] * float32(math.Exp(float64(scale*(src.Cell(int(e), 0)-top))))
 			total += float64(*cell(dst, e))
 		}
 		for e := first; e < end; e++ {
@@ -45,19 +45,22 @@ func (b *Backend) SoftmaxBack(grad, weights backend.Matrix, in *graph.Sparse, sc
 	b.eachRowsEntries(in, func(first, end int32) {
 		var mean float64
 		for e := first; e < end; e++ {
-			mean += float64(*cell(w, e) * *cell(g, e))
+			mean += float64(*cell(w, e) * g.Cell(int(e), 0))
 		}
 		for e := first; e < end; e++ {
-			*cell(g, e) = scale * *cell(w, e) * (*cell(g, e) - float32(mean))
+			g.SetCell(int(e), 0, scale**cell(w, e)*(g.Cell(int(e), 0)-float32(mean)))
 		}
 	})
 }
 
 // WeightsBack implements backend.Backend.
 func (b *Backend) WeightsBack(g *backend.Gather, grad backend.Matrix, weights backend.Sink) {
+	b.scratch.Reset()
 	rows, cols := shape(g)
-	dst := block(weights.Grad)
-	if !weights.Add {
+	dst := b.wholeStandIn(weights.Grad)
+	if weights.Add {
+		b.copyRows(dst, block(weights.Grad), weights.Grad.Rows, backend.Align)
+	} else {
 		clear(dst.Data)
 	}
 	b.eachBlock(blocksOf(rows), func(s span) {
@@ -65,6 +68,7 @@ func (b *Backend) WeightsBack(g *backend.Gather, grad backend.Matrix, weights ba
 			Dst: dst, Own: s.of(block(grad)), Other: block(g.X.(backend.Matrix)), Rows: s.rows, Cols: cols, Entries: entries(g.In, s),
 		})
 	})
+	b.copyRows(block(weights.Grad), dst, weights.Grad.Rows, backend.Align)
 }
 
 // weighed returns m with its Coef taken from weights, if those exist.

@@ -43,6 +43,10 @@ func (b *Backend) eachBlock(k blocking, run func(span)) {
 
 // perWorker returns a function that gives each worker a scratch block of its own.
 func (b *Backend) perWorker(k blocking, cols int) func(span) kernel.Block {
-	all := b.temporary(b.team.size*k.size, cols)
+	return b.typedPerWorker(k, cols, false)
+}
+
+func (b *Backend) typedPerWorker(k blocking, cols int, half bool) func(span) kernel.Block {
+	all := b.typedTemporary(b.team.size*k.size, cols, half)
 	return func(s span) kernel.Block { return all.At(s.worker*k.size, 0) }
 }

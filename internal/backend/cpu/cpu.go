@@ -1,4 +1,4 @@
-// Package cpu is the float32 backend for ordinary processors.
+// Package cpu is the backend for ordinary processors.
 //
 // An operation cuts its rows into blocks that fit a core's cache, and takes each
 // block through its whole expression before the next. The blocks depend only on
@@ -20,46 +20,58 @@ type Device struct{}
 
 // Check implements backend.Device.
 func (Device) Check(p backend.Precision) error {
-	if p != backend.F32 {
-		return fmt.Errorf("the CPU computes in f32, and %v needs a GPU: give --device cuda or --precision f32", p)
+	if p == backend.TF32 {
+		return fmt.Errorf("the CPU computes in f32 or bf16, and %v needs a GPU: give --device cuda or --precision f32", p)
 	}
 	return nil
 }
 
 // Open implements backend.Device.
-func (Device) Open(threads int, _ backend.Precision) (backend.Backend, error) {
-	return New(threads), nil
+func (Device) Open(threads int, p backend.Precision) (backend.Backend, error) {
+	return NewWithPrecision(threads, kernel.Usable()[0], p), nil
 }
 
 // Backend implements backend.Backend.
 type Backend struct {
-	kernels  *kernel.Set
-	team     *team
-	arena    *backend.Arena
-	scratch  *backend.Arena // reset by each operation
-	memories []*memory
-	zeros    []float32
-	ones     []float32
-	numbers  []int32
+	kernels    *kernel.Set
+	precision  backend.Precision
+	paired     bool // products are in bfloat16
+	team       *team
+	arena      *backend.Arena
+	scratch    *backend.Arena // reset by each operation
+	memories   []*memory
+	zeros      []float32
+	ones       []float32
+	pairedOnes []float32
+	numbers    []int32
 }
 
-// New starts a backend on the fastest kernels that the processor runs. With
+// New starts a float32 backend on the fastest kernels that the processor runs. With
 // threads 0 it uses all the cores that Go may.
 func New(threads int) *Backend { return NewWithKernels(threads, kernel.Usable()[0]) }
 
 // NewWithKernels is New on a chosen instruction set.
 func NewWithKernels(threads int, kernels *kernel.Set) *Backend {
+	return NewWithPrecision(threads, kernels, backend.F32)
+}
+
+// NewWithPrecision is NewWithKernels at a precision that passes Device.Check.
+func NewWithPrecision(threads int, kernels *kernel.Set, p backend.Precision) *Backend {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	b := &Backend{kernels: kernels, team: newTeam(threads)}
+	b := &Backend{kernels: kernels, precision: p, paired: p == backend.BF16 && kernels.FastPairs, team: newTeam(threads)}
 	b.arena, b.scratch = backend.NewArena(b), backend.NewArena(b)
 	return b
 }
 
 // Traits implements backend.Backend.
 func (b *Backend) Traits() backend.Traits {
-	return backend.Traits{Name: "cpu/" + b.kernels.Name, Builders: 1}
+	name := "cpu/" + b.kernels.Name
+	if b.precision == backend.BF16 && !b.paired {
+		name += " (which lacks bf16 products, so it saves memory but will not be faster)"
+	}
+	return backend.Traits{Name: name, Precision: b.precision, Builders: 1}
 }
 
 // Close implements backend.Backend.
@@ -73,18 +85,13 @@ func (b *Backend) Close() {
 // Upload implements backend.Backend.
 func (b *Backend) Upload(dst backend.Matrix, src []float32) {
 	to := block(dst)
-	for i := range dst.Rows {
-		row := to.Row(i, to.Stride)
-		clear(row[copy(row, src[i*dst.Cols:][:dst.Cols]):])
-	}
+	clear(to.Data)
+	kernel.Reference.Copy(kernel.Copy{Dst: to, Src: kernel.Block{Data: src, Stride: dst.Cols}, Rows: dst.Rows, Cols: dst.Cols})
 }
 
 // Download implements backend.Backend.
 func (b *Backend) Download(dst []float32, src backend.Matrix) {
-	from := block(src)
-	for i := range src.Rows {
-		copy(dst[i*src.Cols:][:src.Cols], from.Row(i, src.Cols))
-	}
+	kernel.Reference.Copy(kernel.Copy{Dst: kernel.Block{Data: dst, Stride: src.Cols}, Src: block(src), Rows: src.Rows, Cols: src.Cols})
 }
 
 // block views a matrix; one that does not exist has nil data.
@@ -92,10 +99,10 @@ func block(m backend.Matrix) kernel.Block {
 	if !m.Exists() {
 		return kernel.Block{}
 	}
-	return kernel.Block{Data: m.Memory.(*memory).floats[m.Offset:][:m.Floats()], Stride: backend.Pad(m.Cols)}
+	return kernel.Block{Data: m.Memory.(*memory).floats[m.Offset:][:m.Floats()], Stride: m.Row(0).Floats(), Half: m.Half}
 }
 
-// row returns one padded row of a matrix.
+// row returns one padded row of a float32 matrix.
 func row(m backend.Matrix, i int) []float32 { return block(m).Row(i, backend.Pad(m.Cols)) }
 
 // shape returns the rows and the padded columns of x.

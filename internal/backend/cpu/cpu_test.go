@@ -12,14 +12,27 @@ import (
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
 
+// eachBackend runs a test on every set of kernels at a precision.
+func eachBackend(t *testing.T, p backend.Precision, threads int, test func(*testing.T, *Backend)) {
+	sets := kernel.Usable()
+	if p == backend.BF16 { // so that every processor tests the products on pairs
+		paired := kernel.Reference
+		paired.Name, paired.FastPairs = "go-pairs", true
+		sets = append(sets, &paired)
+	}
+	for _, kernels := range sets {
+		t.Run(fmt.Sprintf("%s/%v/%d", kernels.Name, p, threads), func(t *testing.T) {
+			device := NewWithPrecision(threads, kernels, p)
+			defer device.Close()
+			test(t, device)
+		})
+	}
+}
+
 func TestConformance(t *testing.T) {
-	for _, kernels := range kernel.Usable() {
+	for _, p := range []backend.Precision{backend.F32, backend.BF16} {
 		for _, threads := range []int{1, 3} {
-			t.Run(fmt.Sprintf("%s/%d", kernels.Name, threads), func(t *testing.T) {
-				device := NewWithKernels(threads, kernels)
-				defer device.Close()
-				backendtest.Run(t, device)
-			})
+			eachBackend(t, p, threads, func(t *testing.T, device *Backend) { backendtest.Run(t, device) })
 		}
 	}
 }

@@ -52,13 +52,16 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 	if g.Self != nil {
 		self, epsSum = g.Self.Transposed(), b.partialsOf(b.temporary(1, cols).Data[:cols], k.count())
 	}
+	var edgeTotal kernel.Block
 	if edge.Rows <= fewKinds {
-		edgeSum = b.partialsOf(block(edge).Data, k.count())
+		edgeTotal = b.wholeStandIn(edge)
+		edgeSum = b.partialsOf(edgeTotal.Data, k.count())
 	}
+	standIn := b.standIn(k, cols)
 	unused, zeros, ones := b.perWorker(blocking{size: 1}, cols), b.zeroRow(cols), b.oneRow(k.size)
 
 	b.eachBlock(k, func(s span) {
-		dst := to.space(s)
+		dst := standIn(s, to.space(s))
 		var own kernel.Block
 		if self != nil || edge.Exists() {
 			own = input(s)
@@ -81,12 +84,15 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 		} else {
 			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Keep: keep, Entries: entries(in, s)})
 		}
+		b.copyRows(to.space(s), dst, s.rows, cols)
 		to.carry(s, 0, cols)
 	})
 
 	b.finish(to)
-	b.addUp(edgeSum)
-	if edge.Rows > fewKinds {
+	if edge.Rows <= fewKinds {
+		b.addUp(edgeSum)
+		b.copyRows(block(edge), edgeTotal, edge.Rows, cols)
+	} else {
 		b.edgeGradient(block(edge), g, upstream)
 	}
 	if self != nil {
@@ -98,12 +104,15 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 // edgeGradient goes through the entries kind by kind.
 func (b *Backend) edgeGradient(dst kernel.Block, g *backend.Gather, upstream kernel.Block) {
 	rows, cols := shape(g.X)
-	nodes, byKind := b.temporary(rows, cols), g.In.ByKind(g.Edge.Rows)
+	nodes, byKind, k := b.temporary(rows, cols), g.In.ByKind(g.Edge.Rows), blocksOf(g.Edge.Rows)
 	b.store(nodes, g.X)
-	b.eachBlock(blocksOf(g.Edge.Rows), func(s span) {
+	standIn := b.standIn(k, cols)
+	b.eachBlock(k, func(s span) {
+		sums := standIn(s, s.of(dst))
 		b.kernels.GatherBack(kernel.GatherBack{
-			Dst: s.of(dst), Grad: upstream, Own: s.of(block(g.Edge)), Other: nodes,
+			Dst: sums, Grad: upstream, Own: s.of(block(g.Edge)), Other: nodes,
 			Rows: s.rows, Cols: cols, Entries: entries(byKind, s), Slope: g.Slope,
 		})
+		b.copyRows(s.of(dst), sums, s.rows, cols)
 	})
 }

@@ -54,13 +54,17 @@ func crossEntropy(grad, logits, labels []float32, scale float64) float64 {
 
 // Loss implements backend.Backend.
 func (b *Backend) Loss(kind backend.Loss, total, grad, outputs, labels backend.Matrix, scale float32) {
-	k := blocksOf(outputs.Rows)
-	shares := make([]float64, k.count())
+	b.scratch.Reset()
+	rows, cols := shape(grad)
+	k := blocksOf(rows)
+	shares, standIn := make([]float64, k.count()), b.standIn(k, cols)
 	b.eachBlock(k, func(s span) {
+		dst := s.of(block(grad))
+		slopes := standIn(s, dst)
 		for i := s.first; i < s.first+s.rows; i++ {
-			clear(row(grad, i))
-			shares[s.index] += rowLosses[kind](row(grad, i), row(outputs, i)[:outputs.Cols], row(labels, i)[:labels.Cols], float64(scale))
+			shares[s.index] += rowLosses[kind](cleared(slopes.Row(i-s.first, cols)), row(outputs, i)[:outputs.Cols], row(labels, i)[:labels.Cols], float64(scale))
 		}
+		b.copyRows(dst, slopes, s.rows, cols)
 	})
 	b.Upload(total, []float32{float32(sum(shares) * float64(scale))})
 }

@@ -16,15 +16,26 @@ func (b *Backend) Max(dst, winners, x backend.Matrix, in *graph.Sparse) {
 
 // MaxBack implements backend.Backend. Many rows may have one winner, so each thread owns some columns.
 func (b *Backend) MaxBack(x, grad, winners backend.Matrix, _ *graph.Sparse) {
+	b.scratch.Reset()
+	if x.Rows == 0 {
+		return
+	}
 	rows, cols := shape(grad)
-	dst, upstream, from := block(x), block(grad), block(winners)
-	b.eachBlock(blocksOf(x.Rows), func(s span) { clear(s.of(dst).Data[:s.rows*cols]) })
-	b.team.each(cols/kernel.Lanes, func(_, task int) {
+	dst, upstream, from, standIn := block(x), block(grad), block(winners), b.standIn(blocking{size: x.Rows}, kernel.Lanes)
+	if !x.Half {
+		b.eachBlock(blocksOf(x.Rows), func(s span) { clear(s.of(dst).Data[:s.rows*cols]) })
+	}
+	b.team.each(cols/kernel.Lanes, func(worker, task int) {
 		first := task * kernel.Lanes
+		sums := standIn(span{worker: worker}, dst.At(0, first))
+		if x.Half {
+			clear(sums.Data[:x.Rows*sums.Stride])
+		}
 		for i := range rows {
-			for j, g := range upstream.At(i, first).Data[:kernel.Lanes] {
-				dst.Data[int(from.Data[i*cols+first+j])*cols+first+j] += g
+			for j, winner := range from.At(i, first).Data[:kernel.Lanes] {
+				sums.Data[int(winner)*sums.Stride+j] += upstream.Cell(i, first+j)
 			}
 		}
+		b.copyRows(dst.At(0, first), sums, x.Rows, kernel.Lanes)
 	})
 }

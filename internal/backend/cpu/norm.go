@@ -17,8 +17,8 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 	shares, weights := b.temporary(k.count(), 3*cols), make([]float64, k.count())
 	b.eachBlock(k, func(s span) {
 		stored, share := s.of(whole), shares.Row(s.index, 3*cols)
-		from.fill(stored, s, cols)
-		copy(share, stored.Row(0, cols))
+		b.fill(stored, from, s, cols)
+		b.copyRows(kernel.Block{Data: share}, stored, 1, cols)
 		b.kernels.Moments(kernel.Moments{
 			Pivot: share, Sum: share[cols:], Cross: share[2*cols:],
 			X: stored, Y: stored, Weight: count[s.first:], Rows: s.rows, Cols: cols,

@@ -7,8 +7,9 @@ import (
 
 // panels is the right-hand side of a product, as strips of Set.Panel columns.
 type panels struct {
-	first kernel.Block
-	gap   int // floats from one strip to the next
+	first  kernel.Block
+	gap    int  // floats from one strip to the next
+	paired bool // its cells are pairs; see kernel.Gemm
 }
 
 // from drops the strips before the i-th.
@@ -22,7 +23,10 @@ func (p panels) strip(i int) kernel.Block { return p.from(i).first }
 // multiply is Gemm for any number of columns. The strips share out the fetching of next.
 func (b *Backend) multiply(g kernel.Gemm, right panels, next ...[]float32) {
 	dst, init, cols, width := g.Dst, g.Init, g.Cols, b.kernels.Panel
-	strips := ceilDiv(cols, width)
+	strips, gemm := ceilDiv(cols, width), b.kernels.Gemm
+	if right.paired {
+		gemm = b.kernels.GemmPairs
+	}
 	for i := range strips {
 		col := i * width
 		g.Dst, g.Init, g.B, g.Cols = dst.At(0, col), init.At(0, col), right.strip(i), min(width, cols-col)
@@ -30,44 +34,57 @@ func (b *Backend) multiply(g kernel.Gemm, right panels, next ...[]float32) {
 		if n := len(next); n > 0 {
 			fetchPart(&g, next[i%n], i/n, ceilDiv(strips-i%n, n))
 		}
-		b.kernels.Gemm(g)
+		gemm(g)
 	}
 }
 
 // inPlace reads the strips from where they lie.
-func (b *Backend) inPlace(m kernel.Block) panels { return panels{m, b.kernels.Panel} }
+func (b *Backend) inPlace(m kernel.Block, paired bool) panels {
+	return panels{m, b.kernels.Panel, paired}
+}
 
 // pack makes each strip contiguous, so that it streams from the cache.
 func (b *Backend) pack(depth, cols int, fill func(strip kernel.Block, col, width int)) panels {
 	width := min(b.kernels.Panel, cols)
 	strips := ceilDiv(cols, width)
-	p := panels{block(b.scratch.Matrix(strips*depth, width)), depth * width}
+	p := panels{block(b.scratch.Matrix(strips*b.steps(depth), width)), b.steps(depth) * width, b.paired}
 	b.team.each(strips, func(_, i int) { fill(p.strip(i), i*width, min(width, cols-i*width)) })
 	return p
 }
 
-// weightPanels packs a weight, unless too few rows will use it to repay that.
+// weightPanels packs a weight, unless it can be read as it lies and too few rows will use it to repay that.
 func (b *Backend) weightPanels(weight backend.Matrix, uses int) panels {
 	w := block(weight)
+	if b.paired {
+		return b.pack(weight.Rows, w.Stride, func(strip kernel.Block, col, width int) {
+			b.kernels.PairRows(kernel.PairRows{Dst: strip, Src: w.At(0, col), Rows: weight.Rows, Cols: width})
+		})
+	}
 	const cachedFloats = 1 << 18 // a weight this small stays in the cache as it lies
 	if uses <= maxBlockRows || uses <= 16*maxBlockRows && weight.Floats() <= cachedFloats {
-		return b.inPlace(w)
+		return b.inPlace(w, false)
 	}
 	return b.pack(weight.Rows, w.Stride, func(strip kernel.Block, col, width int) {
-		copyRows(strip, w.At(0, col), weight.Rows, width)
+		b.copyRows(strip, w.At(0, col), weight.Rows, width)
 	})
 }
 
-// transposedPanels packs a weight's transpose.
+// transposedPanels packs a weight's transpose. Pairs move as one cell.
 func (b *Backend) transposedPanels(weight backend.Matrix) panels {
 	w := block(weight)
+	factor, steps := w, b.steps(w.Stride)
+	if b.paired {
+		factor = b.typedTemporary(weight.Rows, w.Stride, true)
+	}
 	return b.pack(w.Stride, backend.Pad(weight.Rows), func(strip kernel.Block, first, width int) {
-		rows := min(width, weight.Rows-first)
+		rows, src := min(width, weight.Rows-first), factor.At(first, 0)
+		b.copyRows(src, w.At(first, 0), rows, w.Stride)
+		src.Half = false
 		whole := rows &^ 7
 		if rows < width {
-			clear(strip.Data[:w.Stride*strip.Stride])
+			clear(strip.Data[:steps*strip.Stride])
 		}
-		b.kernels.Transpose(kernel.Transpose{Dst: strip, Src: w.At(first, 0), Rows: whole, Cols: w.Stride})
-		kernel.Reference.Transpose(kernel.Transpose{Dst: strip.At(0, whole), Src: w.At(first+whole, 0), Rows: rows - whole, Cols: w.Stride})
+		b.kernels.Transpose(kernel.Transpose{Dst: strip, Src: src, Rows: whole, Cols: steps})
+		kernel.Reference.Transpose(kernel.Transpose{Dst: strip.At(0, whole), Src: src.At(whole, 0), Rows: rows - whole, Cols: steps})
 	})
 }

@@ -36,14 +36,14 @@ func (b *Backend) addUp(p partials) {
 	ones, zeros := b.oneRow(p.count), b.zeroRow(colsPerTask)
 	b.team.each(ceilDiv(len(p.total), colsPerTask), func(_, task int) {
 		col := task * colsPerTask
-		b.sumRows(p.total[col:min(col+colsPerTask, len(p.total))], p.shares.At(0, col), ones, zeros)
+		b.sumRows(p.total[col:min(col+colsPerTask, len(p.total))], b.inPlace(p.shares.At(0, col), false), ones, zeros)
 	})
 }
 
 // sumRows sets dst to the sum, in order, of as many rows of m as there are ones.
 // Its caller supplies the constant rows, since workers must not grow them.
-func (b *Backend) sumRows(dst []float32, m kernel.Block, ones, zeros []float32) {
+func (b *Backend) sumRows(dst []float32, m panels, ones, zeros []float32) {
 	b.multiply(kernel.Gemm{
 		Dst: kernel.Block{Data: dst}, Init: kernel.Block{Data: zeros}, A: ones, AStep: 1, Rows: 1, Cols: len(dst), Depth: len(ones),
-	}, b.inPlace(m))
+	}, m)
 }

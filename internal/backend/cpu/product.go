@@ -7,7 +7,7 @@ import (
 
 func (b *Backend) productSource(p *backend.Product, k blocking) source {
 	rows, cols := shape(p)
-	input, weight := b.reader(p.X, k), b.weightPanels(p.Weight, rows)
+	input, weight := b.typedReader(p.X, k, b.paired), b.weightPanels(p.Weight, rows)
 	bias := kernel.Block{Data: b.zeroRow(cols)}
 	if p.Bias.Exists() {
 		bias.Data = row(p.Bias, 0)
@@ -17,7 +17,7 @@ func (b *Backend) productSource(p *backend.Product, k blocking) source {
 		x := input(s)
 		var next [2][]float32
 		b.multiply(kernel.Gemm{
-			Dst: space, Init: bias, A: x.Data, ARow: x.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: p.Weight.Rows,
+			Dst: space, Init: bias, A: x.Data, ARow: x.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: b.steps(p.Weight.Rows),
 		}, weight, reads.append(next[:0], k.after(s))...)
 		return space
 	}
@@ -55,14 +55,15 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 		return
 	}
 	k, lanes, blocksEach := lanesOf(rows, weight.Floats())
-	gradRows, inputRows := b.reader(grad, k), b.reader(p.X, k)
+	gradRows, inputRows := b.typedReader(grad, k, b.paired), b.typedReader(p.X, k, b.paired)
+	gradColumns, inputColumns := b.downColumns(k, outputs), b.downColumns(k, inputs)
 	gradReads, inputReads := readsOf(grad), readsOf(p.X)
 	to, biasSum, weightSum := b.sink(x, p.X, k), b.partialsOf(block(bias).Data, k.count()), b.partialsOf(block(weight).Data, lanes)
 	var transposed panels
 	if x.Grad.Exists() {
 		transposed = b.transposedPanels(p.Weight)
 	}
-	zeros, ones := kernel.Block{Data: b.zeroRow(max(inputs, outputs))}, b.oneRow(k.size)
+	zeros, ones := kernel.Block{Data: b.zeroRow(max(inputs, outputs))}, b.factorOfOnes(k.size)
 
 	// Where threads outnumber lanes, several go down one lane, each with some of the inputs.
 	partCols := ceilDiv(inputs, ceilDiv(b.team.size, lanes)*b.kernels.Panel) * b.kernels.Panel
@@ -75,19 +76,20 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 			s := k.span(worker, index)
 			g := gradRows(s)
 			var next [4][]float32
-			if bias.Exists() && col == 0 {
-				b.sumRows(biasSum.share(index), g, ones[:s.rows], zeros.Data)
-			}
 			if x.Grad.Exists() {
 				b.multiply(kernel.Gemm{
-					Dst: to.space(s).At(0, col), Init: zeros, A: g.Data, ARow: g.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: p.Weight.Cols,
+					Dst: to.space(s).At(0, col), Init: zeros, A: g.Data, ARow: g.Stride, AStep: 1, Rows: s.rows, Cols: cols, Depth: b.steps(p.Weight.Cols),
 				}, transposed.from(col/b.kernels.Panel), inputReads.append(next[:0], s)...)
 				to.carry(s, col, cols)
 			}
-			input := inputRows(s).At(0, col)
+			input := inputColumns(s, inputRows(s).At(0, col), cols)
+			right, depth := b.inPlace(gradColumns(s, g, outputs), b.paired), b.steps(s.rows)
+			if bias.Exists() && col == 0 {
+				b.sumRows(biasSum.share(index), right, ones[:depth], zeros.Data)
+			}
 			b.multiply(kernel.Gemm{
-				Dst: sum, Init: sumSoFar, A: input.Data, ARow: 1, AStep: input.Stride, Rows: min(cols, weight.Rows-col), Cols: outputs, Depth: s.rows,
-			}, b.inPlace(g), gradReads.append(next[:0], k.after(s))...)
+				Dst: sum, Init: sumSoFar, A: input.Data, ARow: 1, AStep: input.Stride, Rows: min(cols, weight.Rows-col), Cols: outputs, Depth: depth,
+			}, right, gradReads.append(next[:0], k.after(s))...)
 			sumSoFar = sum
 		}
 	})

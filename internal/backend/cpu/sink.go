@@ -24,7 +24,15 @@ func (b *Backend) sink(to backend.Sink, x backend.Rows, k blocking) *sink {
 	if to.Add {
 		add := b.adder(k)
 		out.space = b.perWorker(k, width)
-		out.carry = func(s span, col, cols int) { add(grad.At(s.first, col), out.space(s).At(0, col), s.rows, cols) }
+		out.carry = func(s span, col, cols int) {
+			total, fresh := grad.At(s.first, col), out.space(s).At(0, col)
+			if total.Half {
+				add(fresh, total, s.rows, cols)
+				b.copyRows(total, fresh, s.rows, cols)
+			} else {
+				add(total, fresh, s.rows, cols)
+			}
+		}
 	}
 	stored, a, ok := backend.Gatherable(x)
 	if !ok || a == nil || !to.Grad.Exists() {
@@ -68,7 +76,7 @@ func (b *Backend) PassBack(x backend.Rows, grad backend.Matrix, to backend.Sink)
 	k := blocksOf(rows)
 	into := b.sink(to, x, k)
 	b.eachBlock(k, func(s span) {
-		copyRows(into.space(s), s.of(block(grad)), s.rows, cols)
+		b.copyRows(into.space(s), s.of(block(grad)), s.rows, cols)
 		into.carry(s, 0, cols)
 	})
 	b.finish(into)

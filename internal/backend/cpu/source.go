@@ -8,7 +8,7 @@ import (
 )
 
 // source yields an expression's rows, a block at a time. It computes them in
-// space, or returns them from where they are stored.
+// space, or returns them from elsewhere, where they may have another type.
 type source func(s span, space kernel.Block) kernel.Block
 
 // source does the work that all blocks of x share, and sets scratch aside for them.
@@ -22,34 +22,33 @@ func (b *Backend) source(x backend.Rows, k blocking) source {
 	case *backend.Activation:
 		return b.activationSource(x, k)
 	case *backend.Gather:
-		return b.gatherSource(x)
+		return b.inFloat32(b.gatherSource(x), x, k)
 	case *backend.NormGradient:
 		return b.normGradientSource(x, k)
 	case *backend.Shift:
-		return b.shiftSource(x, k)
+		return b.inFloat32(b.shiftSource(x, k), x, k)
 	case *backend.Sum:
-		return b.sumSource(x, k)
+		return b.inFloat32(b.sumSource(x, k), x, k)
 	}
 	panic(fmt.Sprintf("cpu: unknown expression %T", x))
 }
 
-// reader is a source with a space of its own for each worker.
+// reader is a source with a float32 space of its own for each worker.
 func (b *Backend) reader(x backend.Rows, k blocking) func(span) kernel.Block {
 	_, cols := shape(x)
 	from, space := b.source(x, k), b.perWorker(k, cols)
 	return func(s span) kernel.Block { return from(s, space(s)) }
 }
 
-// fill leaves the rows in dst, even if they are stored elsewhere.
-func (from source) fill(dst kernel.Block, s span, cols int) {
-	if got := from(s, dst); &got.Data[0] != &dst.Data[0] {
-		copyRows(dst, got, s.rows, cols)
-	}
+// fill leaves the rows in dst, even if the source has them elsewhere.
+func (b *Backend) fill(dst kernel.Block, from source, s span, cols int) {
+	b.copyRows(dst, from(s, dst), s.rows, cols)
 }
 
-func copyRows(dst, src kernel.Block, rows, cols int) {
-	for i := range rows {
-		copy(dst.Row(i, cols), src.Row(i, cols))
+// copyRows converts where the types differ, and does nothing if the blocks are one.
+func (b *Backend) copyRows(dst, src kernel.Block, rows, cols int) {
+	if rows > 0 && &dst.Data[0] != &src.Data[0] {
+		b.kernels.Copy(kernel.Copy{Dst: dst, Src: src, Rows: rows, Cols: cols})
 	}
 }
 
@@ -63,5 +62,5 @@ func (b *Backend) store(dst kernel.Block, x backend.Rows) {
 	rows, cols := shape(x)
 	k := blocksOf(rows)
 	from := b.source(x, k)
-	b.eachBlock(k, func(s span) { from.fill(s.of(dst), s, cols) })
+	b.eachBlock(k, func(s span) { b.fill(s.of(dst), from, s, cols) })
 }

@@ -13,7 +13,7 @@ func (b *Backend) sumSource(x *backend.Sum, k blocking) source {
 		rest = append(rest, b.reader(term, k))
 	}
 	return func(s span, space kernel.Block) kernel.Block {
-		first.fill(space, s, cols)
+		b.fill(space, first, s, cols)
 		for _, term := range rest {
 			add(space, term(s), s.rows, cols)
 		}
@@ -23,7 +23,7 @@ func (b *Backend) sumSource(x *backend.Sum, k blocking) source {
 
 func (b *Backend) shiftSource(x *backend.Shift, k blocking) source {
 	_, cols := x.X.Shape()
-	input := b.reader(x.X, k)
+	input := b.typedReader(x.X, k, false)
 	return func(s span, space kernel.Block) kernel.Block {
 		src := input(s)
 		for i := range s.rows {
@@ -33,7 +33,7 @@ func (b *Backend) shiftSource(x *backend.Shift, k blocking) source {
 	}
 }
 
-// adder returns a function that adds one block to another, as a gather through the identity matrix.
+// adder returns a function that adds a block to one in float32, as a gather through the identity matrix.
 func (b *Backend) adder(k blocking) func(dst, src kernel.Block, rows, cols int) {
 	for len(b.numbers) <= k.size {
 		b.numbers = append(b.numbers, int32(len(b.numbers)))
