@@ -35,9 +35,11 @@ func gemmOf(a *Gemm, pairs bool) {
 	}
 }
 
+// addProducts is unrolled, since it is nearly all of a step where there are no vector kernels.
 func addProducts(sums []float32, factor float32, row []float32) {
-	for j, b := range row {
-		sums[j] += factor * b
+	for j := 0; j < len(row); j += 4 {
+		s, b := (*[4]float32)(sums[j:j+4]), (*[4]float32)(row[j:j+4])
+		s[0], s[1], s[2], s[3] = s[0]+factor*b[0], s[1]+factor*b[1], s[2]+factor*b[2], s[3]+factor*b[3]
 	}
 }
 
