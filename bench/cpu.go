@@ -13,8 +13,9 @@ import (
 
 type cpuCommand struct {
 	rivals
-	Batch  int `default:"512"`
-	Rounds int `default:"2" help:"Each side runs this many times, in turn, and its fastest run counts."`
+	Batch  int  `default:"512"`
+	BF16   bool `name:"bf16" help:"Both sides compute in bfloat16."`
+	Rounds int  `default:"2" help:"Each side runs this many times, in turn, and its fastest run counts."`
 }
 
 func (o *cpuCommand) Run() error {
@@ -49,7 +50,7 @@ func (o *cpuCommand) Run() error {
 	share := func(what string, rate float64) {
 		line("%s\t%.0f GFLOP/s\t%.0f%% of the peak", what, rate/1e9, 100*rate/peak)
 	}
-	line("GIN %d x %d, batches of %d, float32, %d threads, %s\n", o.Layers, o.Width, o.Batch, runtime.GOMAXPROCS(0), kernels)
+	line("GIN %d x %d, batches of %d, %s, %d threads, %s\n", o.Layers, o.Width, o.Batch, map[bool]string{false: "float32", true: "bfloat16"}[o.BF16], runtime.GOMAXPROCS(0), kernels)
 	line("\tgraphfold\tPyG\tratio")
 	faster("training, graphs/s", r.train.GraphsPerSecond, r.peerTrain.GraphsPerSecond)
 	faster("prediction, graphs/s", r.predict.GraphsPerSecond, r.peerPredict.GraphsPerSecond)
@@ -60,6 +61,9 @@ func (o *cpuCommand) Run() error {
 	line("\nrows\t%.3f of unfolded in training\t%.3f in prediction", r.train.RowsRatio, r.predict.RowsRatio)
 	line("one thread\t%.0f graphs/s\tall are %.2fx that", r.oneThread.GraphsPerSecond, r.train.GraphsPerSecond/r.oneThread.GraphsPerSecond)
 	line("colouring all graphs\t%.0f ms\t%.1f%% of an epoch", 1e3*colouring.Seconds(), 100*colouring.Seconds()/epoch)
+	if o.BF16 {
+		return table.Flush()
+	}
 	share("FMA peak", peak)
 	share("large products, forward", forward)
 	share("large products, backward", backward)
@@ -78,6 +82,10 @@ func (o *cpuCommand) runPrograms() (r results, err error) {
 	program, model := o.Program, filepath.Join(dir, "model.safetensors")
 	shape := o.shape(o.Batch)
 	train := slices.Concat([]string{program, "train", o.Data, "--preset", "ogb", "--json", "-o", model}, shape)
+	predict := []string{program, "predict", model, o.Data, "--json", "-o", filepath.Join(dir, "out.csv")}
+	if o.BF16 {
+		train, predict, shape = append(train, "--precision", "bf16"), append(predict, "--precision", "bf16"), append(shape, "--bf16")
+	}
 	peer := func(job string) []string {
 		// Always about 6,000 graphs, which is the script's own default.
 		return slices.Concat([]string{o.Python, o.Peer, job, o.Data, "--batches", fmt.Sprint(max(6144/o.Batch, 2))}, shape)
@@ -92,7 +100,7 @@ func (o *cpuCommand) runPrograms() (r results, err error) {
 			{"graphfold training", &r.train, slices.Concat(train, []string{"--epochs", "2"})},
 			{"graphfold training on one thread", &r.oneThread, slices.Concat(train, []string{"--epochs", "1", "--threads", "1"})},
 			{"PyG prediction", &r.peerPredict, peer("predict")},
-			{"graphfold prediction", &r.predict, []string{program, "predict", model, o.Data, "--json", "-o", filepath.Join(dir, "out.csv")}},
+			{"graphfold prediction", &r.predict, predict},
 		} {
 			m, err := measure(job.command)
 			if err != nil {

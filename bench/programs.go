@@ -26,11 +26,24 @@ type measured struct {
 	peakMB, seconds float64
 }
 
+type python struct {
+	Python string `env:"GRAPHFOLD_PYTHON" help:"A Python with PyTorch Geometric (default: the one that .ci/python-env installs)."`
+}
+
+func (p *python) find() error {
+	if p.Python != "" {
+		return nil
+	}
+	path, _, err := output("bash", ".ci/python-env")
+	p.Python = strings.TrimSpace(string(path))
+	return err
+}
+
 // rivals is the two programs, and the model that both are to train.
 type rivals struct {
-	Data    string `arg:"" type:"existingdir" help:"ogbg_molhiv, or another molecule set in OGB's layout."`
-	Peer    string `arg:"" type:"existingfile" help:"The script that times PyTorch Geometric, pyg_graphs.py."`
-	Python  string `env:"GRAPHFOLD_PYTHON" help:"A Python with PyTorch Geometric (default: the one that .ci/python-env installs)."`
+	Data string `arg:"" type:"existingdir" help:"ogbg_molhiv, or another molecule set in OGB's layout."`
+	Peer string `arg:"" type:"existingfile" help:"The script that times PyTorch Geometric, pyg_graphs.py."`
+	python
 	Program string `help:"A built graphfold (default: build this one)."`
 	Width   int    `default:"256"`
 	Layers  int    `default:"5"`
@@ -38,12 +51,8 @@ type rivals struct {
 
 // prepare finds both programs, and returns a folder that the caller must remove.
 func (r *rivals) prepare() (dir string, err error) {
-	if r.Python == "" {
-		path, _, err := output("bash", ".ci/python-env")
-		if err != nil {
-			return "", err
-		}
-		r.Python = strings.TrimSpace(string(path))
+	if err := r.find(); err != nil {
+		return "", err
 	}
 	if dir, err = os.MkdirTemp("", "graphfold-bench"); err != nil || r.Program != "" {
 		return dir, err

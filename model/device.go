@@ -12,7 +12,7 @@ type Device = backend.Device
 // and statistics are always float32.
 type Precision = backend.Precision
 
-// The precisions. TF32 and BF16 need a GPU.
+// The precisions. TF32 needs a GPU.
 const (
 	F32  = backend.F32
 	TF32 = backend.TF32 // products round their inputs to 11 significant bits

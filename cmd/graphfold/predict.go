@@ -17,7 +17,7 @@ type modelOnData struct {
 	Data  string `arg:"" help:"A folder or zip file in OGB's or TU's layout."`
 	Fold  string `enum:"exact,off" default:"exact" help:"exact, or off to give each node its own row. Both give the same answers."`
 
-	Precision model.Precision `placeholder:"P" help:"f32 (default), or on a GPU tf32 or bf16, which are faster and round more."`
+	Precision model.Precision `placeholder:"P" help:"f32 (default), bf16, or on a GPU tf32. The last two are faster and round more."`
 	deviceFlag
 	threadsFlag
 	jsonFlag

@@ -30,7 +30,7 @@ type settingsFlags struct {
 	Split    *string     `group:"Data" placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the data's own, else random)."`
 	Directed *bool       `group:"Data" help:"Take edges as listed, and add no reverses."`
 
-	Precision *model.Precision `placeholder:"P" help:"f32 (default), or on a GPU tf32 or bf16, which are faster and round more."`
+	Precision *model.Precision `placeholder:"P" help:"f32 (default), bf16, or on a GPU tf32. The last two are faster and round more."`
 }
 
 func override[T any](setting, flag *T) {

@@ -1,0 +1,125 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/tensorfile"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+	"github.com/graphfold/graphfold/train"
+)
+
+//go:embed stock_layers.py
+var stockLayers string
+
+type modelsCommand struct {
+	Data string `arg:"" help:"A dataset of graphs."`
+	python
+	Models  []string `default:"gin,gcn,sage,gat"`
+	Width   int      `default:"256"`
+	Layers  int      `default:"5"`
+	Batch   int      `default:"512"`
+	Batches int      `default:"3" help:"Both sides pass three times over so many batches of graphs, and their fastest pass counts."`
+}
+
+func (c *modelsCommand) Run() error {
+	data, err := dataset.Read(c.Data, dataset.Options{NoSplit: true})
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "graphfold-bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	graphs := data.Graphs.All()
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
+	size := min(c.Batch, len(graphs))
+	data.Split = &dataset.Split{Train: graphs[:min(c.Batches, len(graphs)/size)*size]}
+	var files []string
+	for batch := range slices.Chunk(data.Split.Train, size) {
+		files = append(files, filepath.Join(dir, fmt.Sprint(len(files))))
+		if err := tensorfile.Write(files[len(files)-1], collate(data.Graphs, batch)); err != nil {
+			return err
+		}
+	}
+	if err := c.find(); err != nil {
+		return err
+	}
+
+	table := newTable()
+	table.line("%s: %d x %d, batches of %d, float32\nmodel\trows\tgraphs/s\twith --fold off\tPyG\tratio", filepath.Base(c.Data), c.Layers, c.Width, size)
+	for _, name := range c.Models {
+		exact, r, err := c.fastestEpoch(data, name, fold.Exact)
+		if err != nil {
+			return err
+		}
+		unfolded, _, err := c.fastestEpoch(data, name, fold.Off)
+		if err != nil {
+			return err
+		}
+		shape := fmt.Sprintf("--width %d --layers %d --outputs %d --positions %d", c.Width, c.Layers, r.Model.Network.Outputs, r.Model.Network.Positions)
+		peer, err := measure(slices.Concat([]string{c.Python, "-c", stockLayers, name}, files, strings.Fields(shape)))
+		if err != nil {
+			return err
+		}
+		table.line("%s\t%.0f%%\t%.0f\t%.0f\t%.0f\t%.1fx", name, 100*r.RowsRatio, exact, unfolded, peer.GraphsPerSecond, exact/peer.GraphsPerSecond)
+	}
+	return table.Flush()
+}
+
+func (c *modelsCommand) fastestEpoch(data *dataset.Dataset, name string, mode fold.Mode) (rate float64, r *train.Result, err error) {
+	s, err := model.Preset("ogb")
+	if err != nil {
+		return 0, nil, err
+	}
+	s.Model, s.Form, s.Width, s.Layers, s.Batch, s.Epochs, s.Fold = name, nn.PyG, c.Width, c.Layers, c.Batch, 3, mode
+	r, err = train.Run(context.Background(), data, s, train.Options{OnEpoch: func(epoch train.Report) { rate = max(rate, epoch.GraphsPerSecond) }})
+	return rate, r, err
+}
+
+// collate joins graphs as PyG would. A float32 holds every number in a batch exactly.
+func collate(set *graph.Set, graphs []int32) tensorfile.File {
+	var nodeKinds, edgeKinds []int32
+	var graphOf, senders, receivers []float32
+	for i, g := range graphs {
+		base, first := len(graphOf), set.NodeStart[g]
+		for v := first; v < set.NodeStart[g+1]; v++ {
+			for e := set.InStart[v]; e < set.InStart[v+1]; e++ {
+				senders, receivers = append(senders, float32(base+int(set.Source[e]))), append(receivers, float32(len(graphOf)))
+			}
+			graphOf = append(graphOf, float32(i))
+		}
+		nodeKinds, edgeKinds = append(nodeKinds, set.NodeKinds(int(g))...), append(edgeKinds, set.EdgeKinds(int(g))...)
+	}
+	tensors := map[string]tensorfile.Tensor{
+		"graph_of": {Shape: []int{len(graphOf)}, Data: graphOf}, "edge_index": {Shape: []int{2, len(senders)}, Data: append(senders, receivers...)},
+	}
+	add := func(name string, f *graph.Features, kinds []int32) {
+		var codes, floats []float32
+		for _, kind := range kinds {
+			row, measurements := f.Row(int(kind))
+			for _, code := range row {
+				codes = append(codes, float32(max(code, 0)))
+			}
+			floats = append(floats, measurements...)
+		}
+		tensors[name+".codes"] = tensorfile.Tensor{Shape: []int{len(kinds), f.CodeColumns}, Data: codes}
+		tensors[name+".floats"] = tensorfile.Tensor{Shape: []int{len(kinds), f.FloatColumns}, Data: floats}
+	}
+	add("nodes", &set.NodeFeatures, nodeKinds)
+	add("edges", &set.EdgeFeatures, edgeKinds)
+	return tensorfile.File{Tensors: tensors}
+}
