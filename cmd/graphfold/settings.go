@@ -11,7 +11,7 @@ import (
 
 // settingsFlags is shared by train and sketch. Most are pointers, since a flag that is not given leaves the preset's value.
 type settingsFlags struct {
-	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or cos-molhiv, cos-molpcba, cos-ppa or cos-code2 for the context-sketching paper's. Other flags override it."`
+	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or the context-sketching paper's cos-molhiv, cos-molpcba, cos-ppa or cos-code2. Other flags override it, and the defaults below are the first two's."`
 	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage or gat."`
 	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
 	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
