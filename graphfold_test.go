@@ -17,8 +17,13 @@ const example = "examples/nci"
 
 // The files under testdata/vN were written by the first build of that format, and
 // are never written again. The figures here are what that build printed.
-func TestFilesOfFormatOneStillWork(t *testing.T) {
-	m, err := Load("testdata/v1/model.safetensors")
+func TestFilesOfEveryFormatStillWork(t *testing.T) {
+	t.Run("v1", func(t *testing.T) { expectFormat(t, "testdata/v1", []float64{0.157065, 0.327693, 0.224787}, 0.55483) })
+	t.Run("v2", func(t *testing.T) { expectFormat(t, "testdata/v2", []float64{0.213099, 0.589227, 0.202721}, 0.57203) })
+}
+
+func expectFormat(t *testing.T, dir string, predictions []float64, thirdLoss float64) {
+	m, err := Load(dir + "/model.safetensors")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,13 +31,13 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for g, want := range []float64{0.157065, 0.327693, 0.224787} {
+	for g, want := range predictions {
 		if !(math.Abs(p.Values[g]-want) <= 1e-5) {
 			t.Errorf("graph %d: got %g, want %g", g, p.Values[g], want)
 		}
 	}
 
-	from, err := model.LoadCheckpoint("testdata/v1/checkpoint.safetensors")
+	from, err := model.LoadCheckpoint(dir + "/checkpoint.safetensors")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,8 +45,8 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if history := r.Model.Training.History; len(history) != 3 || !(math.Abs(history[2].Loss-0.55483) <= 1e-3) {
-		t.Errorf("resuming gave %+v, want a third epoch with a loss of 0.55483", history)
+	if history := r.Model.Training.History; len(history) != 3 || !(math.Abs(history[2].Loss-thirdLoss) <= 1e-3) {
+		t.Errorf("resuming gave %+v, want a third epoch with a loss of %g", history, thirdLoss)
 	}
 }
 

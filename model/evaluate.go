@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -43,47 +42,19 @@ func (e *Evaluation) Score(part string) Number {
 // RandomSplit. With no name, on the data that the model was trained on with a random
 // split, it draws that split again, so that no training graph counts as a test.
 func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
-	in, err := m.screen(data)
+	x, err := m.examine(data, splitName)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := m.labelsIn(data)
+	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, Split: x.split, OtherSplit: x.otherSplit, UnknownNodes: x.unknownNodes}
+	rest, err := x.answer(ctx, slices.Concat(x.parts...), opts)
 	if err != nil {
 		return nil, err
 	}
-	truth, err := m.Task.Truth(labels)
-	if err != nil {
-		return nil, err
-	}
-
-	split, other, err := m.splitOf(data, labels, splitName)
-	if err != nil {
-		return nil, err
-	}
-	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, OtherSplit: other, UnknownNodes: in.unknownNodes}
-	names, lists := []string{"all"}, [][]int32{data.Graphs.All()}
-	if split != nil {
-		e.Split, names, lists = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
-	}
-	for i := range lists {
-		lists[i] = Scorable(data, labels, lists[i])
-	}
-	graphs := slices.Concat(lists...)
-	if err := in.require(data, graphs); err != nil {
-		return nil, err
-	}
-	rest, err := m.answers(ctx, in.set, graphs, opts)
-	if err != nil {
-		return nil, err
-	}
-	if err := rest.Overflow(data); err != nil {
-		return nil, err
-	}
-
-	for i, list := range lists {
+	for i, graphs := range x.parts {
 		var answers Answers
-		answers, rest = rest.cut(len(list))
-		e.Parts = append(e.Parts, truth.part(names[i], answers))
+		answers, rest = rest.cut(len(graphs))
+		e.Parts = append(e.Parts, x.truth.part(x.names[i], answers))
 	}
 	return e, nil
 }
@@ -95,16 +66,4 @@ func (t Truth) part(name string, answers Answers) Part {
 		part.PerTarget = append(part.PerTarget, Number(score))
 	}
 	return part
-}
-
-// labelsIn finds the model's targets by name, or else takes a lone target as the lone target.
-func (m *Model) labelsIn(data *dataset.Dataset) (dataset.Labels, error) {
-	if len(m.Task.Targets) == 1 && len(data.Labels.Names) == 1 {
-		return data.Labels, nil
-	}
-	labels, err := SelectLabels(data, m.Task.Targets)
-	if err != nil {
-		return labels, fmt.Errorf("the model cannot be scored: %w", err)
-	}
-	return labels, nil
 }

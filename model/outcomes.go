@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
 )
@@ -19,69 +20,26 @@ type Outcomes struct {
 // HeldOut answers for the last of Evaluate's parts that has a labelled graph: test,
 // valid or train, or with no split, all.
 func (m *Model) HeldOut(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Outcomes, error) {
-	in, err := m.screen(data)
+	x, err := m.examine(data, splitName)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := m.labelsIn(data)
-	if err != nil {
-		return nil, err
-	}
-	truth, err := m.Task.Truth(labels)
-	if err != nil {
-		return nil, err
-	}
-	split, other, err := m.splitOf(data, labels, splitName)
-	if err != nil {
-		return nil, err
-	}
-	name, graphs := lastPart(data, labels, split)
-	if len(graphs) == 0 {
-		return nil, fmt.Errorf("%s: no graph has both a node and a label", data.Path)
-	}
-	if err := in.require(data, graphs); err != nil {
-		return nil, err
-	}
-	answers, err := m.answers(ctx, in.set, graphs, opts)
-	if err != nil {
-		return nil, err
-	}
-	if err := answers.Overflow(data); err != nil {
-		return nil, err
-	}
-
-	o := &Outcomes{Part: truth.part(name, answers), OtherSplit: other}
-	if m.Task.Kind == Subtokens {
+	for i, graphs := range slices.Backward(x.parts) {
+		if len(graphs) == 0 {
+			continue
+		}
+		answers, err := x.answer(ctx, graphs, opts)
+		if err != nil {
+			return nil, err
+		}
+		o := &Outcomes{Part: x.truth.part(x.names[i], answers), OtherSplit: x.otherSplit}
+		if m.Task.Kind != Subtokens {
+			o.Predicted = answers.values
+			for _, g := range graphs {
+				o.Actual = append(o.Actual, x.truth.row(g)...)
+			}
+		}
 		return o, nil
 	}
-	o.Predicted = answers.values
-	for _, g := range graphs {
-		o.Actual = append(o.Actual, truth.row(g)...)
-	}
-	return o, nil
-}
-
-// splitOf returns the split to score by, if any, and whether the model was trained on this data under another.
-func (m *Model) splitOf(data *dataset.Dataset, labels dataset.Labels, name string) (split *dataset.Split, other bool, err error) {
-	trained, split := m.Training.Data, data.Split
-	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
-	if name == RandomSplit || name == "" && sameData && trained.Drawn {
-		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
-	} else if split == nil && len(data.SplitNames) > 0 {
-		return nil, false, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
-	}
-	return split, sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint), nil
-}
-
-func lastPart(data *dataset.Dataset, labels dataset.Labels, split *dataset.Split) (name string, graphs []int32) {
-	if split == nil {
-		return "all", Scorable(data, labels, data.Graphs.All())
-	}
-	if graphs = Scorable(data, labels, split.Test); len(graphs) > 0 {
-		return "test", graphs
-	}
-	if graphs = Scorable(data, labels, split.Valid); len(graphs) > 0 {
-		return "valid", graphs
-	}
-	return "train", Scorable(data, labels, split.Train)
+	return nil, fmt.Errorf("%s: no graph has both a node and a label", data.Path)
 }

@@ -2,7 +2,6 @@ package nn
 
 import (
 	"fmt"
-	"runtime"
 	"testing"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -47,24 +46,5 @@ func TestThreadsDoNotChangeABitInBF16(t *testing.T) {
 				near(t, name, got, want[name], 0)
 			}
 		}
-	}
-}
-
-func TestAStepInBF16KeepsHalfAsMuchAndNothingOnTheHeap(t *testing.T) {
-	tr := randomTrial(1, 1000, Architecture{Model: "gin", Layers: 3, Width: 128, Dropout: 0.5, NodeDropout: true})
-	device := cpuInBF16(2)
-	defer device.Close()
-	network := New(device, tr.config, tr.weights)
-	learner, batch := NewLearner(network, SquaredError, 0.01), tr.batch(network)
-	learner.Step(batch, tr.labels)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	kept := learner.Step(batch, tr.labels)
-	runtime.ReadMemStats(&after)
-	if layers := batch.Plan.Rows() * 3 * 128 * 2; kept < layers || kept > layers+layers/10 {
-		t.Errorf("%d bytes were kept for the backward pass, want just over %d", kept, layers)
-	}
-	if garbage := after.TotalAlloc - before.TotalAlloc; garbage > 100_000 {
-		t.Errorf("a step allocated %d bytes", garbage)
 	}
 }

@@ -272,8 +272,12 @@ func TestMissingLabelsAreLeftOutOfTheLoss(t *testing.T) {
 }
 
 func TestAStepTakesNoMatrixFromTheHeap(t *testing.T) {
+	expectLeanStep(t, cpu.New(2), 4)
+	expectLeanStep(t, cpuInBF16(2), 2)
+}
+
+func expectLeanStep(t *testing.T, device backend.Backend, cellBytes int) {
 	tr := randomTrial(1, 1000, Architecture{Model: "gin", Layers: 3, Width: 128, Dropout: 0.5, NodeDropout: true})
-	device := cpu.New(2)
 	defer device.Close()
 	network := New(device, tr.config, tr.weights)
 	learner, batch := NewLearner(network, SquaredError, 0.01), tr.batch(network)
@@ -283,7 +287,7 @@ func TestAStepTakesNoMatrixFromTheHeap(t *testing.T) {
 	kept := learner.Step(batch, tr.labels)
 	runtime.ReadMemStats(&after)
 	// Each layer keeps the inputs of its two batch norms, and nothing else of that size.
-	if layers := batch.Plan.Rows() * 3 * 128 * 4; kept < layers || kept > layers+layers/10 {
+	if layers := batch.Plan.Rows() * 3 * 128 * cellBytes; kept < layers || kept > layers+layers/10 {
 		t.Errorf("%d bytes were kept for the backward pass, want just over %d", kept, layers)
 	}
 	if garbage := after.TotalAlloc - before.TotalAlloc; garbage > 100_000 {

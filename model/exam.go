@@ -1,0 +1,75 @@
+package model
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/graphfold/graphfold/dataset"
+)
+
+// exam is labelled data, made ready to score a model on.
+type exam struct {
+	*screened
+	model *Model
+	data  *dataset.Dataset
+	truth Truth
+
+	split      string // empty if there is none
+	otherSplit bool   // see Evaluation
+	names      []string
+	parts      [][]int32 // the graphs of each that have a node and a label
+}
+
+// examine chooses the split as Evaluate says.
+func (m *Model) examine(data *dataset.Dataset, splitName string) (x exam, err error) {
+	x = exam{model: m, data: data, names: []string{"all"}, parts: [][]int32{data.Graphs.All()}}
+	if x.screened, err = m.screen(data); err != nil {
+		return x, err
+	}
+	labels, err := m.labelsIn(data)
+	if err != nil {
+		return x, err
+	}
+	if x.truth, err = m.Task.Truth(labels); err != nil {
+		return x, err
+	}
+	trained, split := m.Training.Data, data.Split
+	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
+	if splitName == RandomSplit || splitName == "" && sameData && trained.Drawn {
+		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
+	} else if split == nil && len(data.SplitNames) > 0 {
+		return x, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
+	}
+	x.otherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
+	if split != nil {
+		x.split, x.names, x.parts = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
+	}
+	for i, graphs := range x.parts {
+		x.parts[i] = Scorable(data, labels, graphs)
+	}
+	return x, nil
+}
+
+// answer fails, naming the graph, if the model has no answer for one.
+func (x exam) answer(ctx context.Context, graphs []int32, opts RunOptions) (Answers, error) {
+	if err := x.require(x.data, graphs); err != nil {
+		return Answers{}, err
+	}
+	answers, err := x.model.answers(ctx, x.set, graphs, opts)
+	if err != nil {
+		return answers, err
+	}
+	return answers, answers.Overflow(x.data)
+}
+
+// labelsIn finds the model's targets by name, or else takes a lone target as the lone target.
+func (m *Model) labelsIn(data *dataset.Dataset) (dataset.Labels, error) {
+	if len(m.Task.Targets) == 1 && len(data.Labels.Names) == 1 {
+		return data.Labels, nil
+	}
+	labels, err := SelectLabels(data, m.Task.Targets)
+	if err != nil {
+		return labels, fmt.Errorf("the model cannot be scored: %w", err)
+	}
+	return labels, nil
+}
