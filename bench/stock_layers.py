@@ -1,4 +1,4 @@
-"""Time the training of a network of PyTorch Geometric's stock layers, on batches that bench wrote; print one JSON line."""
+"""Time a network of PyTorch Geometric's stock layers, on batches that bench wrote; print one JSON line."""
 
 import argparse
 import json
