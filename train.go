@@ -48,7 +48,7 @@ func Resumable(modelPath string) (*model.Checkpoint, error) {
 // left as it is until then. It keeps a checkpoint at CheckpointPath meanwhile,
 // and will not write over one that it was not asked to resume.
 //
-// A run that diverges after a good epoch saves its best model, beside any file
+// A run that diverges or fails to write its checkpoint saves its best model, beside any file
 // that is already at the path, and returns both a result and an error.
 func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
 	_, unfit := model.Resolve(opts.Device, settings.Precision)
@@ -84,6 +84,9 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 	}
 	if stopped != nil {
 		stopped = fmt.Errorf("%w; %s holds the last good weights, from epoch %d", stopped, modelPath, result.Model.Training.BestEpoch)
+	}
+	if stopped != nil && !errors.Is(stopped, train.ErrDiverged) {
+		return result, stopped // an earlier checkpoint can still be resumed
 	}
 	if err := os.Remove(opts.Checkpoint); !errors.Is(err, fs.ErrNotExist) {
 		stopped = errors.Join(stopped, err)

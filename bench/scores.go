@@ -27,8 +27,14 @@ type row struct {
 	Fold         string
 }
 
+// rowOf tells datasets apart by their contents, since two may have one name.
 func rowOf(data *dataset.Dataset, s model.Settings) row {
-	r := row{fmt.Sprintf("%s %s %v %d-epochs", filepath.Base(data.Path), s.Preset, s.Precision, s.Epochs), s.Model, s.Layers, s.Fold.String()}
+	source := model.SourceOf(data, data.Labels)
+	name := fmt.Sprintf("%s-%.6s", filepath.Base(data.Path), source.Fingerprint)
+	if data.Split != nil {
+		name += fmt.Sprintf("-%.6s", model.SplitFingerprint(data.Split))
+	}
+	r := row{fmt.Sprintf("%s %s %v %d-epochs", name, s.Preset, s.Precision, s.Epochs), s.Model, s.Layers, s.Fold.String()}
 	if !s.VirtualNode {
 		r.Setup += " no-virtual-node"
 	}

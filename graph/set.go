@@ -24,6 +24,14 @@ func (s *Set) Nodes(g int) int { return int(s.NodeStart[g+1] - s.NodeStart[g]) }
 // Edges returns the number of directed edges in graph g.
 func (s *Set) Edges(g int) int { return len(s.EdgeKinds(g)) }
 
+// Size returns the nodes and the directed edges in the listed graphs together.
+func (s *Set) Size(graphs []int32) (nodes, edges int) {
+	for _, g := range graphs {
+		nodes, edges = nodes+s.Nodes(int(g)), edges+s.Edges(int(g))
+	}
+	return nodes, edges
+}
+
 // Edge is one directed edge, with its ends counted from its graph's first node.
 type Edge struct {
 	From, To int32

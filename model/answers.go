@@ -57,11 +57,9 @@ func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(bl
 			return a, err
 		}
 		see(block, outputs)
-		before := nodes
-		for _, g := range block {
-			nodes += r.set.Nodes(int(g))
-		}
-		a.rowsRatio += (rowsRatio - a.rowsRatio) * (float64(nodes-before) / float64(nodes))
+		blockNodes, _ := r.set.Size(block)
+		nodes += blockNodes
+		a.rowsRatio += (rowsRatio - a.rowsRatio) * (float64(blockNodes) / float64(nodes))
 		a.values, done = append(a.values, t.decode(outputs)...), done+len(block)
 	}
 	return a, nil

@@ -49,7 +49,7 @@ func (r *Runner) Outputs(ctx context.Context, graphs []int32) (outputs []float32
 }
 
 // Bytes estimates what graphs take in a chunk if nothing folds.
-func (r *Runner) Bytes(graphs []int32) (bytes int) {
+func (r *Runner) Bytes(graphs []int32) int {
 	// A node has a row in one layer's input and a double one inside the next. An edge
 	// has an entry in each plan, and a row if its features are too varied to be shared.
 	const planEntryBytes = 32
@@ -57,10 +57,8 @@ func (r *Runner) Bytes(graphs []int32) (bytes int) {
 	if len(r.config.Edges.Mean) > 0 {
 		perEdge += 4 * r.config.Width
 	}
-	for _, g := range graphs {
-		bytes += perNode*r.set.Nodes(int(g)) + perEdge*r.set.Edges(int(g))
-	}
-	return bytes
+	nodes, edges := r.set.Size(graphs)
+	return perNode*nodes + perEdge*edges
 }
 
 func (r *Runner) chunks(graphs []int32) (chunks []nn.Order) {

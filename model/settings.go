@@ -85,8 +85,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("epochs must be at least 1, not %d", s.Epochs)
 	case s.Patience < 0:
 		return fmt.Errorf("patience must be at least 0, not %d", s.Patience)
-	case s.Batch < 1:
-		return fmt.Errorf("batch must be at least 1, not %d", s.Batch)
+	case s.Batch < 2:
+		return fmt.Errorf("batch must be at least 2, not %d: batch norm learns nothing from one graph", s.Batch)
 	case !(s.Rate > 0) || math.IsInf(s.Rate, 0):
 		return fmt.Errorf("the learning rate must be a positive number, not %g", s.Rate)
 	case !(s.Decay >= 0) || math.IsInf(s.Decay, 0):

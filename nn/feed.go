@@ -85,10 +85,10 @@ func (f *Feed) Batches(orders iter.Seq[Order]) iter.Seq[*Batch] {
 	}
 }
 
-// Shrink makes f hold one batch at a time, and has it take now the memory that an order needs.
-func (f *Feed) Shrink(order Order) {
+// Shrink makes f hold one batch at a time, and has it take now the memory that the orders need.
+func (f *Feed) Shrink(orders []Order) {
 	f.batches = f.batches[:1]
-	for range f.Batches(slices.Values([]Order{order})) {
+	for range f.Batches(slices.Values(orders)) {
 	}
 }
 

@@ -16,10 +16,8 @@ func (n *Network) Limit(bytes int, mostRepeats float64) { n.tape.Limit(bytes, mo
 
 // ScratchBytes bounds what the CPU's operations take for themselves on a batch.
 func (n *Network) ScratchBytes(set *graph.Set, graphs []int32) int {
-	nodes, edges, width := 0, 0, n.config.Width
-	for _, g := range graphs {
-		nodes, edges = nodes+set.Nodes(int(g)), edges+set.Edges(int(g))
-	}
+	nodes, edges := set.Size(graphs)
+	width := n.config.Width
 	// Partial sums of a weight's gradient and its packed copies; each thread's blocks; each block's shares; attention's coefficients.
 	floats := min(16*width*width, 1<<22) + 4*width*width + runtime.GOMAXPROCS(0)*2048*width + nodes*width/4 + edges
 	if set.EdgeFeatures.Kinds > 31 && n.config.Form != COS { // the gradient of many kinds of edge stores the nodes

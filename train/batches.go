@@ -15,7 +15,8 @@ import (
 // number, so a resumed run repeats an unbroken one.
 func (r *run) orders(first int) iter.Seq[nn.Order] {
 	settings, set := r.model.Training.Settings, r.data.Graphs
-	mostNodes := max(2*countNodes(set, r.train)/len(evenBatches(r.train, settings.Batch)), leastNodeCap)
+	nodes, _ := set.Size(r.train)
+	mostNodes := max(2*nodes/len(evenBatches(r.train, settings.Batch)), leastNodeCap)
 	return func(yield func(nn.Order) bool) {
 		for number := first; number <= settings.Epochs; number++ {
 			rng, shuffled := rand.New(rand.NewPCG(settings.Seed, uint64(number))), slices.Clone(r.train)
@@ -36,13 +37,6 @@ func (r *run) orders(first int) iter.Seq[nn.Order] {
 // leastNodeCap spares small batches, which vary most and cost little, from being cut.
 const leastNodeCap = 8192
 
-func countNodes(set *graph.Set, graphs []int32) (nodes int) {
-	for _, g := range graphs {
-		nodes += set.Nodes(int(g))
-	}
-	return nodes
-}
-
 // evenBatches cuts graphs into the fewest batches of at most size, all nearly
 // equal. A last batch of a few graphs would upset the running statistics.
 func evenBatches(graphs []int32, size int) [][]int32 {
@@ -53,9 +47,10 @@ func evenBatches(graphs []int32, size int) [][]int32 {
 	return batches
 }
 
-// capped cuts a batch with too many nodes into parts of about equal nodes. A graph that is too large by itself goes alone.
+// capped cuts a batch with too many nodes into parts of about equal nodes. A graph that is too
+// large by itself goes with the smallest, since batch norm learns nothing from one graph.
 func capped(set *graph.Set, batch []int32, mostNodes int) [][]int32 {
-	if len(batch) == 1 || countNodes(set, batch) <= mostNodes {
+	if nodes, _ := set.Size(batch); len(batch) < 4 || nodes <= mostNodes {
 		return [][]int32{batch}
 	}
 	largestFirst := slices.SortedStableFunc(slices.Values(batch), func(a, b int32) int { return cmp.Compare(set.Nodes(int(b)), set.Nodes(int(a))) })
@@ -67,6 +62,9 @@ func capped(set *graph.Set, batch []int32, mostNodes int) [][]int32 {
 		} else {
 			halves[1], excess = append(halves[1], g), excess-set.Nodes(int(g))
 		}
+	}
+	if last := len(halves[1]) - 1; len(halves[0]) == 1 {
+		halves[0], halves[1] = append(halves[0], halves[1][last]), halves[1][:last]
 	}
 	return append(capped(set, halves[0], mostNodes), capped(set, halves[1], mostNodes)...)
 }

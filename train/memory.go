@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"sort"
+	"strconv"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
@@ -31,42 +34,66 @@ func (r *run) fit(ctx context.Context, device backend.Backend) error {
 	if _, onCPU := device.(*cpu.Backend); !onCPU {
 		return errors.New("--memory bounds a run on the CPU; on a GPU, a smaller --batch or --precision bf16 takes less")
 	}
-	heaviest := r.heaviestOrder()
+	if from := r.opts.From; from != nil && from.Progress != nil { // its memory serves again, or it would count twice
+		r.saver.state.Progress, r.model.Weights = from.Progress, from.Weights
+	}
+	heaviest := r.heaviestOrders()
 	least, most, scorer, err := r.rehearse(ctx, heaviest)
 	if err != nil {
 		return err
 	}
 	debug.FreeOSMemory()
 	r.feed.Shrink(heaviest)
-	heap := r.heapBytes()
+	heap, scratch := r.heapBytes(), 0
 	runtime.KeepAlive(scorer) // its plans stand in for the real runner's
+	for _, order := range heaviest {
+		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, order.Graphs))
+	}
 	const program = 24 << 20
-	rest := program + heap + device.PeakBytes() + r.network.ScratchBytes(r.data.Graphs, heaviest.Graphs)
-	if rest+least > r.opts.Memory {
-		return TooLittleMemory{r.opts.Memory, rest + least + rest/50} // the heap differs a little between runs
+	rest, soFar := program+heap+device.PeakBytes()+scratch, peakResidentBytes()
+	if max(rest+least, soFar) > r.opts.Memory {
+		return TooLittleMemory{r.opts.Memory, max(rest+least+rest/50, soFar+soFar/5)} // both differ a little between runs
 	}
 	debug.SetMemoryLimit(min(int64(heap), debug.SetMemoryLimit(-1)))
-	r.network.Limit(min(r.opts.Memory-rest, 2*most), math.Inf(1))
+	// A system may refuse to map far more than it has, even if that is never touched.
+	r.network.Limit(min(r.opts.Memory-rest, 4*most+1<<30), math.Inf(1))
 	return nil
 }
 
-// heaviestOrder looks at the first hundred epochs, whose batches the later ones will hardly outgrow.
-func (r *run) heaviestOrder() (heaviest nn.Order) {
-	most, seen := 0, 0
+var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// peakResidentBytes returns the most that the process has held, as in reading the data. Only Linux tells.
+func peakResidentBytes() (bytes int) {
+	status, _ := os.ReadFile("/proc/self/status")
+	if match := highWaterMark.FindSubmatch(status); match != nil {
+		bytes, _ = strconv.Atoi(string(match[1]))
+	}
+	return bytes << 10
+}
+
+// heaviestOrders returns the batches with the most nodes, edges, and both together, in the
+// first hundred epochs. Later ones will hardly outgrow them.
+func (r *run) heaviestOrders() []nn.Order {
+	var heaviest [3]nn.Order
+	var most [3]int
+	seen := 0
 	for order := range r.orders(1) {
-		if bytes := r.runner.Bytes(order.Graphs); bytes > most {
-			heaviest, most = order, bytes
+		nodes, edges := r.data.Graphs.Size(order.Graphs)
+		for i, weight := range [...]int{nodes, edges, r.runner.Bytes(order.Graphs)} {
+			if weight >= most[i] {
+				heaviest[i], most[i] = order, weight
+			}
 		}
 		if seen += len(order.Graphs); seen >= 100*len(r.train) {
 			break
 		}
 	}
-	return heaviest
+	return slices.CompactFunc(heaviest[:], func(a, b nn.Order) bool { return slices.Equal(a.Graphs, b.Graphs) })
 }
 
-// rehearse counts the activations of a step, unfolded since other batches may fold less, and of the scoring.
-// It returns the least memory in which they run, and how much they take if nothing is recomputed.
-func (r *run) rehearse(ctx context.Context, heaviest nn.Order) (least, most int, scorer *model.Runner, err error) {
+// rehearse counts the activations of those steps, unfolded since other batches may fold less, and of the scoring.
+// It returns the least memory in which they run, and how much a step keeps if nothing is recomputed.
+func (r *run) rehearse(ctx context.Context, heaviest []nn.Order) (least, most int, scorer *model.Runner, err error) {
 	settings := r.model.Training.Settings
 	device, err := counting.Device{}.Open(0, settings.Precision)
 	if err != nil {
@@ -82,22 +109,21 @@ func (r *run) rehearse(ctx context.Context, heaviest nn.Order) (least, most int,
 
 	const margin, step = 1.03, 1 << 16
 	const mostRepeats = 4 // beyond this a step takes ever longer, for ever less memory
-	labels := r.truth.AppendLabels(nil, heaviest.Graphs)
-	for batch := range network.NewFeed(r.data.Graphs, fold.Off, true).Batches(slices.Values([]nn.Order{heaviest})) {
-		fits := func() (fits bool) {
+	feed := network.NewFeed(r.data.Graphs, fold.Off, true)
+	feed.Shrink(nil)
+	for batch := range feed.Batches(slices.Values(heaviest)) {
+		labels := r.truth.AppendLabels(nil, batch.Graphs)
+		fits := func(steps int) (fits bool) {
 			var failure error
 			defer func() { fits = !errors.Is(failure, nn.ErrOverBudget) }()
 			defer backend.Recover(&failure)
-			learner.Step(batch, labels)
+			network.Limit(steps*step, mostRepeats)
+			most = max(most, learner.Step(batch, labels))
 			learner.Losses()
 			return
 		}
-		fits()
-		most = device.PeakBytes() - fixed + step
-		least = step * sort.Search(most/step, func(steps int) bool {
-			network.Limit(steps*step, mostRepeats)
-			return fits()
-		})
+		const beyondAnyMachine = math.MaxInt / step / 2
+		least = max(least, step*sort.Search(beyondAnyMachine, fits))
 	}
 	network.Limit(0, 0) // so that it holds on to no plan
 	return int(margin*float64(max(least, scoring))) + step, most, scorer, nil
@@ -109,6 +135,9 @@ func (r *run) heapBytes() int {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	checkpoint, outputs := 3*r.model.Network.Weights(), min(max(len(r.valid), len(r.test))*r.model.Network.Outputs, model.MaxOutputs)
+	if len(r.saver.state.Progress.Weights) > 0 {
+		checkpoint = 0 // it is there already
+	}
 	live := int(stats.HeapAlloc) + 4*checkpoint + 8*outputs
 	return live + live/8 + 12<<20
 }

@@ -22,7 +22,7 @@ type Options struct {
 	Checkpoint string       // a file to keep the run's state in; optional
 	// Memory, if it is not 0, bounds the process's resident bytes on the CPU. The run recomputes
 	// activations to stay under it, or fails at the start with a TooLittleMemory.
-	// It sets Go's own memory limit meanwhile, and counts on having the process to itself.
+	// It sets Go's own memory limit meanwhile, counts on having the process to itself, and overwrites From.
 	Memory int
 	// From is a checkpoint to go on from. Its data and settings must be this
 	// run's, apart from Epochs, Patience and Precision. A finished model is only scored again.
@@ -67,8 +67,8 @@ var (
 	ErrCannotResume = errors.New("cannot resume")
 )
 
-// Run trains a model. If it diverges after a good epoch, it returns the best
-// model so far together with an error that wraps ErrDiverged.
+// Run trains a model. If it diverges after a good epoch, or a checkpoint cannot be written
+// while epochs remain, it returns the best model so far together with the error.
 func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, opts Options) (_ *Result, err error) {
 	p, err := newProblem(data, settings)
 	if err != nil {
@@ -86,7 +86,7 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	defer device.Close()
 	defer backend.Recover(&err)
 	r := newRun(device, p, opts)
-	defer func() { err = cmp.Or(err, r.saver.finish()) }() // if the device fails
+	defer func() { _ = r.saver.finish() }() // if the device fails
 	if opts.Memory > 0 {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 		if err := r.fit(ctx, device); err != nil {
@@ -98,11 +98,11 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	}
 
 	stopped := r.epochs(ctx)
-	if err := r.saver.finish(); err != nil {
-		return nil, err
-	}
-	if stopped != nil && (!errors.Is(stopped, ErrDiverged) || p.model.Training.BestEpoch == 0) {
-		return nil, stopped
+	// A checkpoint that cannot be written stops a run, but costs it no model.
+	unsaved := r.saver.finish()
+	hasModel := stopped == nil || p.model.Training.BestEpoch > 0 && (errors.Is(stopped, ErrDiverged) || errors.Is(stopped, unsaved))
+	if !hasModel {
+		return nil, cmp.Or(unsaved, stopped)
 	}
 	result, err := r.result(ctx)
 	if err != nil {

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/graphtest"
 	"github.com/graphfold/graphfold/metric"
@@ -196,7 +199,7 @@ func TestADivergedRunKeepsItsLastGoodWeights(t *testing.T) {
 func TestTinyDataTrains(t *testing.T) {
 	for graphs := 1; graphs <= 6; graphs++ {
 		s := small(2)
-		s.Batch, s.Task = 1+graphs%2*3, model.Regression
+		s.Batch, s.Task = 2+graphs%2*2, model.Regression
 		if r := mustRun(t, chains(graphs, measured), s, Options{}); r.Model.Validate() != nil {
 			t.Errorf("%d graphs: %v", graphs, r.Model.Validate())
 		}
@@ -244,11 +247,11 @@ func TestAGPURunRepeatsAndMovesBetweenDevices(t *testing.T) {
 	}
 }
 
-func TestAHugeGraphGoesAloneAndNoBatchPassesTheCap(t *testing.T) {
+func TestAHugeGraphGoesWithOneOtherAndNoOtherBatchPassesTheCap(t *testing.T) {
 	set := graphtest.Rings(5, 1000, 5, 40, 5, 40, 40, 5)
 	parts := capped(set, set.All(), 100)
 	for _, part := range parts {
-		if nodes := countNodes(set, part); nodes > 100 && len(part) > 1 {
+		if nodes, _ := set.Size(part); len(part) < 2 || nodes > 100 && nodes != 1005 {
 			t.Errorf("%v has %d nodes", part, nodes)
 		}
 	}
@@ -279,5 +282,39 @@ func TestConstantFeaturesDoNotTurnPredictionsIntoNoise(t *testing.T) {
 				t.Errorf("constant %s: the validation loss of epoch %d is %v", name, epoch.Number, epoch.ValidLoss)
 			}
 		}
+	}
+}
+
+func TestAnUnwritableCheckpointCostsNoModel(t *testing.T) {
+	data, opts := chains(40, binary), Options{Checkpoint: filepath.Join(t.TempDir(), "absent", "c")}
+	if got, want := mustRun(t, data, small(1), opts), mustRun(t, data, small(1), Options{}); !reflect.DeepEqual(got.Model, want.Model) {
+		t.Error("the finished model differs")
+	}
+	endless := small(math.MaxInt32)
+	endless.Patience = 0
+	if r, err := Run(t.Context(), data, endless, opts); !errors.Is(err, fs.ErrNotExist) || r == nil || r.Model.Validate() != nil {
+		t.Errorf("got %v and %v, want the best model so far and the write's error", r, err)
+	}
+}
+
+// One batch has by far the most nodes, and another by far the most edges.
+func TestTheLeastMemoryServesEveryKindOfBatch(t *testing.T) {
+	data := chains(30, binary)
+	data.Graphs.Append(make([]int32, 8000), nil)
+	data.Graphs.Append(make([]int32, 400), make([]graph.Edge, 60_000))
+	data.Labels.Values, data.Split = append(data.Labels.Values, 0, 1), &dataset.Split{Train: data.Graphs.All()}
+	s := small(3)
+	s.Width, s.Batch, s.Fold = 64, 4, fold.Off
+	p, err := newProblem(data, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	device := cpu.New(1)
+	defer device.Close()
+	r := newRun(device, p, Options{})
+	least, _, _, err := r.rehearse(t.Context(), r.heaviestOrders())
+	r.network.Limit(least, math.Inf(1))
+	if err := cmp.Or(err, r.epochs(t.Context())); err != nil || !reflect.DeepEqual(r.model.Weights, mustRun(t, data, s, Options{}).Model.Weights) {
+		t.Errorf("within %d bytes, the weights differ (%v)", least, err)
 	}
 }
