@@ -34,5 +34,6 @@ func (g gin) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
 	if g.edges != nil {
 		messages.Edge = g.edges.forward(t, &at.edges)
 	}
+	g.mlp.around.Forget = at.forget
 	return g.mlp.forward(t, at.Count, t.Aggregate(h, messages))
 }

@@ -25,6 +25,7 @@ type stage struct {
 	*fold.Level
 	*entryWiring
 	dropout float32 // on rows of nodes and of edges
+	forget  bool    // it may recompute rows rather than keep them
 }
 
 // layer is a conv, then batch norm and an activation, and dropout. The paper's form has its

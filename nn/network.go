@@ -103,6 +103,8 @@ func (n *Network) nodeRows(b *Batch) *tape.Value {
 	}
 	for i, layer := range n.layers {
 		at.Level, at.entryWiring = b.Plan.Levels[i], &b.levels[min(i, len(b.levels)-1)]
+		// The early layers have the fewest rows to compute again, and the last two's would be back at once.
+		at.forget = n.device.Traits().Forgets && i < len(n.layers)-2
 		if v != nil {
 			h, v = n.virtual.exchange(t, i, h, v, at)
 		}

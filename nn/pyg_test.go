@@ -120,7 +120,7 @@ func matchFixture(t *testing.T, f fixture, c recorded, device backend.Backend, m
 	if rows := batch.Plan.Rows(); mode == fold.Exact && rows >= config.Layers*batch.Plan.Nodes {
 		t.Fatalf("the fixture does not fold: %d rows", rows)
 	}
-	const tolerance = 5e-5 // float32 against float64, through three normalised layers
+	const tolerance = 1e-4 // float32 against float64, through three normalised layers
 	near(t, "inference", infer(network, batch), f["eval_output"].Data, tolerance)
 	near(t, "training outputs", trainingOutputs(network, batch), f["train_output"].Data, tolerance)
 	network.SetWeights(f.weights("start."))

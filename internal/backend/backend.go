@@ -76,7 +76,8 @@ type Backend interface {
 type Traits struct {
 	Name      string // for a person
 	Precision Precision
-	Builders  int // how many batches are to be built at once, to keep it fed
+	Builders  int  // how many batches are to be built at once, to keep it fed
+	Forgets   bool // its memory is dearer than its products, so a pass should keep less and recompute it
 }
 
 // Memory is a run of floats on a device.

@@ -32,7 +32,12 @@ const (
 )
 
 // Around is what goes with a batch normalisation: dropout(After(norm(Before(x)))), where Before and After are slopes.
-type Around struct{ Before, After, Dropout float32 }
+type Around struct {
+	Before, After, Dropout float32
+	// Forget drops x's rows at the next Normalize, which must store all that is
+	// made from them. The backward pass computes them again.
+	Forget bool
+}
 
 // Normalize returns the batch normalisation of x, whose row i stands for count[i] rows.
 func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Value {
@@ -44,22 +49,49 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Valu
 		Weight: p.Weight.Value, Bias: p.Bias.Value, Mean: p.Mean.Value, Variance: p.Variance.Value,
 		Affine: t.full(backend.AffineRows, cols), // small, and kept to the end, since Mean may move its use
 	}
-	var stored backend.Matrix
+	source := x.rows
 	if t.training {
 		if p, ok := x.rows.(*backend.Product); ok {
 			norm.Omitted, p.Bias = p.Bias, backend.Matrix{}
 		}
-		stored = t.hold(x)
+		stored := t.hold(x)
 		t.device.StoreAndFit(stored, x.rows, count, norm)
 		x.rows = stored
+		t.forget()
 	} else {
 		t.device.Freeze(norm)
 	}
-	out := t.derive(&backend.Activation{X: x.rows, Affine: norm.Affine, Slope: around.After, Dropout: t.mask(around.Dropout)}, func(out *Value) {
-		passBack(x, out, &backend.NormGradient{Sink: out.sink, X: stored, Count: count, Affine: norm.Affine, Slope: around.Before})
+	act := &backend.Activation{X: x.rows, Affine: norm.Affine, Slope: around.After, Dropout: t.mask(around.Dropout)}
+	if t.training && around.Forget {
+		t.forgettable = &forgettable{x, source, act}
+	}
+	out := t.derive(act, func(out *Value) {
+		passBack(x, out, &backend.NormGradient{Sink: out.sink, X: act.X.(backend.Matrix), Count: count, Affine: norm.Affine, Slope: around.Before})
 	}, x)
 	out.sink.Weight, out.sink.Bias = p.Weight.Grad, p.Bias.Grad
 	return out
+}
+
+// forgettable is stored rows, what they were made from, and their one reader.
+type forgettable struct {
+	value  *Value
+	source backend.Rows
+	reader *backend.Activation
+}
+
+func (t *Tape) forget() {
+	f := t.forgettable
+	if f == nil {
+		return
+	}
+	last := len(f.value.held) - 1
+	t.arena.Free(f.value.held[last])
+	t.forgettable, f.value.held = nil, f.value.held[:last]
+	t.steps = append(t.steps, func() {
+		again := t.hold(f.value)
+		t.device.Store(again, f.source)
+		f.reader.X = again
+	})
 }
 
 // Dropout returns x with a share of its cells dropped, when training.

@@ -15,14 +15,15 @@ import (
 
 // Tape runs passes on one device, out of one arena.
 type Tape struct {
-	device    backend.Backend
-	arena     arena
-	half      bool // activations and their gradients are stored in bfloat16
-	training  bool
-	unwinding bool // the backward pass has begun
-	masks     rand.PCG
-	steps     []func()
-	shared    []*Value
+	device      backend.Backend
+	arena       arena
+	half        bool // activations and their gradients are stored in bfloat16
+	training    bool
+	unwinding   bool // the backward pass has begun
+	masks       rand.PCG
+	steps       []func()
+	shared      []*Value
+	forgettable *forgettable
 }
 
 // arena is the device's, or a budget.
@@ -52,6 +53,7 @@ func (t *Tape) BeginInference() {
 	t.arena.Reset()
 	clear(t.steps)
 	clear(t.shared)
+	t.forgettable = nil
 	t.training, t.unwinding, t.steps, t.shared = false, false, t.steps[:0], t.shared[:0]
 }
 

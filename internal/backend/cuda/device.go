@@ -74,7 +74,7 @@ func (d *Device) Open(threads int, p backend.Precision) (_ backend.Backend, err 
 	const mostBuilders = 24 // more than any card has needed; each holds a batch
 	b := &Backend{
 		Device: d, products: map[driver.Factors]*driver.Product{}, resident: map[occupant]int{},
-		traits: backend.Traits{Name: d.card.Name, Precision: p, Builders: min(max(threads-1, 1), mostBuilders)},
+		traits: backend.Traits{Name: d.card.Name, Precision: p, Forgets: true, Builders: min(max(threads-1, 1), mostBuilders)},
 	}
 	b.arena = backend.NewArena(b)
 	defer func() {

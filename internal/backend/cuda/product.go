@@ -11,7 +11,7 @@ import (
 // product leaves out p's bias.
 func (b *Backend) product(dst backend.Matrix, p *backend.Product, add bool) {
 	borrowed := len(b.borrowed)
-	b.multiply(dst, factor{Matrix: b.operand(p.X, backend.Matrix{})}, factor{Matrix: b.weight(p)}, add)
+	b.multiply(dst, factor{Matrix: b.operand(p.X, backend.Matrix{})}, factor{Matrix: b.weight(p)}, 1, add)
 	b.giveBack(borrowed)
 }
 
@@ -37,13 +37,39 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 	if spent = x.Grad; x.Add {
 		spent = backend.Matrix{}
 	}
-	b.multiply(weight, factor{b.operand(p.X, spent), true}, factor{Matrix: g}, false)
+	b.weightGradient(weight, b.operand(p.X, spent), g)
 	if x.Grad.Exists() {
-		b.multiply(x.Grad, factor{Matrix: g}, factor{b.weight(p), true}, x.Add)
+		b.multiply(x.Grad, factor{Matrix: g}, factor{b.weight(p), true}, 1, x.Add)
 		if stored, a, ok := backend.Gatherable(p.X); ok && a != nil {
 			b.carry(x, x.Grad, stored, a)
 		}
 	}
+}
+
+// weightGradient sets dst to xᵀ·g. That is a long sum into few cells, and left to itself cuBLAS
+// may give all of it to four multiprocessors. So the rows are cut into parts, whose products are added.
+func (b *Backend) weightGradient(dst, x, g backend.Matrix) {
+	const tile, fewestRows, mostParts = 128, 64, 64
+	tiles := ceilDiv(dst.Rows, tile) * ceilDiv(dst.Cols, tile)
+	parts := min(b.card.Multiprocessors/tiles, x.Rows/fewestRows, mostParts)
+	if parts < 2 {
+		b.multiply(dst, factor{x, true}, factor{Matrix: g}, 1, false)
+		return
+	}
+	defer b.giveBack(len(b.borrowed))
+	each, shares := x.Rows/parts, b.borrow(backend.Matrix{Rows: parts, Cols: dst.Floats()}, false)
+	first := backend.Matrix{Memory: shares.Memory, Offset: shares.Offset, Rows: dst.Rows, Cols: dst.Cols}
+	rows := func(m backend.Matrix, from, n int) backend.Matrix {
+		m = m.Row(from)
+		m.Rows = n
+		return m
+	}
+	b.multiply(first, factor{rows(x, 0, each), true}, factor{Matrix: rows(g, 0, each)}, parts, false)
+	if done := parts * each; done < x.Rows {
+		b.multiply(first, factor{rows(x, done, x.Rows-done), true}, factor{Matrix: rows(g, done, x.Rows-done)}, 1, true)
+	}
+	cells := int32(dst.Floats())
+	launch(b, tiled(cells, tile, 1, 1), kernel.Totals{Shares: floats(shares), Bias: floats(dst), Blocks: int32(parts), Quantities: 1, Cols: cells})
 }
 
 // operand returns x stored in the type that products read, in space if that exists and has the type.
@@ -78,16 +104,15 @@ func (f factor) layout() driver.Layout {
 	return driver.Layout{Rows: f.Rows, Cols: backend.Pad(f.Cols), Half: f.Half, Transposed: f.transposed}
 }
 
-// maxWorkspace lets cuBLAS split the long sum of a weight's gradient among the multiprocessors.
-const maxWorkspace = 8 << 20
+const maxWorkspace = 4 << 20
 
-// multiply sets dst to x·y, or adds that to it.
-func (b *Backend) multiply(dst backend.Matrix, x, y factor, add bool) {
+// multiply sets dst to x·y, or adds that to it, and does the same for the batches that follow all three.
+func (b *Backend) multiply(dst backend.Matrix, x, y factor, batches int, add bool) {
 	if x.Rows == 0 {
 		b.stream.Clear(address(dst), dst.Floats())
 		return
 	}
-	exact := driver.Factors{Dst: factor{Matrix: dst}.layout(), A: x.layout(), B: y.layout(), TF32: b.traits.Precision == backend.TF32}
+	exact := driver.Factors{Dst: factor{Matrix: dst}.layout(), A: x.layout(), B: y.layout(), Batches: batches, TF32: b.traits.Precision == backend.TF32}
 	// Every batch has other rows, and cuBLAS takes longer to choose a way than to launch it.
 	class := exact
 	if class.A.Rows = sizeClass(x.Rows); x.transposed {

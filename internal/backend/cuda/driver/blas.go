@@ -67,6 +67,7 @@ type Layout struct {
 type Factors struct {
 	Dst, A, B Layout
 	TF32      bool
+	Batches   int // of such products; each matrix's next lies right after it
 }
 
 // Product is a way to multiply that cuBLAS chose for some Factors. It mostly serves
@@ -84,6 +85,9 @@ type Product struct {
 		_         [3]uint64
 	}
 }
+
+// Attributes of a layout.
+const layoutColumns, batchCount, batchStride = 3, 5, 6
 
 // set gives an attribute its value.
 func set[T any](f *function, object, attribute uintptr, value T) {
@@ -107,6 +111,10 @@ func (b BLAS) NewProduct(f Factors, maxWorkspace int) *Product {
 		}
 		p.rows[i] = uint64(l.Rows)
 		lt.layoutCreate.must(uintptr(unsafe.Pointer(&p.layouts[i])), cells, uintptr(l.Cols), uintptr(l.Rows), uintptr(l.Cols))
+		if f.Batches > 1 {
+			set(&lt.layoutSet, p.layouts[i], batchCount, int32(f.Batches))
+			set(&lt.layoutSet, p.layouts[i], batchStride, int64(l.Rows*l.Cols))
+		}
 		if l.Transposed {
 			set(&lt.descSet, p.operation, [...]uintptr{transposeFirst, transposeSecond}[i], int32(1))
 		}
@@ -136,11 +144,14 @@ func (p *Product) WorkspaceBytes() int { return int(p.choice.workspace) }
 
 // Run queues dst = keep·dst + a·b, or reports that p does not serve these rows.
 func (p *Product) Run(s Stream, f Factors, keep float32, dst, a, b, workspace Address) (served bool) {
-	const columns, invalidValue, notSupported = 3, 7, 15
+	const invalidValue, notSupported = 7, 15
 	for i, l := range [...]Layout{f.B, f.A, f.Dst} {
 		if rows := uint64(l.Rows); p.rows[i] != rows {
 			p.rows[i] = rows
-			set(&lt.layoutSet, p.layouts[i], columns, rows)
+			set(&lt.layoutSet, p.layouts[i], layoutColumns, rows)
+			if f.Batches > 1 {
+				set(&lt.layoutSet, p.layouts[i], batchStride, int64(l.Rows*l.Cols))
+			}
 		}
 	}
 	p.scales = [2]float32{1, keep}

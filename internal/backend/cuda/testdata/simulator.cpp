@@ -76,7 +76,8 @@ int allocate(void** memory, size_t bytes) {
 struct Layout {
   int type;
   uint64_t rows, cols;
-  int64_t stride;
+  int64_t stride, batchStride = 0;
+  int batches = 1;
 };
 
 struct Operation {
@@ -161,7 +162,10 @@ int cublasLtMatmulDescCreate(Operation** op, int compute, int) { return *op = ne
 int cublasLtMatmulDescSetAttribute(Operation* op, int attribute, const int* value, size_t) { return op->transposed[attribute - 3] = *value, 0; }
 int cublasLtMatmulDescDestroy(Operation* op) { return delete op, 0; }
 int cublasLtMatrixLayoutCreate(Layout** l, int type, uint64_t rows, uint64_t cols, int64_t stride) { return *l = new Layout{type, rows, cols, stride}, 0; }
-int cublasLtMatrixLayoutSetAttribute(Layout* l, int attribute, const uint64_t* value, size_t) { return (attribute == 2 ? l->rows : l->cols) = *value, 0; }
+int cublasLtMatrixLayoutSetAttribute(Layout* l, int attribute, const void* value, size_t bytes) {
+  void* fields[] = {0, 0, &l->rows, &l->cols, &l->stride, &l->batches, &l->batchStride};
+  return bytes == (attribute == 5 ? 4 : 8) ? memcpy(fields[attribute], value, bytes), 0 : 7;
+}
 int cublasLtMatrixLayoutDestroy(Layout* l) { return delete l, 0; }
 int cublasLtMatmulPreferenceCreate(void** preference) { return *preference = &lock, 0; }
 int cublasLtMatmulPreferenceSetAttribute(void*, int, const void*, size_t) { return 0; }
@@ -170,7 +174,7 @@ int cublasLtMatmulPreferenceDestroy(void*) { return 0; }
 int cublasLtMatmulAlgoGetHeuristic(void*, Operation* op, Layout* a, Layout* b, Layout*, Layout* d, void*, int, uint64_t* choice, int* found) {
   auto side = [](const Layout* l, bool second) { return second ? l->cols : l->rows; };
   choice[0] = b->cols, choice[8] = 4096;  // what it was chosen for, and the workspace
-  *found = a->type == b->type && (a->type == Bfloat16 || d->type == a->type) && side(a, op->transposed[0]) == d->rows &&
+  *found = a->batches == d->batches && b->batches == d->batches && a->type == b->type && (a->type == Bfloat16 || d->type == a->type) && side(a, op->transposed[0]) == d->rows &&
            side(b, !op->transposed[1]) == d->cols && side(a, !op->transposed[0]) == side(b, op->transposed[1]);
   return 0;
 }
@@ -183,7 +187,9 @@ int cublasLtMatmul(void* handle, Operation* operation, const float* alpha, const
   cublasLtMatmulAlgoGetHeuristic(handle, operation, aLayout, bLayout, dLayout, dLayout, nullptr, 1, choice, &fits);
   if (!fits || (uintptr_t)workspace % 256 || ((uintptr_t)a | (uintptr_t)b | (uintptr_t)d) % 32) return 7;
   if (*algorithm != bLayout->cols && bLayout->cols % 5 == 0) return 15;  // some choices do not carry over
-  s->add([=, op = *operation, la = *aLayout, lb = *bLayout, ld = *dLayout, alpha = *alpha, beta = *beta] {
+  auto inBatch = [](const void* data, const Layout* l, int batch) { return (char*)data + batch * l->batchStride * (l->type == Bfloat16 ? 2 : 4); };
+  for (int n = 0; n < dLayout->batches; n++) s->add([=, a = inBatch(a, aLayout, n), b = inBatch(b, bLayout, n), d = inBatch(d, dLayout, n),
+                                                     op = *operation, la = *aLayout, lb = *bLayout, ld = *dLayout, alpha = *alpha, beta = *beta] {
     memset(workspace, 0xFF, bytes);
     uint64_t depth = op.transposed[0] ? la.rows : la.cols;
     std::vector<float> left(ld.rows * depth);
