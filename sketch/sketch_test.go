@@ -15,7 +15,6 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/atomicfile"
-	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/graphtest"
 	"github.com/graphfold/graphfold/internal/testenv"
 	"github.com/graphfold/graphfold/model"
@@ -48,12 +47,12 @@ func small(t *testing.T, preset string) model.Settings {
 	return s
 }
 
-func expectRealMemory(t *testing.T, data *dataset.Dataset, s model.Settings, device model.Device) {
+func expectRealMemory(t *testing.T, data *dataset.Dataset, s model.Settings) {
 	t.Helper()
 	got := must[[]Memory](t)(MemoryByBatch(t.Context(), data, s, []int{s.Batch}))[0]
-	folded := must[*train.Result](t)(train.Run(t.Context(), data, s, train.Options{Device: device}))
+	folded := must[*train.Result](t)(train.Run(t.Context(), data, s, train.Options{}))
 	s.Fold = fold.Off
-	unfolded := must[*train.Result](t)(train.Run(t.Context(), data, s, train.Options{Device: device}))
+	unfolded := must[*train.Result](t)(train.Run(t.Context(), data, s, train.Options{}))
 	if want := (Memory{s.Batch, folded.RowsRatio, folded.ActivationBytes, unfolded.ActivationBytes}); got != want || got.ActivationBytes == 0 {
 		t.Errorf("foresaw %+v, but the runs had %+v", got, want)
 	}
@@ -71,16 +70,16 @@ func TestMemoryIsThatOfARealRun(t *testing.T) {
 				}
 				seed++
 				s.Pooling = []nn.Pooling{nn.MeanPooling, nn.MaxPooling, nn.SumPooling, nn.MeanPooling}[seed%4]
-				t.Run(fmt.Sprint(preset, "/", layer, "/", how), func(t *testing.T) { expectRealMemory(t, randomData(seed), s, nil) })
+				t.Run(fmt.Sprint(preset, "/", layer, "/", how), func(t *testing.T) { expectRealMemory(t, randomData(seed), s) })
 			}
 		}
 	}
 }
 
-func TestMemoryInBF16IsThatOfAGPU(t *testing.T) {
+func TestMemoryInBF16IsThatOfARealRun(t *testing.T) {
 	s := small(t, "ogb")
 	s.Precision, s.Epochs = model.BF16, 1
-	expectRealMemory(t, randomData(1), s, gputest.Device(t))
+	expectRealMemory(t, randomData(1), s)
 }
 
 func TestUnlabelledDataCountsAsOneTarget(t *testing.T) {

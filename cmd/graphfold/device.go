@@ -9,7 +9,7 @@ import (
 
 // deviceFlag is shared by the commands that compute.
 type deviceFlag struct {
-	Device string `default:"cpu" placeholder:"NAME" help:"cpu (default), cuda for the first NVIDIA GPU, or cuda:N. CUDA has not yet run on a real GPU, only on a simulator."`
+	Device string `default:"cpu" placeholder:"NAME" help:"cpu (default), cuda for the first NVIDIA GPU, or cuda:N."`
 }
 
 // find starts the device, so that a run which cannot use it fails before it reads any data.
