@@ -43,7 +43,7 @@ func (o outcome) gradientArrays() map[string][]float32 {
 // outputs, since rounding moves some ReLUs' inputs across zero.
 func (tr trial) expectClose(t *testing.T) {
 	want := tr.run(2)
-	for precision, most := range map[backend.Precision][2]float64{backend.F32: {1e-4, 5e-3}, backend.TF32: {1e-2, 0.15}, backend.BF16: {0.08, 0.4}} {
+	for precision, most := range map[backend.Precision][2]float64{backend.F32: {1e-4, 5e-3}, backend.TF32: {5e-3, 0.1}, backend.BF16: {0.05, 0.3}} {
 		got := tr.runOn(gputest.Open(t, precision))
 		outputs := func(o outcome) map[string][]float32 { return map[string][]float32{"": o.inferred, "t": o.trained} }
 		off := [2]float64{distance(outputs(got), outputs(want)), distance(got.gradientArrays(), want.gradientArrays())}
