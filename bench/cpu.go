@@ -31,10 +31,8 @@ func (o *cpuCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	nodesPerGraph := 0.0
-	for _, g := range data.Split.Train {
-		nodesPerGraph += float64(data.Graphs.Nodes(int(g))) / float64(len(data.Split.Train))
-	}
+	nodes, _ := data.Graphs.Size(data.Split.Train)
+	nodesPerGraph := float64(nodes) / float64(len(data.Split.Train))
 	// A row meets two products of 2·width² multiply-adds, in three passes.
 	trainingRate := r.train.GraphsPerSecond * nodesPerGraph * r.train.RowsRatio * float64(o.Layers*24*o.Width*o.Width)
 	epoch := float64(len(data.Split.Train)) / r.train.GraphsPerSecond

@@ -35,6 +35,30 @@ type Training struct {
 	BestEpoch int      `json:"best_epoch"` // from 1: the epoch whose weights the model has
 }
 
+// Valid returns the validation score of the best epoch, which is undefined before the first.
+func (t Training) Valid() Number {
+	if t.BestEpoch == 0 {
+		return Undefined()
+	}
+	return t.History[t.BestEpoch-1].Valid
+}
+
+// RowsRatio returns folded rows over unfolded, as a mean of the epochs.
+func (t Training) RowsRatio() (mean float64) {
+	for _, epoch := range t.History {
+		mean += epoch.RowsRatio / float64(len(t.History))
+	}
+	return mean
+}
+
+// ActivationBytes returns the most that any epoch kept for a backward pass.
+func (t Training) ActivationBytes() (most int) {
+	for _, epoch := range t.History {
+		most = max(most, epoch.ActivationBytes)
+	}
+	return most
+}
+
 // Source identifies the data that a model was trained on.
 type Source struct {
 	Name             string `json:"name"`

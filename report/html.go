@@ -42,10 +42,7 @@ func (r *run) Shape() string {
 }
 
 func (r *run) Valid() model.Number {
-	if r.Training.BestEpoch == 0 {
-		return model.Undefined()
-	}
-	return r.Training.History[r.Training.BestEpoch-1].Valid
+	return r.Training.Valid()
 }
 
 func (r *run) Test() string {
@@ -56,17 +53,9 @@ func (r *run) Test() string {
 }
 
 func (r *run) Rows() string {
-	var share float64
-	for _, epoch := range r.Training.History {
-		share += epoch.RowsRatio / float64(len(r.Training.History))
-	}
-	return fmt.Sprintf("%.1f%%", 100*share)
+	return fmt.Sprintf("%.1f%%", 100*r.Training.RowsRatio())
 }
 
 func (r *run) Activations() string {
-	var bytes int
-	for _, epoch := range r.Training.History {
-		bytes = max(bytes, epoch.ActivationBytes)
-	}
-	return fmt.Sprintf("%.2f MB", float64(bytes)/1e6)
+	return fmt.Sprintf("%.2f MB", float64(r.Training.ActivationBytes())/1e6)
 }

@@ -60,12 +60,10 @@ func (r *run) fit(ctx context.Context, device backend.Backend) error {
 	return nil
 }
 
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
 // peakResidentBytes returns the most that the process has held, as in reading the data. Only Linux tells.
 func peakResidentBytes() (bytes int) {
 	status, _ := os.ReadFile("/proc/self/status")
-	if match := highWaterMark.FindSubmatch(status); match != nil {
+	if match := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status); match != nil {
 		bytes, _ = strconv.Atoi(string(match[1]))
 	}
 	return bytes << 10

@@ -150,15 +150,11 @@ func (r *run) result(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{
-		Model: r.model, Valid: record.History[record.BestEpoch-1].Valid, Test: model.Number(r.truth.Score(answers).Mean),
+	return &Result{
+		Model: r.model, Valid: record.Valid(), Test: model.Number(r.truth.Score(answers).Mean),
 		TestError: answers.Overflow(r.data), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
-	}
-	for _, epoch := range record.History {
-		result.RowsRatio += epoch.RowsRatio / float64(len(record.History))
-		result.ActivationBytes = max(result.ActivationBytes, epoch.ActivationBytes)
-	}
-	return result, nil
+		RowsRatio: record.RowsRatio(), ActivationBytes: record.ActivationBytes(),
+	}, nil
 }
 
 func diverged(epoch int, what string) error {

@@ -64,7 +64,7 @@ func (s *summary) addModel(m *graphfold.Model) {
 	s.add("settings", "fold %v, batch %d, lr %g, dropout %g, seed %d", settings.Fold, settings.Batch, settings.Rate, settings.Dropout, settings.Seed)
 	if record.BestEpoch > 0 {
 		s.add("best epoch", "%d of %d", record.BestEpoch, len(record.History))
-		s.add("valid "+string(m.Task.Metric), "%v", record.History[record.BestEpoch-1].Valid)
+		s.add("valid "+string(m.Task.Metric), "%v", record.Valid())
 	}
 }
 
