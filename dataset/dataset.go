@@ -1,4 +1,5 @@
-// Package dataset reads graph datasets from OGB's and TU's layouts, and splits them.
+// Package dataset reads and splits datasets: many small graphs in OGB's and TU's
+// layouts with Read, and one large graph with ReadNodes.
 package dataset
 
 import (
@@ -65,7 +66,7 @@ type Column struct {
 	Cells []string
 }
 
-// Split holds disjoint lists of graph numbers.
+// Split holds disjoint lists of the numbers of graphs, or of nodes.
 type Split struct {
 	Name               string // "scaffold", "random", ...
 	Train, Valid, Test []int32

@@ -19,7 +19,11 @@ func readError(path string, err error) error {
 	return fmt.Errorf("%s: cannot read: %w", path, err)
 }
 
-func noGraphs(f file) error { return fmt.Errorf("%s: the file lists no graphs", f.path()) }
+func listsNo(path, what string) error { return fmt.Errorf("%s: the file lists no %s", path, what) }
+
+func heterogeneous(path string) error {
+	return fmt.Errorf("%s: this is a heterogeneous OGB dataset, which is not supported", path)
+}
 
 func lineTooLong(path string, line int) error {
 	return fmt.Errorf("%s:%d: the line is longer than the limit of %d bytes", path, line, maxLineBytes)

@@ -55,7 +55,7 @@ func (l *Labels) read(from file, graphs count) error {
 	})
 }
 
-const noTextLabels = "text labels are read only as the sub-tokens of syntax trees, in ogbg-code2's layout"
+const noTextLabels = "text labels are read only as the sub-tokens of syntax trees, in ogbg-code2's layout, and from a table of nodes"
 
 // fillBlankLines reads the blank lines of a finished one-column file as missing
 // labels, provided that there is only one way to match its lines with the graphs.

@@ -27,7 +27,7 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 	}
 	graphs := count{len(l.nodeCounts), "graphs", nodeList.name}
 	if graphs.n == 0 {
-		return nil, noGraphs(nodeList)
+		return nil, listsNo(nodeList.path(), "graphs")
 	}
 	edges, err := readCounts(&l.edgeCounts, raw.file("num-edge-list.csv"), "edges", graphs)
 	if err != nil {
@@ -63,7 +63,10 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 			}
 			return err
 		},
-		func() error { return d.readSplits(root, opts, graphs) },
+		func() (err error) {
+			d.Split, d.SplitNames, err = readSplits(root, opts, graphs)
+			return err
+		},
 	)
 	if err != nil {
 		return nil, err
@@ -88,14 +91,22 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 // checkOGBForm explains the OGB layouts that this package does not read.
 func checkOGBForm(raw folder) error {
 	switch {
-	case raw.file("triplet-type-list.csv").exists || raw.has("edge_index_dict.npz"):
-		return fmt.Errorf("%s: this is a heterogeneous OGB dataset, which is not supported", raw.path())
-	case (raw.file("node-label.csv").exists || raw.has("node-label.npz")) && !raw.file("graph-label.csv").exists:
-		return fmt.Errorf("%s: this is an OGB node-prediction dataset (it has node labels); only datasets with a label for each graph are supported", raw.path())
+	case isHeterogeneous(raw):
+		return heterogeneous(raw.path())
+	case hasNodeLabels(raw):
+		return fmt.Errorf("%s: this is an OGB node-prediction dataset (it has node labels), but a label for each graph is needed here", raw.path())
 	case raw.has("data.npz") && !raw.file("edge.csv").exists:
 		return fmt.Errorf("%s: this is OGB's binary form, which is not supported; save the dataset as CSV files", raw.sub("data.npz").path())
 	}
 	return nil
+}
+
+func isHeterogeneous(raw folder) bool {
+	return raw.file("triplet-type-list.csv").exists || raw.has("edge_index_dict.npz")
+}
+
+func hasNodeLabels(raw folder) bool {
+	return (raw.file("node-label.csv").exists || raw.has("node-label.npz") || raw.has("node-label")) && !raw.file("graph-label.csv").exists
 }
 
 // readCounts reads each graph's number of nodes or edges, and returns their sum.

@@ -12,23 +12,48 @@ import (
 // graph of every class before the others get any. A rare class with three
 // graphs or more is in all three parts, unless such classes would crowd them.
 func RandomSplit(labels Labels, graphs int, seed uint64) *Split {
+	return deal(strata(labels, graphs), 10, seed)
+}
+
+// RandomNodeSplit deals the labelled nodes 60/20/20, class by class as RandomSplit
+// does. With several labels a node, its class is the rarest of them.
+func RandomNodeSplit(labels NodeLabels, seed uint64) *Split {
+	width := 1
+	if labels.Multi {
+		width = len(labels.Classes)
+	}
+	keys := make([]float64, len(labels.Values)/width)
+	if labels.Multi {
+		keyByRarestPositive(keys, labels.Values)
+	} else {
+		for v, class := range labels.Values {
+			keys[v] = float64(class)
+		}
+	}
+	unlabelled := func(group []int32) bool { return math.IsNaN(keys[group[0]]) }
+	return deal(slices.DeleteFunc(groupBy(keys), unlabelled), 5, seed)
+}
+
+// deal holds out one example in oneIn for validation, and as many for testing.
+func deal(groups [][]int32, oneIn int, seed uint64) *Split {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	groups := strata(labels, graphs)
+	examples := 0
 	for _, group := range groups {
+		examples += len(group)
 		rng.Shuffle(len(group), func(i, j int) { group[i], group[j] = group[j], group[i] })
 	}
 	// Shuffled first, so that equal strata take turns to be rounded up.
 	rng.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 
-	tenth := (graphs + 5) / 10
-	validSize, testSize := tenth, tenth
-	if tenth == 0 {
-		validSize, testSize = min(graphs/2, 1), graphs/3
+	share := (examples + oneIn/2) / oneIn
+	validSize, testSize := share, share
+	if share == 0 {
+		validSize, testSize = min(examples/2, 1), examples/3
 	}
 	split := &Split{Name: "random"}
 	held := make([]int, len(groups))
-	split.Valid = holdOut(groups, held, validSize, graphs)
-	split.Test = holdOut(groups, held, testSize, graphs)
+	split.Valid = holdOut(groups, held, validSize, examples)
+	split.Test = holdOut(groups, held, testSize, examples)
 	for i, group := range groups {
 		split.Train = append(split.Train, group[held[i]:]...)
 	}
@@ -91,7 +116,7 @@ func strata(labels Labels, graphs int) [][]int32 {
 			keys[g] = min(number, 0) // names have no order, and most occur once
 		}
 	case targets > 1 && labels.Kind != Measurements && allValues(labels.Values, func(x float64) bool { return isWhole(x, -1, 1) }):
-		keyByRarestPositive(keys, labels)
+		keyByRarestPositive(keys, labels.Values)
 	default:
 		for g := range keys {
 			keys[g] = labels.Row(g)[0]
@@ -100,10 +125,15 @@ func strata(labels Labels, graphs int) [][]int32 {
 			keyByQuantile(keys)
 		}
 	}
+	return groupBy(keys)
+}
+
+// groupBy gathers the examples that have the same key.
+func groupBy(keys []float64) [][]int32 {
 	var groups [][]int32
 	order := orderBy(keys)
-	for start, i := 0, 1; i <= graphs; i++ {
-		if i == graphs || cmp.Compare(keys[order[i]], keys[order[start]]) != 0 {
+	for start, i := 0, 1; i <= len(keys); i++ {
+		if i == len(keys) || cmp.Compare(keys[order[i]], keys[order[start]]) != 0 {
 			groups, start = append(groups, order[start:i]), i
 		}
 	}
@@ -136,10 +166,10 @@ func keyByQuantile(keys []float64) {
 
 // keyByRarestPositive sets each key to the rarest of the graph's positive
 // targets, or to -1 if it has only negative labels.
-func keyByRarestPositive(keys []float64, labels Labels) {
-	targets := len(labels.Names)
+func keyByRarestPositive[F float32 | float64](keys []float64, values []F) {
+	targets := len(values) / max(len(keys), 1)
 	positives := make([]int, targets)
-	for i, x := range labels.Values {
+	for i, x := range values {
 		if x == 1 {
 			positives[i%targets]++
 		}
@@ -147,11 +177,11 @@ func keyByRarestPositive(keys []float64, labels Labels) {
 	for g := range keys {
 		keys[g] = math.NaN()
 		rarest := -1
-		for target, x := range labels.Row(g) {
+		for target, x := range values[g*targets:][:targets] {
 			if x == 1 && (rarest < 0 || positives[target] < positives[rarest]) {
 				rarest = target
 			}
-			if !math.IsNaN(x) {
+			if !math.IsNaN(float64(x)) {
 				keys[g] = float64(rarest)
 			}
 		}

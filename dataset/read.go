@@ -3,6 +3,7 @@ package dataset
 import (
 	"archive/zip"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -14,27 +15,40 @@ import (
 
 // Read loads an OGB graph dataset or a TU dataset from a folder or a zip file.
 func Read(path string, opts Options) (*Dataset, error) {
-	info, err := os.Stat(path)
-	if err != nil {
+	top, release, err := openFolder(path)
+	if errors.Is(err, errNoFolder) {
+		return nil, fmt.Errorf("%s: not a dataset; give a folder or zip file in OGB's or TU's layout", path)
+	} else if err != nil {
 		return nil, err
 	}
+	defer release()
+	return readFolder(top, opts)
+}
+
+var errNoFolder = errors.New("neither a folder nor a zip file")
+
+// openFolder opens a folder or a zip file, which can be read until release is called.
+func openFolder(path string) (top folder, release func(), err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return folder{}, nil, err
+	}
 	if info.IsDir() {
-		return readFolder(folder{fsys: os.DirFS(path), origin: path, dir: "."}, opts)
+		return folder{fsys: os.DirFS(path), origin: path, dir: "."}, func() {}, nil
 	}
 	archive, err := zip.OpenReader(path)
 	if err != nil {
 		if strings.HasSuffix(strings.ToLower(path), ".zip") {
-			return nil, fmt.Errorf("%s: the zip file is unreadable, damaged or cut off: %w", path, err)
+			return folder{}, nil, fmt.Errorf("%s: the zip file is unreadable, damaged or cut off: %w", path, err)
 		}
-		return nil, fmt.Errorf("%s: not a dataset; give a folder or zip file in OGB's or TU's layout", path)
+		return folder{}, nil, errNoFolder
 	}
-	defer closeInput(archive)
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	return readFolder(folder{fsys: archive, origin: path, dir: ".", zipBytes: info.Size()}, opts)
+	return folder{fsys: archive, origin: path, dir: ".", zipBytes: info.Size()}, func() { closeInput(archive) }, nil
 }
 
-// readFolder reads the dataset in top, looking through folders that only wrap it.
-func readFolder(top folder, opts Options) (*Dataset, error) {
+// unwrapFolder calls look on top, and then on each folder that the last only wraps, until it finds something.
+func unwrapFolder[T any](top folder, look func(at folder, folders, files []string) (*T, error)) (*T, error) {
 	const maxWrappers = 3
 	at := top
 	for range maxWrappers + 1 {
@@ -42,20 +56,30 @@ func readFolder(top folder, opts Options) (*Dataset, error) {
 		if err != nil {
 			return nil, err
 		}
-		d, err := readIfDataset(at, folders, files, opts)
-		if err != nil {
-			return nil, err
-		}
-		if d != nil {
-			d.Path, d.Directed = top.origin, opts.Directed
-			return d, nil
+		if found, err := look(at, folders, files); found != nil || err != nil {
+			return found, err
 		}
 		if len(folders) != 1 {
 			break
 		}
 		at = at.sub(folders[0])
 	}
-	return nil, fmt.Errorf("%s: not a dataset: it holds neither OGB's raw/edge.csv.gz nor TU's NAME_A.txt", top.path())
+	return nil, nil
+}
+
+// readFolder reads the dataset in top, looking through folders that only wrap it.
+func readFolder(top folder, opts Options) (*Dataset, error) {
+	d, err := unwrapFolder(top, func(at folder, folders, files []string) (*Dataset, error) {
+		return readIfDataset(at, folders, files, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if d == nil {
+		return nil, fmt.Errorf("%s: not a dataset: it holds neither OGB's raw/edge.csv.gz nor TU's NAME_A.txt", top.path())
+	}
+	d.Path, d.Directed = top.origin, opts.Directed
+	return d, nil
 }
 
 // readIfDataset returns nil and no error if at is not itself a dataset.

@@ -7,45 +7,45 @@ import (
 )
 
 // readSplits lists the folders under root's split folder, and reads the chosen
-// one. It leaves d.Split nil if there is none and none was asked for.
-func (d *Dataset) readSplits(root folder, opts Options, graphs count) (err error) {
+// one. The split is nil if there is none and none was asked for.
+func readSplits(root folder, opts Options, examples count) (split *Split, names []string, err error) {
 	if root.has("split") {
-		d.SplitNames, _, err = root.sub("split").list()
+		names, _, err = root.sub("split").list()
 	}
 	if opts.NoSplit {
-		return nil
+		return nil, names, nil
 	}
 	name := opts.Split
-	if opts.OptionalSplit && !slices.Contains(d.SplitNames, name) {
+	if opts.OptionalSplit && !slices.Contains(names, name) {
 		name = ""
 	}
 	if err == nil {
-		name, err = chooseSplit(root, d.SplitNames, name)
+		name, err = chooseSplit(root, names, name)
 	}
 	if err != nil && opts.OptionalSplit {
-		return nil
+		return nil, names, nil
 	}
 	if err == nil && name != "" {
-		d.Split, err = readSplit(root.sub("split").sub(name), name, graphs)
+		split, err = readSplit(root.sub("split").sub(name), name, examples)
 	}
-	return err
+	return split, names, err
 }
 
-func readSplit(dir folder, name string, graphs count) (*Split, error) {
-	split := &Split{Name: name}
+func readSplit(dir folder, name string, examples count) (*Split, error) {
+	split, example := &Split{Name: name}, strings.TrimSuffix(examples.of, "s")
 	files := []file{dir.file("train.csv"), dir.file("valid.csv"), dir.file("test.csv")}
-	listedIn := make([]uint8, graphs.n) // an index of files plus one, or 0
-	for part, list := range []*[]int32{&split.Train, &split.Valid, &split.Test} {
+	listedIn := make([]uint8, examples.n) // an index of files plus one, or 0
+	for part, list := range split.parts() {
 		err := files[part].scanRows(1, anyCount, func(s *rowScanner, row []float64) error {
-			if !isWhole(row[0], 0, graphs.n-1) {
-				return s.errorf("there is no graph %s: %v, numbered from 0", formatNumber(row[0]), graphs)
+			if !isWhole(row[0], 0, examples.n-1) {
+				return s.errorf("there is no %s %s: %v, numbered from 0", example, formatNumber(row[0]), examples)
 			}
-			g := int32(row[0])
-			if listedIn[g] != 0 {
-				return s.errorf("graph %d is already listed in %s", g, files[listedIn[g]-1].name)
+			i := int32(row[0])
+			if listedIn[i] != 0 {
+				return s.errorf("%s %d is already listed in %s", example, i, files[listedIn[i]-1].name)
 			}
-			listedIn[g] = uint8(part + 1)
-			*list = append(*list, g)
+			listedIn[i] = uint8(part + 1)
+			*list = append(*list, i)
 			return nil
 		})
 		if err != nil {
@@ -53,10 +53,12 @@ func readSplit(dir folder, name string, graphs count) (*Split, error) {
 		}
 	}
 	if len(split.Train) == 0 {
-		return nil, noGraphs(files[0])
+		return nil, listsNo(files[0].path(), examples.of)
 	}
 	return split, nil
 }
+
+func (s *Split) parts() [3]*[]int32 { return [3]*[]int32{&s.Train, &s.Valid, &s.Test} }
 
 // chooseSplit returns one of the names of root's splits, or "" if there are none.
 func chooseSplit(root folder, names []string, wanted string) (string, error) {

@@ -85,7 +85,7 @@ func readIndicator(from file) (graphOf []int32, graphs count, err error) {
 	switch {
 	case err != nil:
 	case graphs.n == 0:
-		err = noGraphs(from)
+		err = listsNo(from.path(), "graphs")
 	case graphs.n-len(graphOf) > maxUnlisted:
 		err = fmt.Errorf("%s:%d: graph id %d leaves more graphs without nodes than the limit of %d", from.path(), highestLine, graphs.n, maxUnlisted)
 	}

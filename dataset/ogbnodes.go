@@ -1,0 +1,83 @@
+package dataset
+
+import "fmt"
+
+// readOGB reads the node-prediction dataset whose raw folder is in root.
+func (n *Nodes) readOGB(root folder, opts NodeOptions) error {
+	raw := root.sub("raw")
+	if isHeterogeneous(raw) {
+		return heterogeneous(raw.path())
+	}
+	var nodeCounts, edgeCounts []int32
+	nodeList := raw.file("num-node-list.csv")
+	nodes, err := readCounts(&nodeCounts, nodeList, "nodes", anyCount)
+	switch {
+	case err != nil:
+		return err
+	case len(nodeCounts) > 1:
+		return severalGraphs(nodeList.path(), len(nodeCounts))
+	case nodes.n == 0:
+		return listsNo(nodeList.path(), "nodes")
+	}
+	edges, err := readCounts(&edgeCounts, raw.file("num-edge-list.csv"), "edges", count{1, "graphs", nodeList.name})
+	if err != nil {
+		return err
+	}
+	n.Count = nodes.n
+	var labels Labels
+	err = concurrently(
+		func() error { return n.readFeatureRows(raw.file("node-feat.csv"), nodes) },
+		func() error { return n.readEdgeRows(raw.file("edge.csv"), nodes, edges) },
+		func() error { return labels.read(raw.file("node-label.csv"), nodes) },
+	)
+	if err != nil {
+		return err
+	}
+	if raw.file("edge-feat.csv").exists {
+		n.notef("edge-feat.csv is not read: node models take no edge features")
+	}
+	if n.Labels, err = labelsOfNumbers(labels.Path, labels.Values, len(labels.Names)); err != nil {
+		return err
+	}
+	n.Split, n.SplitNames, err = readSplits(root, opts.Options, nodes)
+	return err
+}
+
+func severalGraphs(path string, graphs int) error {
+	return fmt.Errorf("%s: it lists %d graphs, but node models train on one; join them, numbering their nodes in one run", path, graphs)
+}
+
+// readFeatureRows reads a row of numbers for each node from a file, which may be absent.
+func (n *Nodes) readFeatureRows(from file, nodes count) error {
+	if !from.exists {
+		return nil
+	}
+	var values []float32
+	err := from.scanRows(0, nodes, func(_ *rowScanner, row []float64) error {
+		if values == nil {
+			n.Width, values = len(row), make([]float32, 0, from.capacity(nodes.n*len(row)))
+		}
+		for _, x := range row {
+			values = append(values, float32(x))
+		}
+		return nil
+	})
+	n.Features = values
+	return err
+}
+
+func (n *Nodes) readEdgeRows(from file, nodes, edges count) error {
+	capacity := from.capacity(edges.n)
+	senders, receivers := make([]int32, 0, capacity), make([]int32, 0, capacity)
+	err := from.scanRows(2, edges, func(s *rowScanner, row []float64) error {
+		for column, node := range row {
+			if !isWhole(node, 0, nodes.n-1) {
+				return s.cellErrorf(column, "there is no node %s: %v, numbered from 0", formatNumber(node), nodes)
+			}
+		}
+		senders, receivers = append(senders, int32(row[0])), append(receivers, int32(row[1]))
+		return nil
+	})
+	n.Edges.From, n.Edges.To = senders, receivers
+	return err
+}
