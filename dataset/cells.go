@@ -3,12 +3,11 @@ package dataset
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // separatorOf picks a file's separator from its first row. The comma comes
@@ -37,39 +36,14 @@ func unwrap(cell []byte) []byte {
 // parseCell returns a number that fits a float32, or NaN for a missing value.
 func parseCell(cell []byte) (float64, error) {
 	cell = unwrap(cell)
-	if len(cell) == 0 {
-		return math.NaN(), nil
-	}
-	x, err := strconv.ParseFloat(string(cell), 64)
-	switch {
-	case math.IsInf(float64(float32(x)), 0):
-		return 0, fmt.Errorf("%.40q is infinite or too large for a 32-bit float", cell)
-	case err == nil:
-		return x, nil
-	case slices.Contains(missingSpellings, string(bytes.ToLower(cell))):
-		return math.NaN(), nil
-	case bytes.ContainsRune(cell, '\r'):
+	x, err := table.ParseNumber(cell)
+	if err != nil && bytes.ContainsRune(cell, '\r') {
 		return 0, errLoneCR
-	case startsWord(cell):
-		return 0, fmt.Errorf("%.40q %w", cell, errText)
-	case bytes.ContainsAny(cell, `,"`):
-		return 0, fmt.Errorf("%.40q is not a number; write decimals with a point and no thousands separator", cell)
 	}
-	return 0, fmt.Errorf("%.40q is not a number", cell)
+	return x, err
 }
 
-// missingSpellings are those besides the empty cell and nan, which parses.
-var missingSpellings = []string{"na", "n/a", "#n/a"}
-
-var (
-	errText   = errors.New("is text, not a number")
-	errLoneCR = errors.New("lines end in a carriage return alone; save the file with LF or CRLF")
-)
-
-func startsWord(cell []byte) bool {
-	r, _ := utf8.DecodeRune(cell)
-	return unicode.IsLetter(r) || r == '_'
-}
+var errLoneCR = errors.New("lines end in a carriage return alone; save the file with LF or CRLF")
 
 // isHeader reports whether a line is a comment, or holds only words. An unnamed column
 // before a named one disqualifies it: that is how pandas writes an index, which is not data.
@@ -80,7 +54,7 @@ func isHeader(line []byte) bool {
 	first, separator := true, separatorOf(line)
 	for cell := range bytes.SplitSeq(bytes.TrimRight(line, string(separator)), []byte{separator}) {
 		_, err := parseCell(bytes.TrimLeft(unwrap(cell), `"`))
-		if err == nil || first && !errors.Is(err, errText) {
+		if err == nil || first && !errors.Is(err, table.ErrText) {
 			return false
 		}
 		first = false

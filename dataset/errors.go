@@ -1,23 +1,8 @@
 package dataset
 
-import (
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-)
+import "fmt"
 
 // These are the messages that more than one reader gives.
-
-func readError(path string, err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: the file is cut off: %w", path, err)
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: cannot read: %w", path, err)
-}
 
 func listsNo(path, what string) error { return fmt.Errorf("%s: the file lists no %s", path, what) }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // folder is a directory on disk or inside a zip file.
@@ -42,7 +44,7 @@ func (f folder) has(name string) bool {
 func (f folder) list() (folders, files []string, err error) {
 	entries, err := fs.ReadDir(f.fsys, f.dir)
 	if err != nil {
-		return nil, nil, readError(f.path(), err)
+		return nil, nil, table.ReadError(f.path(), err)
 	}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -90,13 +92,13 @@ func (f file) read(use func(io.Reader) error) error {
 	}
 	stored, err := f.in.fsys.Open(f.in.sub(f.name).dir)
 	if err != nil {
-		return readError(f.path(), err)
+		return table.ReadError(f.path(), err)
 	}
 	defer closeInput(stored)
 	var r io.Reader = stored
 	if f.gzipped() {
 		if r, err = gzip.NewReader(stored); err != nil {
-			return readError(f.path(), err)
+			return table.ReadError(f.path(), err)
 		}
 	}
 	return use(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // read fills l from a file, which may be absent.
@@ -23,7 +25,7 @@ func (l *Labels) read(from file, graphs count) error {
 				continue
 			}
 			row, err := s.numbers()
-			if errors.Is(err, errText) {
+			if errors.Is(err, table.ErrText) {
 				return fmt.Errorf("%w; %s", err, noTextLabels)
 			} else if err != nil {
 				return err

@@ -8,18 +8,20 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // readMapping reads a table of text that has a header and a row for each graph.
 func readMapping(from file, graphs count) (columns []Column, err error) {
 	err = from.read(func(r io.Reader) error {
-		table, err := newTextTable(r, from.path())
+		text, err := newTextTable(r, from.path())
 		if err != nil {
 			return err
 		}
 		rows := 0
-		for table.next() {
-			record := table.record
+		for text.next() {
+			record := text.record
 			fits := len(record) == len(columns) && rows < graphs.n
 			switch {
 			case fits:
@@ -30,22 +32,22 @@ func readMapping(from file, graphs count) (columns []Column, err error) {
 			case !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
 				// A blank row that cannot be a graph's.
 			case len(record) > maxColumns:
-				return tooManyColumns(table.path, table.line)
+				return tooManyColumns(text.path, text.line)
 			case columns == nil:
 				capacity := from.capacity(graphs.n*len(record)) / len(record)
 				for _, name := range record {
 					columns = append(columns, Column{Name: name, Cells: make([]string, 0, capacity)})
 				}
 			case rows == graphs.n:
-				return tooManyRows(table.path, table.line, graphs)
+				return tooManyRows(text.path, text.line, graphs)
 			default:
-				return raggedRow(table.path, table.line, len(record), len(columns))
+				return raggedRow(text.path, text.line, len(record), len(columns))
 			}
 		}
-		if table.err == nil && rows < graphs.n {
-			return tooFewRows(table.path, rows, graphs)
+		if text.err == nil && rows < graphs.n {
+			return tooFewRows(text.path, rows, graphs)
 		}
-		return table.err
+		return text.err
 	})
 	return columns, err
 }
@@ -67,7 +69,7 @@ func newTextTable(r io.Reader, path string) (*textTable, error) {
 	buffered := bufio.NewReader(limited)
 	start, err := buffered.Peek(buffered.Size())
 	if err != nil && err != io.EOF {
-		return nil, readError(path, err)
+		return nil, table.ReadError(path, err)
 	}
 	header, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
 	if bytes.ContainsRune(bytes.TrimSpace(header), '\r') {
@@ -79,9 +81,9 @@ func newTextTable(r io.Reader, path string) (*textTable, error) {
 		reader.Comma = rune(separator)
 	}
 	reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = -1, true, true
-	table := &textTable{path: path, limited: limited, reader: reader}
-	table.keepSpaces(false)
-	return table, nil
+	t := &textTable{path: path, limited: limited, reader: reader}
+	t.keepSpaces(false)
+	return t, nil
 }
 
 // keepSpaces says whether the cells of later records are left untrimmed.
@@ -105,7 +107,7 @@ func (t *textTable) next() bool {
 		t.line, _ = t.reader.FieldPos(0)
 		return true
 	case err != io.EOF:
-		t.err = readError(t.path, err)
+		t.err = table.ReadError(t.path, err)
 	}
 	return false
 }

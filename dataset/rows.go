@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // count is how many rows a file must have, and on whose word.
@@ -48,7 +50,7 @@ func (f file) scan(columns int, use func(*rowScanner) error) error {
 		case errors.Is(readErr, bufio.ErrTooLong):
 			return lineTooLong(s.path, s.line+1)
 		case readErr != nil:
-			return readError(s.path, readErr)
+			return table.ReadError(s.path, readErr)
 		}
 		return err
 	})
@@ -138,7 +140,6 @@ func (s *rowScanner) holdsNoValue() bool {
 
 // numbers parses the current line. The result lasts until the next call.
 func (s *rowScanner) numbers() ([]float64, error) {
-	const exactDigits = 15 // a float64 holds any integer this long
 	text, values := s.text, s.values[:0]
 	for i := 0; i <= len(text); i++ {
 		for i < len(text) && text[i] == ' ' {
@@ -147,13 +148,10 @@ func (s *rowScanner) numbers() ([]float64, error) {
 		if len(values) == maxColumns {
 			return nil, tooManyColumns(s.path, s.line)
 		}
-		// Nearly every cell is a plain integer, which needs no second look.
-		start, n := i, int64(0)
-		for ; i < len(text) && text[i]-'0' <= 9; i++ {
-			n = n*10 + int64(text[i]-'0')
-		}
-		if i > start && i-start <= exactDigits && (i == len(text) || text[i] == s.separator) {
-			values = append(values, float64(n))
+		start := i
+		x, length := table.Decimal(text[i:])
+		if i += length; length > 0 && (i == len(text) || text[i] == s.separator) {
+			values = append(values, x)
 			continue
 		}
 		for i < len(text) && text[i] != s.separator {

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // holdsWords reports whether most of a file's first lines are text. A header alone does not make it so.
@@ -18,7 +20,7 @@ func holdsWords(from file) (bool, error) {
 			s.line++
 			line := unwrap(bytes.TrimRight(s.lines.Bytes(), ",;\t \r"))
 			first, _, _ := bytes.Cut(line, []byte{separatorOf(line)})
-			if _, err := parseCell(first); errors.Is(err, errText) || errors.Is(err, errLoneCR) {
+			if _, err := parseCell(first); errors.Is(err, table.ErrText) || errors.Is(err, errLoneCR) {
 				words++
 			} else if len(line) > 0 && !bytes.HasPrefix(line, []byte("# ")) {
 				numbers++

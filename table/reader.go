@@ -1,0 +1,161 @@
+// Package table streams the rows of tables as people save them: CSV, TSV and
+// files of words such as .smi, plain or packed with gzip or zstd. It finds the
+// separator and the header, and skips titles and blank rows.
+//
+// Importing table/xlsx or table/parquet adds that format:
+//
+//	import _ "github.com/graphfold/graphfold/table/xlsx"
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Options adjusts a Reader. The zero value suits a table with a header.
+type Options struct {
+	// IsData reports whether a row near the top is data, and so neither a title
+	// nor the header. A row of nothing but numbers is data in any case.
+	IsData func(cells [][]byte) bool
+	// Sheet names the sheet of a workbook. By default it is the first with any cells.
+	Sheet string
+}
+
+// Row is one row of a table.
+type Row struct {
+	// Cells holds one cell for each column, with no quotes or spaces around it.
+	Cells [][]byte
+	// Line counts from 1: the row's first line in a text file, else its row number.
+	Line int
+	// Err says why the cells cannot be trusted, without saying where. Later rows are unaffected.
+	Err error
+}
+
+// Clone returns a copy that shares no memory with the row.
+func (r Row) Clone() Row {
+	text := bytes.Join(r.Cells, nil)
+	r.Cells = slices.Clone(r.Cells)
+	for i, cell := range r.Cells {
+		r.Cells[i], text = text[:len(cell):len(cell)], text[len(cell):]
+	}
+	return r
+}
+
+// Reader reads a table a row at a time:
+//
+//	for r.Next() {
+//		row := r.Row()
+//	}
+//	return r.Err()
+//
+// Number and the methods that find columns may be called from any goroutine.
+type Reader struct {
+	Name string // of the file, for messages
+	// Columns holds the names as written. A column with none has "".
+	Columns   []string
+	HasHeader bool
+	// Separator is that of a text file, where ' ' stands for any run of blanks. Other formats have 0.
+	Separator byte
+	// Notes say what was passed over, such as a title or another sheet.
+	Notes []string
+
+	source      Source
+	closers     []io.Closer
+	decimalMark byte
+	ahead       []Row // read from the source, and not yet given out
+	row, spare  Row
+	err         error // io.EOF at the end
+}
+
+// Next advances to the next row that is not blank. It returns false at the end,
+// or if the file cannot be read any further.
+func (r *Reader) Next() bool {
+	if len(r.ahead) > 0 {
+		r.row, r.ahead = r.ahead[0], r.ahead[1:]
+		return true
+	}
+	return r.read(&r.row)
+}
+
+// Row returns the current row, whose memory the next call of Next or Peek reuses.
+func (r *Reader) Row() *Row { return &r.row }
+
+// Peek returns the next n rows, or as many as there are, and leaves them for Next.
+func (r *Reader) Peek(n int) []Row {
+	for len(r.ahead) < n && r.read(&r.spare) {
+		r.ahead = append(r.ahead, r.spare.Clone())
+	}
+	return r.ahead[:min(n, len(r.ahead))]
+}
+
+// Err returns what kept the file from being read to its end, if anything.
+func (r *Reader) Err() error {
+	if r.err == nil || errors.Is(r.err, io.EOF) {
+		return nil
+	}
+	return ReadError(r.Name, r.err)
+}
+
+// Errorf returns an error that begins with the file's name and the current row's line.
+func (r *Reader) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", r.Name, r.row.Line, fmt.Errorf(format, args...))
+}
+
+// Close releases the reader, and the file if Open opened it.
+func (r *Reader) Close() error {
+	var errs []error
+	for _, c := range slices.Backward(r.closers) {
+		errs = append(errs, c.Close())
+	}
+	r.closers = nil
+	return errors.Join(errs...)
+}
+
+func (r *Reader) read(row *Row) bool {
+	if r.err == nil {
+		r.err = r.source.Read(row)
+	}
+	if r.err == nil && len(row.Cells) != len(r.Columns) {
+		r.fit(row)
+	}
+	return r.err == nil
+}
+
+// fit gives a row one cell for each column, and an error if its cells may have shifted.
+func (r *Reader) fit(row *Row) {
+	cells, width := len(row.Cells), len(r.Columns)
+	sound := cells == width
+	switch {
+	case r.Separator == 0: // each cell of a sheet knows its column
+		sound = true
+	case r.Separator == ' ' && cells > width: // the last column is a name, which may have spaces
+		row.Cells[width-1], sound = bytes.Join(row.Cells[width-1:], []byte(" ")), true
+	case cells > width:
+		sound = filled(row.Cells[width:]) == 0
+	case cells < width && (r.Separator == ' ' || holdsSMILES(Extension(r.Name))): // or be absent
+		sound = width == 2 || !r.HasHeader
+	}
+	if !sound && row.Err == nil {
+		row.Err = fmt.Errorf("wrong number of cells: %d, not %d", cells, width)
+		if cells > width {
+			row.Err = fmt.Errorf("%w; a cell that holds %q needs quotes", row.Err, r.Separator)
+		}
+	}
+	for len(row.Cells) < width {
+		row.Cells = append(row.Cells, nil)
+	}
+	row.Cells = row.Cells[:width]
+}
+
+// filled counts the cells that are not empty.
+func filled(cells [][]byte) (n int) {
+	for _, cell := range cells {
+		if len(cell) > 0 {
+			n++
+		}
+	}
+	return n
+}

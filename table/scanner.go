@@ -1,0 +1,116 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// These limits are listed in docs/node-data.md.
+const (
+	maxRowBytes = 16 << 20
+	maxColumns  = 1 << 16
+	// maxSpanBytes is how far a quoted cell may run on past the end of its first line.
+	maxSpanBytes = 1 << 20
+)
+
+// scanner is the Source of text files. Cells point into its buffer.
+type scanner struct {
+	in      io.Reader
+	readErr error // io.EOF once the buffer holds all that is left
+
+	buffer []byte
+	position
+	holding bool // keep what has been read, so that position can be put back
+
+	separator byte
+	endsCell  [256]bool
+	unescaped []byte // the current row's cells that had doubled quotes
+}
+
+type position struct {
+	offset  int // in the buffer
+	lines   int // how many have been passed
+	afterCR bool
+}
+
+func newScanner(in io.Reader) *scanner {
+	return &scanner{in: transform.NewReader(in, unicode.BOMOverride(transform.Nop))}
+}
+
+func (s *scanner) setSeparator(separator byte) {
+	s.separator, s.endsCell = separator, [256]bool{'\n': true, '\r': true}
+	s.endsCell[separator] = true
+}
+
+// Read implements Source.
+func (s *scanner) Read(row *Row) error {
+	for {
+		if s.afterCR && s.offset < len(s.buffer) {
+			if s.afterCR = false; s.buffer[s.offset] == '\n' {
+				s.offset++
+			}
+		}
+		text, atEnd := s.buffer[s.offset:], errors.Is(s.readErr, io.EOF)
+		if len(text) == 0 && atEnd {
+			return io.EOF
+		}
+		row.Cells, row.Line, row.Err = row.Cells[:0], s.lines+1, nil
+		var end, breaks int
+		if s.separator == ' ' {
+			end = splitWords(row, text)
+		} else {
+			end, breaks = s.splitCells(row, text, atEnd)
+		}
+		switch {
+		case end > maxRowBytes || s.holding && s.offset > maxRowBytes:
+			return fmt.Errorf("line %d: the row is longer than the limit of %d bytes", row.Line, maxRowBytes)
+		case len(row.Cells) > maxColumns:
+			return fmt.Errorf("line %d: more columns than the limit of %d", row.Line, maxColumns)
+		case end == len(text) && !atEnd:
+			if s.readErr != nil {
+				return s.readErr
+			}
+			s.fill()
+			continue
+		}
+		s.offset += min(end+1, len(text))
+		s.lines += 1 + breaks
+		s.afterCR = end < len(text) && text[end] == '\r'
+		// A lone "" is how a table of one column writes a missing value.
+		if len(row.Cells) > 0 && (len(row.Cells[0]) > 0 || filled(row.Cells) > 0 || string(text[:end]) == `""`) {
+			return nil
+		}
+	}
+}
+
+// fill reads on to the end of a line, and waits for nothing beyond it.
+func (s *scanner) fill() {
+	const chunk = 4 << 10
+	if !s.holding {
+		s.buffer, s.offset = s.buffer[:copy(s.buffer, s.buffer[s.offset:])], 0
+	}
+	for s.readErr == nil {
+		held := len(s.buffer)
+		s.buffer = slices.Grow(s.buffer, chunk)
+		var n int
+		n, s.readErr = s.in.Read(s.buffer[held:cap(s.buffer)])
+		s.buffer = s.buffer[:held+n]
+		if lineEnd(s.buffer[held:]) < n || len(s.buffer)-s.offset > maxRowBytes {
+			return
+		}
+	}
+}
+
+// lineEnd returns the place of the first CR or LF, or else the length of text.
+func lineEnd(text []byte) int {
+	if end := bytes.IndexAny(text, "\n\r"); end >= 0 {
+		return end
+	}
+	return len(text)
+}
