@@ -16,6 +16,7 @@ import (
 var commands struct {
 	CPU    cpuCommand    `cmd:"" default:"withargs" help:"Time both on the same cores, and graphfold beside the processor's peak."`
 	Models modelsCommand `cmd:"" help:"Time each model on the CPU, beside the same one in PyG's stock layers."`
+	Memory memoryCommand `cmd:"" help:"Count what the paper's GIN keeps for the backward pass, folded, unfolded and in PyG."`
 	GPU    gpuCommand    `cmd:"" help:"Time both on the first GPU, at each precision."`
 	Paper  paperCommand  `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
 }
