@@ -65,6 +65,10 @@ type Backend interface {
 	// MaxBack sets x to the gradient of Max's input.
 	MaxBack(x, grad, winners Matrix, in *graph.Sparse)
 
+	// Largest sets each row of dst, which has two float32 columns, to the largest cell
+	// in that row of x, and to a column that holds it. Of equal cells, any may be chosen.
+	Largest(dst Matrix, x Rows)
+
 	// Loss sets the one cell of total to scale times the sum of the losses of
 	// all labels that are not NaN, and grad to its gradient. Only grad may be Half.
 	Loss(kind Loss, total, grad, outputs, labels Matrix, scale float32)
@@ -77,6 +81,7 @@ type Traits struct {
 	Name      string // for a person
 	Precision Precision
 	Builders  int  // how many batches are to be built at once, to keep it fed
+	Bytes     int  // its own memory; 0 if it uses the host's
 	Forgets   bool // its memory is dearer than its products, so a pass should keep less and recompute it
 }
 

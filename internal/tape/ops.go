@@ -140,12 +140,22 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 	if m.Weights != nil {
 		gather.Weights = t.store(m.Weights)
 	}
+	if x.constant && m.Edge == nil && m.Weights == nil && m.Self == nil {
+		out := t.derive(gather, func(*Value) {}, x)
+		out.constant = true
+		return out
+	}
 	return t.derive(gather, func(out *Value) {
 		grad := t.storedGrad(out)
 		if m.Weights != nil {
 			t.device.WeightsBack(gather, grad, t.sinkFor(m.Weights))
 		}
-		t.device.GatherBack(gather, grad, t.sinkFor(m.Edge).Grad, m.Eps.Grad, t.sinkFor(x))
+		edge, sink := t.sinkFor(m.Edge).Grad, t.sinkFor(x)
+		if x.constant { // the device always writes a gradient
+			sink.Grad = t.hold(&Value{rows: x.rows})
+			out.held = append(out.held, sink.Grad)
+		}
+		t.device.GatherBack(gather, grad, edge, m.Eps.Grad, sink)
 	}, x, m.Edge, m.Weights)
 }
 

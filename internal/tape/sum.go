@@ -66,6 +66,9 @@ func (t *Tape) Share(terms ...*Value) *Value {
 	if len(terms) == 1 && terms[0].shared {
 		return terms[0]
 	}
+	if len(terms) == 1 && terms[0].constant {
+		return t.share(terms[0])
+	}
 	return t.share(t.Sum(terms...))
 }
 

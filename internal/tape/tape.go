@@ -92,6 +92,9 @@ func (t *Tape) Constant(rows, cols int, cells []float32) *Value {
 	return &Value{rows: m, held: []backend.Matrix{m}, constant: true}
 }
 
+// Fixed presents stored rows as a value that needs no gradient, and that any number of operations may read.
+func (t *Tape) Fixed(m backend.Matrix) *Value { return &Value{rows: m, constant: true, shared: true} }
+
 // Table presents a parameter as a value, to be gathered from.
 func (t *Tape) Table(p *Param) *Value { return &Value{rows: p.Value, sink: backend.Sink{Grad: p.Grad}} }
 
@@ -99,6 +102,24 @@ func (t *Tape) Table(p *Param) *Value { return &Value{rows: p.Value, sink: backe
 func (t *Tape) Download(dst []float32, v *Value) {
 	v.full = true
 	t.device.Download(dst, t.store(v))
+}
+
+// CopyTo copies v to dst, in inference.
+func (t *Tape) CopyTo(dst backend.Matrix, v *Value) { t.device.Store(dst, t.store(v)) }
+
+// Release frees the stored rows of a value whose one reader is a plain Aggregate, once
+// that has been stored in turn: its backward pass reads only their shape. It is not for use under a Limit.
+func (t *Tape) Release(v *Value) {
+	if t.training {
+		t.release(v, v.rows.(backend.Matrix))
+	}
+}
+
+func (t *Tape) release(v *Value, m backend.Matrix) {
+	if i := slices.Index(v.held, m); i >= 0 {
+		t.arena.Free(m)
+		v.held = slices.Delete(v.held, i, i+1)
+	}
 }
 
 func (t *Tape) full(rows, cols int) backend.Matrix {
@@ -175,8 +196,10 @@ func (t *Tape) sinkFor(v *Value) backend.Sink {
 func (t *Tape) storedGrad(v *Value) backend.Matrix {
 	grad, ok := v.grad.(backend.Matrix)
 	if !ok {
-		grad = v.grad.(*backend.NormGradient).Grad
-		t.device.Store(grad, v.grad)
+		norm := v.grad.(*backend.NormGradient)
+		grad = norm.Grad
+		t.device.Store(grad, norm)
+		t.release(v, norm.X)
 	}
 	return grad
 }

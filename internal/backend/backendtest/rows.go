@@ -163,6 +163,23 @@ func testMax(s *suite, rows, cols int) {
 	s.expect("gradient", xGrad, wantGrad, s.rounding)
 }
 
+// All cells are negative, so that the padding's zeros would win if they were read.
+func testLargest(s *suite, rows, cols int) {
+	x := s.fill(s.output(rows, cols), build(rows, cols, func(_, _ int) float64 { return -1 - 100*s.rng.Float64() }))
+	dst, values := s.fullOutput(rows, 2), s.value(x)
+	s.device.Largest(dst, x)
+	found := s.value(dst)
+	s.expect("largest", dst, build(rows, 2, func(i, j int) float64 {
+		top := slices.Max(values.cells[i*cols:][:cols])
+		if j == 0 {
+			return top
+		} else if values.at(i, int(found.at(i, 1))) != top {
+			return -1
+		}
+		return found.at(i, 1)
+	}), 0)
+}
+
 // A batch with no edges has no kinds of edge, and the sums over them are zero.
 func testNoRows(s *suite, rows, cols int) {
 	none := s.activation(s.random(0, cols))

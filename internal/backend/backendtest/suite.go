@@ -27,7 +27,7 @@ func Run(t *testing.T, device backend.Backend) {
 	for name, test := range map[string]func(s *suite, rows, cols int){
 		"Store": testStore, "ProductBack": testProductBack, "GatherBack": testGatherBack,
 		"Norm": testNorm, "NormOfProduct": testNormOfProduct, "NoRows": testNoRows,
-		"SharedInput": testSharedInput, "Attention": testAttention, "Max": testMax,
+		"SharedInput": testSharedInput, "Attention": testAttention, "Max": testMax, "Largest": testLargest,
 		"Loss": testLoss, "Adam": testAdam, "Dropout": testDropout,
 	} {
 		for _, size := range sizes {

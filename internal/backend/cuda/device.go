@@ -84,6 +84,7 @@ func (d *Device) Open(threads int, p backend.Precision) (_ backend.Backend, err 
 	}()
 	defer backend.Recover(&err)
 	defer b.enter().leave()
+	_, b.traits.Bytes = driver.CardBytes()
 	b.stream, b.copies = own(b, driver.NewStream()), own(b, driver.NewStream())
 	for i := range 2 {
 		b.stages[i] = stage{memory: own(b, driver.Pin(stageBytes)), read: own(b, driver.NewEvent())}

@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/cuda/driver"
 	"github.com/graphfold/graphfold/internal/backend/cuda/kernel"
 )
 
@@ -20,4 +21,14 @@ func (b *Backend) MaxBack(x, grad, winners backend.Matrix, in *graph.Sparse) {
 	launch(b, spread[kernel.MaxBack](b, s.Cols, int(w.RunCount), int(w.HubCount), 1), kernel.MaxBack{
 		Dst: matrix(x), Grad: matrix(grad), Winners: matrix(winners), Wiring: w, Size: s,
 	})
+}
+
+// Largest implements backend.Backend.
+func (b *Backend) Largest(dst backend.Matrix, x backend.Rows) {
+	defer b.enter().leave()
+	const threads = 64
+	stored := b.borrow(x, false)
+	b.store(stored, x)
+	launch(b, driver.Shape{Blocks: [2]int{dst.Rows, 1}, Threads: [2]int{threads, 1}, SharedBytes: 4 * threads},
+		kernel.Largest{Dst: matrix(dst), X: matrix(stored), Cols: int32(stored.Cols)})
 }

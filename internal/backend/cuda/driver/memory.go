@@ -11,12 +11,17 @@ import (
 // Address is a place that kernels can reach.
 type Address uint64
 
+// CardBytes returns how much of the card's memory is free, and all of it.
+func CardBytes() (free, total int) {
+	cu.memGetInfo.must(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	return free, total
+}
+
 // Alloc returns memory on the card, with undefined contents.
 func Alloc(bytes int) (a Address) {
 	result := cu.memAlloc.Call(uintptr(unsafe.Pointer(&a)), uintptr(bytes))
 	if result == outOfMemory {
-		var free, total uint64
-		cu.memGetInfo.must(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+		free, total := CardBytes()
 		fail(backend.OutOfMemory{Bytes: bytes, Cause: fmt.Errorf("the GPU has %d MB free, of %d", free/1e6, total/1e6)})
 	}
 	cu.memAlloc.check(result)

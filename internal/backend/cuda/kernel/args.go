@@ -7,7 +7,7 @@ package kernel
 var All = []any{
 	Import{}, Export{}, Activate{}, Shift{}, Carry{}, NormBack{}, Moments{}, Fit{}, Freeze{},
 	Totals{}, Gather{}, GatherBack{}, Softmax{}, SoftmaxBack{}, Dots{}, Max{}, MaxBack{},
-	RowLosses{}, Adam{},
+	Largest{}, RowLosses{}, Adam{},
 }
 
 // Threads is the size of every block. A thread owns four columns, so threads side
@@ -234,6 +234,12 @@ type MaxBack struct {
 	Dst, Grad, Winners Matrix
 	Wiring             Wiring
 	Size               Size
+}
+
+// Largest is backend.Backend's, with a block for each row.
+type Largest struct {
+	Dst, X Matrix
+	Cols   int32
 }
 
 // RowLosses gives a block to each row, and sets its loss and Scale times its gradient.

@@ -260,6 +260,13 @@ struct MaxBack {
 };
 static_assert(sizeof(MaxBack) == 88, "as in Go");
 
+struct Largest {
+  Matrix dst;
+  Matrix x;
+  int cols;
+};
+static_assert(sizeof(Largest) == 40, "as in Go");
+
 struct RowLosses {
   Matrix grad;
   Matrix outputs;
@@ -287,4 +294,4 @@ struct Adam {
 };
 static_assert(sizeof(Adam) == 112, "as in Go");
 
-#define EACH_KERNEL(X) X(Import) X(Export) X(Activate) X(Shift) X(Carry) X(NormBack) X(Moments) X(Fit) X(Freeze) X(Totals) X(Gather) X(GatherBack) X(Softmax) X(SoftmaxBack) X(Dots) X(Max) X(MaxBack) X(RowLosses) X(Adam)
+#define EACH_KERNEL(X) X(Import) X(Export) X(Activate) X(Shift) X(Carry) X(NormBack) X(Moments) X(Fit) X(Freeze) X(Totals) X(Gather) X(GatherBack) X(Softmax) X(SoftmaxBack) X(Dots) X(Max) X(MaxBack) X(Largest) X(RowLosses) X(Adam)

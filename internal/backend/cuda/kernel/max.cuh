@@ -32,3 +32,15 @@ INLINE void run(const MaxBack& a) {
   Winnings terms{a};
   traverse(a.wiring, a.size.cols, a.grad, terms);
 }
+
+INLINE void run(const Largest& a) {
+  auto larger = [](float x, float y) { return fmaxf(x, y); };
+  int row = blockIdx.x, place = 0;
+  float own = loadCell(a.x, row, 0);
+  for (int col = thread(); col < a.cols; col += blockDim.x) {
+    float x = loadCell(a.x, row, col);
+    if (x > own) own = x, place = col;
+  }
+  float top = acrossBlock(own, larger), winner = acrossBlock(own == top ? place : 0, larger);
+  if (thread() < RowAlign) storeCell(a.dst, row, thread(), thread() == 0 ? top : thread() == 1 ? winner : 0);
+}
