@@ -2,7 +2,7 @@
 // nodes with the same surroundings one shared row of every matrix.
 //
 // The functions here go from files to files, as the commands do. To work on data
-// in memory, use the packages dataset, train and model.
+// in memory, use the packages dataset, train, model, nodes and compress.
 package graphfold
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nodes"
 )
 
 // The types of the package model that this one's functions use.
@@ -28,8 +29,15 @@ func Preset(name string) (Settings, error) { return model.Preset(name) }
 // Load reads a model file, or the best model in a checkpoint.
 func Load(path string) (*Model, error) { return model.Load(path) }
 
-// Predict reads the data at a path as the model's own was read, and answers for each graph.
+// Predict reads the data at a path as the model's own was read, and answers for each graph or node.
 func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*Predictions, error) {
+	if m.Nodes != nil || dataset.HoldsNodes(dataPath) {
+		g, err := readNodes(m, dataPath, model.RandomSplit)
+		if err != nil {
+			return nil, err
+		}
+		return g.Predict(opts)
+	}
 	data, err := dataset.Read(dataPath, dataset.Options{Directed: m.Directed, NoSplit: true})
 	if err != nil {
 		return nil, err
@@ -40,17 +48,24 @@ func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*
 // Evaluate scores the model on the data at a path. The split is named as in
 // Settings; if it is empty, the one that the model was trained with is preferred.
 func Evaluate(ctx context.Context, m *Model, dataPath, split string, opts RunOptions) (*Evaluation, error) {
-	read := readOptions(m.Directed, split)
-	if split == "" {
-		read.Split, read.OptionalSplit = m.Training.Data.Split, true
+	if m.Nodes != nil || dataset.HoldsNodes(dataPath) {
+		g, err := readNodes(m, dataPath, split)
+		if err != nil {
+			return nil, err
+		}
+		return g.Evaluate(split, opts)
 	}
-	data, err := dataset.Read(dataPath, read)
+	data, err := dataset.Read(dataPath, m.ReadOptions(split))
 	if err != nil {
 		return nil, err
 	}
 	return m.Evaluate(ctx, data, split, opts)
 }
 
-func readOptions(directed bool, split string) dataset.Options {
-	return dataset.Options{Directed: directed, Split: split, NoSplit: split == model.RandomSplit}
+func readNodes(m *Model, dataPath, split string) (*nodes.Graph, error) {
+	data, err := dataset.ReadNodes(dataPath, nodes.ReadOptions(m, split))
+	if err != nil {
+		return nil, err
+	}
+	return nodes.Bind(m, data)
 }

@@ -1,20 +1,29 @@
 package graphfold
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/model"
 )
 
-// Description says what a file holds. One of its two pointers is set.
+// Description says what a file holds. A bundle has a ModelDescription too.
 type Description struct {
-	Kind string `json:"kind"` // "model", "checkpoint" or "dataset"
+	Kind string `json:"kind"` // "model", "checkpoint", "bundle" or "dataset"
 	*ModelDescription
 	*DataDescription
+	Bundle *BundleDescription `json:"bundle,omitempty"`
+}
+
+// BundleDescription is what a bundle records of its making, and its file's sizes.
+type BundleDescription struct {
+	compress.Summary
+	compress.Sizes
 }
 
 // ModelDescription is a model's metadata.
@@ -35,13 +44,15 @@ type DataDescription struct {
 	Split        *SplitSize  `json:"split"` // if there is just one
 	SplitNames   []string    `json:"split_names"`
 	Trees        *TreeSize   `json:"trees,omitempty"`
+	Classes      []string    `json:"classes,omitempty"` // of nodes
+	Notes        []string    `json:"notes,omitempty"`   // what the reader chose
 }
 
 // FeatureSize counts a feature table's columns and distinct rows.
 type FeatureSize struct {
 	Integers int `json:"integer_columns"`
 	Floats   int `json:"float_columns"`
-	Distinct int `json:"distinct_rows"`
+	Distinct int `json:"distinct_rows,omitempty"` // not counted in one large graph
 }
 
 // TreeSize counts the names that syntax trees have for their nodes.
@@ -58,13 +69,18 @@ type SplitSize struct {
 	Test  int    `json:"test"`
 }
 
-// Inspect reads and checks a model, a checkpoint, or a dataset's folder or zip file.
+// Inspect reads and checks a model, a checkpoint, a bundle or a dataset.
 func Inspect(path string) (*Description, error) {
+	if dataset.HoldsNodes(path) {
+		return inspectNodes(path)
+	}
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".zip")) {
 		return inspectData(path)
 	}
 	c, err := model.LoadCheckpoint(path)
-	if err != nil {
+	if errors.Is(err, model.ErrBundle) {
+		return inspectBundle(path)
+	} else if err != nil {
 		return nil, err
 	}
 	d := &Description{Kind: "model", ModelDescription: &ModelDescription{c.Model, c.Network.Weights()}}
@@ -89,8 +105,39 @@ func inspectData(path string) (*Description, error) {
 	if t := data.Trees; t != nil {
 		d.Trees = &TreeSize{len(t.Types), len(t.Attributes)}
 	}
-	if s := data.Split; s != nil {
+	return d.with(data.Split), nil
+}
+
+func (d *DataDescription) with(s *dataset.Split) *Description {
+	if s != nil {
 		d.Split = &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}
 	}
-	return &Description{Kind: "dataset", DataDescription: d}, nil
+	return &Description{Kind: "dataset", DataDescription: d}
+}
+
+func inspectNodes(path string) (*Description, error) {
+	data, err := dataset.ReadNodes(path, dataset.NodeOptions{Options: dataset.Options{OptionalSplit: true}})
+	if err != nil {
+		return nil, err
+	}
+	d := &DataDescription{
+		Format: data.Format, Graphs: 1, Nodes: data.Count, Edges: len(graph.NewAdjacency(data.Count, data.Edges, false).From),
+		NodeFeatures: FeatureSize{Floats: data.Width}, SplitNames: data.SplitNames, Classes: data.Labels.Classes, Notes: data.Notes,
+	}
+	if data.Edges.Weight != nil {
+		d.EdgeFeatures.Floats = 1
+	}
+	if len(d.Classes) > 0 {
+		d.Targets = []string{data.Labels.Name}
+	}
+	return d.with(data.Split), nil
+}
+
+func inspectBundle(path string) (*Description, error) {
+	b, err := compress.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	sizes, err := b.Sizes()
+	return &Description{Kind: "bundle", ModelDescription: &ModelDescription{b.Model, b.Model.Network.Weights()}, Bundle: &BundleDescription{b.Summary, sizes}}, err
 }

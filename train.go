@@ -12,6 +12,7 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/train"
 )
 
@@ -64,12 +65,7 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 			return nil, err
 		}
 	}
-	data, err := dataset.Read(dataPath, readOptions(settings.Directed, settings.Split))
-	if err != nil {
-		return nil, err
-	}
-
-	result, stopped := train.Run(ctx, data, settings, opts)
+	result, stopped := readAndTrain(ctx, dataPath, settings, opts)
 	if result == nil {
 		if errors.Is(stopped, train.ErrDiverged) {
 			stopped = fmt.Errorf("%w; no epoch was good, so nothing is saved", stopped)
@@ -92,4 +88,19 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 		stopped = errors.Join(stopped, err)
 	}
 	return result, stopped
+}
+
+func readAndTrain(ctx context.Context, dataPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
+	if settings.Form != nn.ForNodes && !dataset.HoldsNodes(dataPath) {
+		data, err := dataset.Read(dataPath, settings.ReadOptions())
+		if err != nil {
+			return nil, err
+		}
+		return train.Run(ctx, data, settings, opts)
+	}
+	data, err := dataset.ReadNodes(dataPath, dataset.NodeOptions{Options: settings.ReadOptions(), Targets: settings.Targets})
+	if err != nil {
+		return nil, err
+	}
+	return train.RunNodes(ctx, data, settings, opts)
 }

@@ -26,7 +26,11 @@ type Plan struct {
 	// Pool is graphs × last rows, and takes each graph's mean or sum.
 	Pool graph.Sparse
 
+	// Known lists the nodes that send stored messages, in a plan that a Reach built beside them.
+	Known []int32
+
 	input, split graph.Sparse
+	reached      reached
 	spare        []*Level
 }
 
@@ -35,6 +39,10 @@ type Level struct {
 	Self  graph.Sparse // each row's own state
 	In    graph.Sparse // its incoming edges; a Kind is an index of Plan.EdgeKinds, or LoopKind
 	Count []float32    // how many nodes each row stands for
+
+	// Senders, if it is not nil, is senders × previous rows, and In's columns are then the senders. The first
+	// of them are the previous rows themselves. Stored, senders × the rows of a table, adds stored messages to theirs.
+	Senders, Stored *graph.Sparse
 
 	// The rest serves a virtual node. Split, if it is not nil, first parts the layer before's rows
 	// by graph, and those are then the previous rows. Spread is previous rows × graphs, and Pool
@@ -56,13 +64,19 @@ func (p *Plan) DistinctLevels() []*Level {
 	return p.Levels[:slices.Index(p.Levels, p.Levels[len(p.Levels)-1])+1]
 }
 
-// addLevel appends an empty level, in the memory of an earlier batch's if it can.
-func (p *Plan) addLevel(previousRows int) *Level {
-	if len(p.Levels) == len(p.spare) {
+// nextLevel appends a level, in the memory of an earlier batch's if it can.
+func (p *Plan) nextLevel() *Level {
+	for len(p.spare) <= len(p.Levels) {
 		p.spare = append(p.spare, new(Level))
 	}
 	level := p.spare[len(p.Levels)]
 	p.Levels = append(p.Levels, level)
+	return level
+}
+
+// addLevel appends an empty level.
+func (p *Plan) addLevel(previousRows int) *Level {
+	level := p.nextLevel()
 	level.Self.Reset(previousRows)
 	level.In.Reset(previousRows)
 	level.Count, level.Split = level.Count[:0], nil

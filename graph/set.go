@@ -78,10 +78,4 @@ func (s *Set) EdgeKinds(g int) []int32 {
 }
 
 // All returns the numbers of all graphs, in order.
-func (s *Set) All() []int32 {
-	graphs := make([]int32, s.Len())
-	for g := range graphs {
-		graphs[g] = int32(g)
-	}
-	return graphs
-}
+func (s *Set) All() []int32 { return Numbers(s.Len()) }

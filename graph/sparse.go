@@ -30,6 +30,35 @@ func (s *Sparse) Reset(cols int) {
 	s.transposed.current, s.byKind.current = false, false
 }
 
+// Dense returns a matrix with an entry for each of the cells, which are rows × cols.
+func Dense(rows, cols int, cells []float32) *Sparse {
+	s := &Sparse{Cols: cols, Start: make([]int32, rows+1), Index: slices.Repeat(Numbers(cols), rows), Coef: cells}
+	for row := range s.Start {
+		s.Start[row] = int32(row * cols)
+	}
+	return s
+}
+
+// Picks returns the matrix whose row i has one entry, in column cols[i]. A nil coef makes them all 1.
+func Picks(width int, cols []int32, coef []float32) *Sparse {
+	if coef == nil {
+		coef = slices.Repeat([]float32{1}, len(cols))
+	}
+	return &Sparse{Cols: width, Start: Numbers(len(cols) + 1), Index: cols, Coef: coef}
+}
+
+// Row returns the columns and coefficients of a row's entries.
+func (s *Sparse) Row(row int) (cols []int32, coef []float32) {
+	return s.Index[s.Start[row]:s.Start[row+1]], s.Coef[s.Start[row]:s.Start[row+1]]
+}
+
+// View makes s the first rows of whole, whose memory it shares. Nothing may be added to it.
+func (s *Sparse) View(whole *Sparse, rows, cols int) {
+	entries := whole.Start[rows]
+	s.Cols, s.Start, s.Index, s.Coef, s.Kind = cols, whole.Start[:rows+1], whole.Index[:entries], whole.Coef[:entries], nil
+	s.transposed.current, s.byKind.current = false, false
+}
+
 // Add puts an entry in the open row.
 func (s *Sparse) Add(col int32, coef float32) {
 	s.Index, s.Coef = append(s.Index, col), append(s.Coef, coef)

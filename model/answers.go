@@ -26,12 +26,29 @@ func (a Answers) cut(n int) (first, rest Answers) {
 	return Answers{a.graphs[:n], a.values[:cells], a.rowsRatio}, Answers{a.graphs[n:], a.values[cells:], a.rowsRatio}
 }
 
-// Overflow names the first of the graphs whose outputs were not finite, if any.
-func (a Answers) Overflow(data *dataset.Dataset) error {
+// Decode returns the answers that a network's outputs give for some graphs or nodes.
+func (t Task) Decode(items []int32, outputs []float32) Answers {
+	return Answers{graphs: items, values: t.decode(outputs)}
+}
+
+// Values returns a row for each graph or node: the positive class's probability,
+// the likeliest class's number, or a value in the data's units. It is NaN where the outputs were not finite.
+func (a Answers) Values() []float64 { return a.values }
+
+// FirstOverflow returns the first graph or node whose outputs were not finite, if any.
+func (a Answers) FirstOverflow() (item int32, found bool) {
 	for i, g := range a.graphs {
 		if math.IsNaN(a.row(i)[0]) {
-			return graphError(data, int(g), errOverflow)
+			return g, true
 		}
+	}
+	return 0, false
+}
+
+// Overflow names that graph.
+func (a Answers) Overflow(data *dataset.Dataset) error {
+	if g, found := a.FirstOverflow(); found {
+		return graphError(data, int(g), ErrOverflow)
 	}
 	return nil
 }

@@ -21,6 +21,9 @@ const MaxClasses = 100_000
 // The scale of a regression, and a vocabulary, come from the training graphs alone.
 func ChooseTask(data *dataset.Dataset, labels dataset.Labels, training []int32, s Settings) (Task, error) {
 	t := Task{Kind: s.Task, Targets: labels.Names}
+	if s.Form == nn.ForNodes {
+		return t, fmt.Errorf("%s holds many graphs, and these settings are for the nodes of one large graph", data.Path)
+	}
 	if labels.Kind == dataset.Subtokens {
 		t.Kind, t.Vocabulary, t.Positions = cmp.Or(t.Kind, Subtokens), commonestWords(labels, training), positions
 	} else if t.Kind != Regression {

@@ -18,8 +18,11 @@ type Evaluation struct {
 	// OtherSplit warns that the model was trained on this data under another
 	// split, so that any part may hold graphs that it has seen.
 	OtherSplit bool `json:"other_split"`
-	// UnknownNodes is as in Predictions.
+	// AlreadyKnown warns that a bundle was made with the scored nodes in its graph, so that truly new ones may fare worse.
+	AlreadyKnown bool `json:"already_known"`
+	// UnknownNodes and SkippedEdges are as in Predictions.
 	UnknownNodes int `json:"unknown_nodes"`
+	SkippedEdges int `json:"skipped_edges"`
 }
 
 // Part is the score on some of a dataset's graphs, counting those with a node and a label.
@@ -54,12 +57,13 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 	for i, graphs := range x.parts {
 		var answers Answers
 		answers, rest = rest.cut(len(graphs))
-		e.Parts = append(e.Parts, x.truth.part(x.names[i], answers))
+		e.Parts = append(e.Parts, x.truth.Part(x.names[i], answers))
 	}
 	return e, nil
 }
 
-func (t Truth) part(name string, answers Answers) Part {
+// Part scores the answers under a name.
+func (t Truth) Part(name string, answers Answers) Part {
 	result := t.Score(answers)
 	part := Part{Name: name, Graphs: len(answers.graphs), Score: Number(result.Mean)}
 	for _, score := range result.PerTarget {

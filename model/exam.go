@@ -20,6 +20,15 @@ type exam struct {
 	parts      [][]int32 // the graphs of each that have a node and a label
 }
 
+// ReadOptions returns how to read data that the model is to be scored on. The split is named
+// as in Settings; if it is empty, the one that the model was trained with is preferred.
+func (m *Model) ReadOptions(split string) dataset.Options {
+	if split == "" {
+		return dataset.Options{Directed: m.Directed, Split: m.Training.Data.Split, OptionalSplit: true}
+	}
+	return Settings{Directed: m.Directed, Split: split}.ReadOptions()
+}
+
 // examine chooses the split as Evaluate says.
 func (m *Model) examine(data *dataset.Dataset, splitName string) (x exam, err error) {
 	x = exam{model: m, data: data, names: []string{"all"}, parts: [][]int32{data.Graphs.All()}}

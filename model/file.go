@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"strconv"
@@ -12,12 +13,17 @@ import (
 )
 
 // FormatVersion is the version of the files that this build writes, and the newest that it reads.
-const FormatVersion = 2
+const FormatVersion = 3
 
 const (
 	modelFormat      = "graphfold-model"
 	checkpointFormat = "graphfold-checkpoint"
+	// BundleFormat is a model with what it keeps of its graph, which the package compress reads.
+	BundleFormat = "graphfold-bundle"
 )
+
+// ErrBundle is the error of loading a bundle as a model.
+var ErrBundle = errors.New("it is a bundle, not a model")
 
 // Checkpoint is the best model so far, with what it takes to go on training.
 type Checkpoint struct {
@@ -39,18 +45,23 @@ func (p *Progress) groups() map[string]nn.Weights {
 // Save replaces the file at path, whole or not at all.
 func (m *Model) Save(path string) error { return Checkpoint{Model: m}.Save(path) }
 
+// File returns what a model's file holds, to which a checkpoint or a bundle adds.
+func (m *Model) File() (tensorfile.File, error) {
+	if err := m.Validate(); err != nil {
+		return tensorfile.File{}, err
+	}
+	description, err := json.Marshal(m)
+	return tensorfile.File{
+		Metadata: map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)},
+		Tensors:  maps.Clone(m.Weights),
+	}, err
+}
+
 // Save replaces the file at path, whole or not at all.
 func (c Checkpoint) Save(path string) error {
-	if err := c.Validate(); err != nil {
-		return fmt.Errorf("%s: not written: %w", path, err)
-	}
-	description, err := json.Marshal(c.Model)
+	file, err := c.File()
 	if err != nil {
 		return fmt.Errorf("%s: not written: %w", path, err)
-	}
-	file := tensorfile.File{
-		Metadata: map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)},
-		Tensors:  maps.Clone(c.Weights),
 	}
 	if c.Progress != nil {
 		file.Metadata["format"], file.Metadata["steps"] = checkpointFormat, strconv.Itoa(c.Progress.Adam.Steps)
@@ -82,23 +93,34 @@ func LoadCheckpoint(path string) (Checkpoint, error) {
 	return c, nil
 }
 
-func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
+// FromFile returns the model in a file of any of our formats, with all of the file's tensors as its weights. It is not yet validated.
+func FromFile(file tensorfile.File) (*Model, error) {
 	format, version := file.Metadata["format"], file.Metadata["version"]
 	if n, err := strconv.Atoi(version); err != nil || n < 1 || n > FormatVersion {
-		return c, fmt.Errorf("its format version is %q, and this graphfold reads up to %d; a newer graphfold can open it", version, FormatVersion)
+		return nil, fmt.Errorf("its format version is %q, and this graphfold reads up to %d; a newer graphfold can open it", version, FormatVersion)
 	}
-	if format != modelFormat && format != checkpointFormat {
-		return c, fmt.Errorf("it holds a %q, not a model", format)
+	if format != modelFormat && format != checkpointFormat && format != BundleFormat {
+		return nil, fmt.Errorf("it holds a %q, not a model", format)
 	}
-	c.Model = &Model{Weights: file.Tensors}
-	if err := json.Unmarshal([]byte(file.Metadata["model"]), c.Model); err != nil {
-		return c, fmt.Errorf("metadata \"model\": %w", err)
+	m := &Model{Weights: file.Tensors}
+	if err := json.Unmarshal([]byte(file.Metadata["model"]), m); err != nil {
+		return nil, fmt.Errorf("metadata \"model\": %w", err)
 	}
 	if version == "1" { // it had one architecture, and lacks the fields that choose among them
-		c.Network.Architecture, c.Training.Settings.Architecture = c.Network.Completed(), c.Training.Settings.Completed()
+		m.Network.Architecture, m.Training.Settings.Architecture = m.Network.Completed(), m.Training.Settings.Completed()
 	}
-	if format == modelFormat {
+	return m, nil
+}
+
+func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
+	if c.Model, err = FromFile(file); err != nil {
+		return c, err
+	}
+	switch file.Metadata["format"] {
+	case modelFormat:
 		return c, c.Validate()
+	case BundleFormat:
+		return c, ErrBundle
 	}
 
 	c.Progress = &Progress{Weights: nn.Weights{}, Adam: nn.AdamState{First: nn.Weights{}, Second: nn.Weights{}}}

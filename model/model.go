@@ -21,10 +21,32 @@ type Model struct {
 	Task    Task      `json:"task"`
 	// Trees names the categories of a model of syntax trees, and is nil in any other.
 	Trees *dataset.Trees `json:"trees,omitempty"`
+	// Nodes is set in a model for the nodes of one large graph, and nil in any other.
+	Nodes *NodeColumns `json:"nodes,omitempty"`
 	// Directed says that edges are to be read as listed, with no reverses added.
 	Directed bool       `json:"directed"`
 	Training Training   `json:"training"`
 	Weights  nn.Weights `json:"-"`
+}
+
+// NodeColumns names what a model for nodes reads and answers.
+type NodeColumns struct {
+	Features []string `json:"features,omitempty"` // nil if they go by their order
+	Labels   []string `json:"labels"`             // the columns that held the labels
+	Classes  []string `json:"classes,omitempty"`  // the name of each of Task.Classes, unless the task is multi-label
+}
+
+func (c *NodeColumns) validate(m *Model) error {
+	switch {
+	case (c != nil) != (m.Network.Form == nn.ForNodes):
+		return fmt.Errorf("its network has the form %s, which does not suit its data", m.Network.Form)
+	case c == nil:
+	case c.Features != nil && len(c.Features) != m.Network.Nodes.Columns():
+		return fmt.Errorf("it names %d features, and reads %d", len(c.Features), m.Network.Nodes.Columns())
+	case m.Task.Kind != MultiLabel && (len(c.Classes) != len(m.Task.Classes) || len(c.Classes) == 0):
+		return fmt.Errorf("it names %d classes, and has %d", len(c.Classes), len(m.Task.Classes))
+	}
+	return nil
 }
 
 // Training records how a model was made. It holds no times, so that one seed gives one file.
@@ -61,9 +83,11 @@ func (t Training) ActivationBytes() (most int) {
 
 // Source identifies the data that a model was trained on.
 type Source struct {
-	Name             string `json:"name"`
-	Graphs           int    `json:"graphs"`
-	Fingerprint      string `json:"fingerprint"`
+	Name        string `json:"name"`
+	Graphs      int    `json:"graphs"` // or nodes
+	Fingerprint string `json:"fingerprint"`
+	// Labels identifies those of nodes, which Fingerprint leaves out so that the graph is known without them.
+	Labels           string `json:"labels,omitempty"`
 	Split            string `json:"split"`
 	SplitFingerprint string `json:"split_fingerprint"`
 	Drawn            bool   `json:"drawn"` // the split was drawn from the seed, not read from files
@@ -111,7 +135,7 @@ func (n *Number) UnmarshalJSON(text []byte) error {
 
 // Validate reports why m cannot be used.
 func (m *Model) Validate() error {
-	if err := cmp.Or(m.Network.Validate(), m.Task.validate()); err != nil {
+	if err := cmp.Or(m.Network.Validate(), m.Task.validate(), m.Nodes.validate(m)); err != nil {
 		return err
 	}
 	if m.Network.Outputs != m.Task.Outputs() {

@@ -32,7 +32,7 @@ func (m *Model) HeldOut(ctx context.Context, data *dataset.Dataset, splitName st
 		if err != nil {
 			return nil, err
 		}
-		o := &Outcomes{Part: x.truth.part(x.names[i], answers), OtherSplit: x.otherSplit}
+		o := &Outcomes{Part: x.truth.Part(x.names[i], answers), OtherSplit: x.otherSplit}
 		if m.Task.Kind != Subtokens {
 			o.Predicted = answers.values
 			for _, g := range graphs {

@@ -23,6 +23,8 @@ type RunOptions struct {
 	Device     Device
 	Precision  Precision
 	OnProgress func(done, total int) // optional; counts graphs
+	// Probabilities has a model for nodes give each class's probability, in place of the likeliest's name.
+	Probabilities bool
 }
 
 // Predictions holds a row for each graph of the data, in its order.
@@ -32,19 +34,22 @@ type Predictions struct {
 	// Values is graphs × targets: the positive class's probability, the likeliest
 	// class's label, or a value in the data's units. It is NaN where Errors is not nil.
 	Values []float64
-	// Words holds each graph's sub-tokens, with spaces between them, if those are
+	// Words holds each graph's sub-tokens, with spaces between them, or each node's class, if those are
 	// what the model predicts. Values is then all NaN.
 	Words  []string
 	Errors []error
 	Failed int
 	// UnknownNodes counts the nodes of syntax trees with a name that was read as __UNK__.
 	UnknownNodes int
+	// SkippedEdges counts the edges to ids that a bundle does not know, which were left out on request.
+	SkippedEdges int
 
 	RowsRatio float64
 	Elapsed   time.Duration // folding and computing
 }
 
-var errOverflow = errors.New("the prediction overflowed; the graph's features may be far from any that the model was trained on")
+// ErrOverflow is the error of a graph or node whose outputs are not finite.
+var ErrOverflow = errors.New("the prediction overflowed; its features may be far from any that the model was trained on")
 
 // Predict answers for every graph that the model can read, and says why not for
 // the rest. It fails if it can read none.
@@ -74,7 +79,7 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	for i, g := range graphs {
 		switch row := answers.row(i); {
 		case math.IsNaN(row[0]):
-			p.Errors[g] = errOverflow
+			p.Errors[g] = ErrOverflow
 			p.Failed++
 		case m.Task.Kind == Subtokens:
 			p.Words[g] = strings.Join(m.Task.words(row), " ")

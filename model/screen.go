@@ -21,6 +21,9 @@ type screened struct {
 
 // screen fails if the data as a whole has other features than the model's.
 func (m *Model) screen(data *dataset.Dataset) (*screened, error) {
+	if m.Nodes != nil {
+		return nil, fmt.Errorf("%s holds many graphs, and the model is for the nodes of one large graph", data.Path)
+	}
 	set, unknownNodes, err := m.translate(data)
 	if err != nil {
 		return nil, err

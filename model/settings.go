@@ -1,11 +1,13 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/nn"
@@ -18,13 +20,18 @@ type Settings struct {
 	Fold     fold.Mode `json:"fold"`
 	Epochs   int       `json:"epochs"`
 	Patience int       `json:"patience"` // stop after this many epochs with no better one; 0 never stops
-	Batch    int       `json:"batch"`    // the most graphs in a step
+	Batch    int       `json:"batch"`    // the most graphs or nodes in a step; for nodes, 0 chooses by the memory
 	Rate     float64   `json:"lr"`
 	Seed     uint64    `json:"seed"`
 
 	Decay     float64   `json:"weight_decay"` // this times a weight joins its gradient
 	Cosine    bool      `json:"cosine"`       // the rate falls toward 0 over the Epochs, along half a cosine
 	Precision Precision `json:"precision"`
+
+	// Fanout is the most neighbours drawn for a node at each hop, when a step holds only some training nodes.
+	Fanout []int `json:"fanout,omitempty"`
+	// Transductive keeps the validation and test nodes, without their labels, in the graph that is trained on.
+	Transductive bool `json:"transductive,omitempty"`
 
 	// The rest are found from the data when they are left empty.
 	Targets  []string    `json:"target"`
@@ -40,7 +47,14 @@ const RandomSplit = "random"
 // DefaultPreset names the settings to use when there is no reason to choose.
 const DefaultPreset = "default"
 
+// NodesPreset names the settings for the nodes of one large graph.
+const NodesPreset = "nodes"
+
 var presets = map[string]Settings{
+	NodesPreset: {
+		Architecture: nn.Architecture{Model: "sage", Form: nn.ForNodes, Layers: 3, Width: 256, Dropout: 0.5, NodeDropout: true},
+		Epochs:       300, Patience: 40, Rate: 0.01, Fanout: []int{15, 10, 5},
+	},
 	DefaultPreset: {
 		Architecture: nn.Architecture{Model: "gin", Layers: 4, Width: 128, Dropout: 0.1},
 		Epochs:       60, Patience: 20, Batch: 64, Rate: 0.001,
@@ -67,14 +81,14 @@ var presets = map[string]Settings{
 	},
 }
 
-// Preset returns named settings: DefaultPreset, "ogb" for OGB's molecule baseline, or
+// Preset returns named settings: DefaultPreset, NodesPreset, "ogb" for OGB's molecule baseline, or
 // "cos-molhiv", "cos-molpcba", "cos-ppa" and "cos-code2" for the context-sketching paper's.
 func Preset(name string) (Settings, error) {
 	s, ok := presets[name]
 	if !ok {
 		return s, fmt.Errorf("unknown preset %q; the presets are %v", name, slices.Sorted(maps.Keys(presets)))
 	}
-	s.Preset, s.Architecture = name, s.Completed()
+	s.Preset, s.Architecture, s.Fanout = name, s.Completed(), slices.Clone(s.Fanout)
 	return s, nil
 }
 
@@ -85,7 +99,13 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("epochs must be at least 1, not %d", s.Epochs)
 	case s.Patience < 0:
 		return fmt.Errorf("patience must be at least 0, not %d", s.Patience)
-	case s.Batch < 2:
+	case s.Form != nn.ForNodes && (s.Transductive || s.Fanout != nil):
+		return errors.New("--transductive and --fanout are for the nodes of one large graph")
+	case s.Form == nn.ForNodes && s.Fold != fold.Exact:
+		return errors.New("--fold is for datasets of many graphs")
+	case s.Form == nn.ForNodes && (len(s.Fanout) == 0 || slices.Min(s.Fanout) < 1):
+		return fmt.Errorf("the fanout must be one or more positive numbers, not %v", s.Fanout)
+	case s.Batch < 2 && (s.Form != nn.ForNodes || s.Batch != 0):
 		return fmt.Errorf("batch must be at least 2, not %d: batch norm learns nothing from one graph", s.Batch)
 	case !(s.Rate > 0) || math.IsInf(s.Rate, 0):
 		return fmt.Errorf("the learning rate must be a positive number, not %g", s.Rate)
@@ -97,6 +117,11 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("unknown metric %q; the metrics are %v", s.Metric, allMetrics)
 	}
 	return s.Architecture.Validate()
+}
+
+// ReadOptions returns how to read the data that is to be trained on.
+func (s Settings) ReadOptions() dataset.Options {
+	return dataset.Options{Directed: s.Directed, Split: s.Split, NoSplit: s.Split == RandomSplit}
 }
 
 // RateIn returns the learning rate of an epoch, counted from 1.

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
 )
 
 // SourceOf identifies graphs and their labels, wherever and however they are stored.
@@ -20,8 +21,31 @@ func SourceOf(data *dataset.Dataset, labels dataset.Labels) Source {
 	if data.Trees != nil {
 		_, _ = fmt.Fprintf(h, "%q%q", data.Trees.Names(), labels.Words)
 	}
-	path, _ := filepath.Abs(data.Path) // only for the last name, in case the path is "."
-	return Source{Name: filepath.Base(path), Graphs: set.Len(), Fingerprint: fmt.Sprintf("%016x", h.Sum64())}
+	return source(data.Path, set.Len(), h)
+}
+
+// SourceOfNodes identifies one large graph by its ids, features and merged edges.
+func SourceOfNodes(data *dataset.Nodes, edges *graph.Adjacency) Source {
+	h := xxh3.New()
+	hashAll(h, edges.Start)
+	hashAll(h, edges.From)
+	hashAll(h, edges.Weight, data.Features)
+	for _, id := range data.IDs {
+		_, _ = h.WriteString(id + "\x00")
+	}
+	return source(data.Path, data.Count, h)
+}
+
+func source(path string, count int, h *xxh3.Hasher) Source {
+	path, _ = filepath.Abs(path) // only for the last name, in case the path is "."
+	return Source{Name: filepath.Base(path), Graphs: count, Fingerprint: fmt.Sprintf("%016x", h.Sum64())}
+}
+
+// LabelFingerprint identifies labels.
+func LabelFingerprint(labels dataset.Labels) string {
+	h := xxh3.New()
+	hashAll(h, labels.Values)
+	return fmt.Sprintf("%016x", h.Sum64())
 }
 
 // SplitFingerprint identifies the members of a split's parts.

@@ -43,7 +43,7 @@ func (m *Model) NodeVectors(data *dataset.Dataset, graphs []int32) (vectors []fl
 		vectors = network.LastRows(batch)
 	}
 	if !nn.AllFinite(vectors) {
-		return nil, errOverflow
+		return nil, ErrOverflow
 	}
 	return vectors, nil
 }

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -24,6 +25,8 @@ type Architecture struct {
 	Heads       int     `json:"heads"`      // of GAT, which share out the width
 	EdgeWidth   int     `json:"edge_width"` // in the form COS, and in PyG's GAT
 	Slope       float64 `json:"slope"`      // of the form COS's activation, on negative inputs
+	// MeanGCN has a GCN for nodes take the mean of a node and its neighbours, in place of the symmetric sum.
+	MeanGCN bool `json:"mean_gcn,omitempty"`
 }
 
 // Models lists the values of Architecture.Model.
@@ -37,6 +40,8 @@ const (
 	OGB Form = "ogb" // the Open Graph Benchmark's molecule baselines
 	PyG Form = "pyg" // PyTorch Geometric's layers
 	COS Form = "cos" // the context-sketching paper's
+	// ForNodes has PyG's layers, from the features to the outputs, with no embedding, pooling or head.
+	ForNodes Form = "nodes"
 )
 
 // Has reports whether there is such a form of a model.
@@ -53,7 +58,7 @@ const (
 )
 
 var (
-	forms    = []Form{OGB, PyG, COS}
+	forms    = []Form{OGB, PyG, COS, ForNodes}
 	poolings = []Pooling{MeanPooling, SumPooling, MaxPooling}
 )
 
@@ -82,6 +87,10 @@ func (a Architecture) Validate() error {
 		return fmt.Errorf("the form %s has no %s; give --form pyg or cos", a.Form, a.Model)
 	case !slices.Contains(poolings, a.Pooling):
 		return fmt.Errorf("unknown pooling %q; the poolings are %v", a.Pooling, poolings)
+	case a.Form == ForNodes && (a.VirtualNode || a.Residual || a.Pooling != MeanPooling):
+		return errors.New("a model for nodes has no virtual node, residuals or pooling")
+	case a.MeanGCN && (a.Form != ForNodes || a.Model != "gcn"):
+		return errors.New("only a gcn for nodes has a choice of normalisation")
 	case a.Layers < 1 || a.Layers > MaxLayers:
 		return fmt.Errorf("layers must be from 1 to %d, not %d", MaxLayers, a.Layers)
 	case a.Width < 1 || a.Width > MaxWidth:

@@ -4,6 +4,7 @@ package nn
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 )
 
@@ -27,6 +28,9 @@ func (c Config) Validate() error {
 	}
 	if c.Positions < 0 || c.Positions > MaxHeads || c.Outputs%max(c.Positions, 1) != 0 {
 		return fmt.Errorf("%d outputs cannot be shared among %d positions", c.Outputs, c.Positions)
+	}
+	if c.Form == ForNodes && (len(c.Nodes.Mean) == 0 || len(c.Nodes.Categories)+c.Edges.Columns()+c.Positions > 0) {
+		return errors.New("a network for nodes reads float features of nodes, and nothing else")
 	}
 	if weights := c.Weights(); weights > MaxWeights {
 		return fmt.Errorf("the network would have %d weights, over the limit of %d", weights, MaxWeights)

@@ -13,6 +13,7 @@ type entryWiring struct {
 	senderOf, receiverOf graph.Sparse // entries × previous rows
 	kindOf               graph.Sparse // entries × the rows of an edge embedding
 	entries, senders     graph.Sparse // rows × entries, and In itself; a Kind is the entry's number
+	everyRow             graph.Sparse // rows × 1, all ones
 	loopKind             graph.Sparse // an edge embedding's rows × 1; it picks the loops'
 }
 

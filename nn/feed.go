@@ -11,15 +11,19 @@ import (
 
 // Order asks for a batch.
 type Order struct {
-	Graphs []int32
-	Seed   uint64 // of random folding
-	Masks  uint64 // the seed of dropout
+	Graphs []int32 // or in a network for nodes, those
+	Seed   uint64  // of random folding, or of the neighbours drawn
+	Masks  uint64  // the seed of dropout
 }
 
 // Batch is some graphs, ready for a network.
 type Batch struct {
 	Order
-	Plan         fold.Plan
+	Plan fold.Plan
+	// Tables holds the rows that a plan's Stored reads: a matrix for each of Config.MessageWidths.
+	// A step of a Learner sets the gradients of those that have a Grad.
+	Tables       []Table
+	features     features // in a network for nodes
 	nodes, edges encoded
 	levels       []entryWiring // one for each distinct level
 	everyGraph   graph.Sparse  // graphs × 1, all ones
@@ -27,29 +31,48 @@ type Batch struct {
 	built        chan error
 }
 
-// Feed turns lists of a set's graphs into batches, building the next ones while one is in use.
+// Feed turns orders into batches, building the next ones while one is in use.
 type Feed struct {
-	network  *Network
-	training bool
-	builders chan *fold.Builder // those at rest
-	batches  []*Batch           // a ring
+	builders chan Builder // those at rest
+	batches  []*Batch     // a ring
 }
 
-// NewFeed returns a feed for training or for inference. Each graph that it is
+// Builder makes a batch ready for a network's passes.
+type Builder func(*Batch, Order)
+
+// NewFeed returns a feed of a set's graphs, for training or for inference. Each graph that it is
 // given must have a node, and only categories that the network knows.
 func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
-	c, builders := n.config, n.device.Traits().Builders
-	f := &Feed{network: n, training: training, builders: make(chan *fold.Builder, builders)}
-	needs := n.needs()
+	c, needs := n.config, n.Needs()
 	needs.NodeDropout = training && c.NodeDropout && c.Dropout > 0
+	return n.NewFeedFrom(func() Builder {
+		builder := &fold.Builder{Set: set, Mode: mode, Needs: needs}
+		return func(b *Batch, order Order) {
+			builder.Build(&b.Plan, order.Graphs, order.Seed)
+			c.Nodes.encode(&b.nodes, &set.NodeFeatures, b.Plan.NodeKinds, false)
+			c.Edges.encode(&b.edges, &set.EdgeFeatures, b.Plan.EdgeKinds, needs.Loops != fold.NoLoops)
+			b.wiring.Prepare(n.connections(b, training))
+		}
+	})
+}
+
+// NewFeedFrom returns a feed with as many builders as the device asks for.
+func (n *Network) NewFeedFrom(newBuilder func() Builder) *Feed {
+	builders := n.device.Traits().Builders
+	f := &Feed{builders: make(chan Builder, builders)}
 	for range builders {
-		f.builders <- &fold.Builder{Set: set, Mode: mode, Needs: needs}
+		f.builders <- newBuilder()
 	}
 	// Builders end in any order, and the spare batches keep a slow one from stopping the rest.
 	for range builders + 1 + builders/4 {
-		f.batches = append(f.batches, &Batch{wiring: n.device.NewWiring(), built: make(chan error, 1)})
+		f.batches = append(f.batches, n.NewBatch())
 	}
 	return f
+}
+
+// NewBatch returns an empty batch.
+func (n *Network) NewBatch() *Batch {
+	return &Batch{wiring: n.device.NewWiring(), built: make(chan error, 1)}
 }
 
 // Batches yields a batch for each order, in turn. A batch is valid until the next is asked for.
@@ -100,17 +123,14 @@ func (f *Feed) build(b *Batch, order Order) (err error) {
 	defer func() { f.builders <- builder }()
 	defer backend.Recover(&err)
 	b.Graphs = b.Graphs[:0]
-	builder.Build(&b.Plan, order.Graphs, order.Seed)
-	f.network.config.Nodes.encode(&b.nodes, &builder.Set.NodeFeatures, b.Plan.NodeKinds, false)
-	f.network.config.Edges.encode(&b.edges, &builder.Set.EdgeFeatures, b.Plan.EdgeKinds, builder.Loops != fold.NoLoops)
-	b.wiring.Prepare(f.connections(b))
-	b.Order = Order{append(b.Graphs, order.Graphs...), order.Seed, order.Masks}
+	builder(b, order)
+	b.Order = Order{append(b.Graphs[:0], order.Graphs...), order.Seed, order.Masks}
 	return nil
 }
 
 // connections lists what the network's pass over b will read.
-func (f *Feed) connections(b *Batch) backend.Connections {
-	n, c := f.network, backend.Connections{Backward: f.training, Counts: [][]float32{b.Plan.InputCount, b.Plan.EdgeCount}}
+func (n *Network) connections(b *Batch, training bool) backend.Connections {
+	c := backend.Connections{Backward: training, Counts: [][]float32{b.Plan.InputCount, b.Plan.EdgeCount}}
 	c.Gathers = append(c.Gathers, backend.Links{In: &b.Plan.Pool, Segments: n.config.Pooling == MaxPooling})
 	c.Add(b.Plan.Input)
 	if !b.nodes.dense {

@@ -8,12 +8,13 @@ import (
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// gat is PyG's GATConv, with no bias since a batch norm follows. Each head gives Σ a·z[u], where
+// gat is PyG's GATConv, with no bias where a batch norm follows. Each head gives Σ a·z[u], where
 // z = h·weight, and a is the softmax of a leaky, linear score of z[u], z[v] and e[u→v]. Each node
 // has exactly one loop, whose e is the mean of its other edges'. The heads' outputs are joined.
 type gat struct {
 	edges *embedding // optional
 	heads []gatHead
+	bias  *tape.Param // optional
 }
 
 type gatHead struct {
@@ -21,12 +22,15 @@ type gatHead struct {
 	edgeWeight, edgeScore              *tape.Param // with edges
 }
 
-func newGAT(ps *params, name string, c Config) gat {
-	g, width := gat{edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth), heads: make([]gatHead, c.Heads)}, c.Width/c.Heads
+func newGAT(ps *params, name string, c Config, s shape) gat {
+	g, width := gat{edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth), heads: make([]gatHead, s.heads)}, s.outputs/s.heads
+	if s.bare {
+		g.bias = ps.add(name+".bias", 1, s.outputs, constant(0))
+	}
 	for i := range g.heads {
 		name, h := fmt.Sprint(name, ".heads.", i), &g.heads[i]
-		score := func(of string) *tape.Param { return ps.addWeight(name+".score."+of, width, 1, xavier(c.Heads, width)) }
-		h.weight, h.senderScore, h.receiverScore = ps.addWeight(name+".weight", c.Width, width, xavier(c.Width, c.Width)), score("senders"), score("receivers")
+		score := func(of string) *tape.Param { return ps.addWeight(name+".score."+of, width, 1, xavier(s.heads, width)) }
+		h.weight, h.senderScore, h.receiverScore = ps.addWeight(name+".weight", s.inputs, width, xavier(s.inputs, s.outputs)), score("senders"), score("receivers")
 		if g.edges != nil {
 			h.edgeWeight, h.edgeScore = ps.addWeight(name+".edge_weight", c.EdgeWidth, width, xavier(c.EdgeWidth, c.Width)), score("edges")
 		}
@@ -53,12 +57,12 @@ func (g gat) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
 	}
 	outputs := make([]*tape.Value, len(g.heads))
 	for i, h := range g.heads {
-		z := t.Share(t.Linear(x, h.weight, nil))
+		z := t.Share(at.send(t, x, h.weight))
 		scores := []*tape.Value{score(t, z, h.senderScore, &at.senderOf), score(t, z, h.receiverScore, &at.receiverOf)}
 		if kinds != nil {
 			scores = append(scores, score(t, t.Linear(kinds, h.edgeWeight, nil), h.edgeScore, &at.kindOf))
 		}
 		outputs[i] = t.Aggregate(z, tape.Messages{In: &at.senders, Weights: t.Softmax(t.Sum(scores...), &at.senders, leak, 1)})
 	}
-	return t.Join(outputs...)
+	return at.addBias(t, t.Join(outputs...), g.bias)
 }

@@ -8,14 +8,24 @@ import (
 
 // gcn is PyG's GCNConv: linear(Σ h[u] / √(d[u]·d[v])), over the edges u→v with
 // exactly one loop at each node, where d counts the edges in. It reads no edge features.
-type gcn struct{ linear linear }
+// With mean, it divides by d[v] alone.
+type gcn struct {
+	linear linear
+	mean   bool
+}
 
-func (gcn) needs() (fold.EdgeWeights, fold.Loops) { return fold.SymmetricIn, fold.ReplaceLoops }
+func (g gcn) needs() (fold.EdgeWeights, fold.Loops) {
+	if g.mean {
+		return fold.Mean, fold.ReplaceLoops
+	}
+	return fold.SymmetricIn, fold.ReplaceLoops
+}
+
 func (gcn) rereads() bool                         { return false }
 func (gcn) wire(at stage, c *backend.Connections) { c.Add(&at.In) }
 
 func (g gcn) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
-	return g.linear.forward(t, t.Aggregate(h, tape.Messages{In: &at.In}))
+	return at.receive(t, h, g.linear, tape.Messages{In: &at.In})
 }
 
 // ogbGCN computes Σ relu(linear(h[u]) + e[u→v]) / √(d[u]·d[v]), over the edges u→v and

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/tape"
 )
@@ -14,15 +15,18 @@ type gin struct {
 	mlp   mlp
 }
 
-func newGIN(ps *params, name string, c Config) gin {
-	return gin{newEdgeEmbedding(ps, name, c, c.Width), ps.add(name+".eps", 1, 1, constant(0)), newPlainMLP(ps, name, c)}
+func newGIN(ps *params, name string, c Config, s shape) gin {
+	return gin{newEdgeEmbedding(ps, name, c, c.Width), ps.add(name+".eps", 1, 1, constant(0)), newPlainMLP(ps, name, c, s)}
 }
 
 func (gin) needs() (fold.EdgeWeights, fold.Loops) { return fold.Unit, fold.NoLoops }
 func (gin) rereads() bool                         { return false }
 
 func (g gin) wire(at stage, c *backend.Connections) {
-	links := backend.Links{In: &at.In, Self: &at.Self}
+	if at.Senders != nil {
+		at.own.View(&at.Self, at.Self.Rows(), at.In.Cols)
+	}
+	links := backend.Links{In: &at.In, Self: at.selfAmongSenders()}
 	if g.edges != nil {
 		links.Kinds = len(at.Plan.EdgeKinds)
 	}
@@ -30,10 +34,18 @@ func (g gin) wire(at stage, c *backend.Connections) {
 }
 
 func (g gin) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
-	messages := tape.Messages{In: &at.In, Self: &at.Self, Eps: g.eps, Slope: tape.ReLU}
+	messages := tape.Messages{In: &at.In, Self: at.selfAmongSenders(), Eps: g.eps, Slope: tape.ReLU}
 	if g.edges != nil {
 		messages.Edge = g.edges.forward(t, &at.edges)
 	}
 	g.mlp.around.Forget = at.forget
-	return g.mlp.forward(t, at.Count, t.Aggregate(h, messages))
+	return g.mlp.finish(t, at.Count, at.receive(t, h, linear{g.mlp.parts[0], g.mlp.bias}, messages))
+}
+
+// selfAmongSenders returns Self with as many columns as In, since one gather reads both.
+func (at stage) selfAmongSenders() *graph.Sparse {
+	if at.Senders == nil {
+		return &at.Self
+	}
+	return &at.own
 }

@@ -51,7 +51,7 @@ func (n *Network) download(dst []float32, outputs []*tape.Value, graphs int) {
 // upload does the reverse: it cuts rows into the columns that belong to each map.
 func (n *Network) upload(rows []float32, graphs int) []*tape.Value {
 	width := len(rows) / graphs
-	if len(n.head) == 1 {
+	if len(n.head) <= 1 {
 		return []*tape.Value{n.tape.Constant(graphs, width, rows)}
 	}
 	parts, cols := make([]*tape.Value, len(n.head)), width/len(n.head)

@@ -8,7 +8,7 @@ import (
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// conv is the part of a layer that reads neighbours, from [previous rows, width] to [rows, width].
+// conv is the part of a layer that reads neighbours, from [previous rows, inputs] to [rows, outputs].
 type conv interface {
 	needs() (fold.EdgeWeights, fold.Loops)
 	// rereads reports whether forward must be given a shared value.
@@ -24,43 +24,81 @@ type stage struct {
 	*Batch
 	*fold.Level
 	*entryWiring
-	dropout float32 // on rows of nodes and of edges
-	forget  bool    // it may recompute rows rather than keep them
+	*exchange         // nil in a network for graphs
+	dropout   float32 // on rows of nodes and of edges
+	forget    bool    // it may recompute rows rather than keep them
 }
 
 // layer is a conv, then batch norm and an activation, and dropout. The paper's form has its
 // activation first. The others have ReLU second, in all layers but the last.
 type layer struct {
 	conv   conv
-	norm   tape.Norm
+	norm   *tape.Norm // nil in the last layer of a network for nodes
 	around tape.Around
 }
 
 func newLayer(ps *params, c Config, i int) layer {
-	name, l := fmt.Sprint("layers.", i), layer{around: aroundNorm(c)}
+	name, l, s := fmt.Sprint("layers.", i), layer{around: aroundNorm(c)}, c.shapeOf(i)
 	switch {
 	case c.Form == COS:
 		l.conv = newCOS(ps, name, c)
 	case c.Model == "gin":
-		l.conv = newGIN(ps, name, c)
+		l.conv = newGIN(ps, name, c, s)
 	case c.Model == "sage":
-		l.conv = newSAGE(ps, name, c)
+		l.conv = newSAGE(ps, name, s)
 	case c.Model == "gat":
-		l.conv = newGAT(ps, name, c)
+		l.conv = newGAT(ps, name, c, s)
 	case c.Form == OGB:
 		l.conv = newOGBGCN(ps, name, c)
 	default:
-		l.conv = gcn{newLinear(ps, name+".linear", c.Width, c.Width)}
+		l.conv = gcn{s.linear(ps, name+".linear"), c.MeanGCN}
 	}
-	if l.norm = newNorm(ps, name+".norm", c.Width); i == c.Layers-1 {
+	if s.bare {
+		return l
+	}
+	if l.norm = new(newNorm(ps, name+".norm", c.Width)); i == c.Layers-1 {
 		l.around.After = tape.Identity
 	}
 	return l
 }
 
+// shape is what sets the layers of one network apart.
+type shape struct {
+	inputs, outputs, heads int
+	bare                   bool // no batch norm follows
+	// unbiased drops the bias that a batch norm would cancel. It would cost a pass of its own after a sum of messages.
+	unbiased bool
+}
+
+func (c Config) shapeOf(layer int) shape {
+	s := shape{inputs: c.Width, outputs: c.Width, heads: c.Heads, unbiased: c.Form == ForNodes}
+	if c.Form == ForNodes && layer == 0 {
+		s.inputs = len(c.Nodes.Mean)
+	}
+	if c.Form == ForNodes && layer == c.Layers-1 {
+		s.outputs, s.heads, s.bare, s.unbiased = c.Outputs, 1, true, false
+	}
+	return s
+}
+
+func (s shape) linear(ps *params, name string) linear {
+	if s.unbiased {
+		return linear{weight: ps.addWeight(name+".weight", s.inputs, s.outputs, linearStart(s.inputs))}
+	}
+	return newLinear(ps, name, s.inputs, s.outputs)
+}
+
 func (l layer) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
 	l.around.Dropout = at.dropout
-	return t.Normalize(l.conv.forward(t, x, at), at.Count, l.norm, l.around)
+	h := l.conv.forward(t, x, at)
+	if l.norm == nil {
+		return h
+	}
+	h = t.Normalize(h, at.Count, *l.norm, l.around)
+	if at.exchange != nil && at.summed != nil {
+		t.Release(at.summed)
+	}
+	return h
 }
 
 func aroundNorm(c Config) tape.Around {

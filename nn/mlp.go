@@ -24,18 +24,21 @@ func newMLP(ps *params, name string, c Config, hidden, outputs int, parts ...par
 	for _, p := range parts {
 		m.parts = append(m.parts, ps.addWeight(name+".expand."+p.name, p.width, hidden, linearStart(inputs)))
 	}
-	m.bias, m.norm = ps.add(name+".expand.bias", 1, hidden, linearStart(inputs)), newNorm(ps, name+".expand_norm", hidden)
+	if c.Form != ForNodes { // see shape.unbiased
+		m.bias = ps.add(name+".expand.bias", 1, hidden, linearStart(inputs))
+	}
+	m.norm = newNorm(ps, name+".expand_norm", hidden)
 	m.second = newLinear(ps, name+".contract", hidden, outputs)
 	return m
 }
 
-// newPlainMLP maps the width to itself. OGB's are twice as wide inside.
-func newPlainMLP(ps *params, name string, c Config) mlp {
+// newPlainMLP has the network's width inside, and OGB's have twice that.
+func newPlainMLP(ps *params, name string, c Config, s shape) mlp {
 	hidden := c.Width
 	if c.Form == OGB {
 		hidden *= 2
 	}
-	return newMLP(ps, name, c, hidden, c.Width, part{"weight", c.Width})
+	return newMLP(ps, name, c, hidden, s.outputs, part{"weight", s.inputs})
 }
 
 func (m mlp) forward(t *tape.Tape, count []float32, parts ...*tape.Value) *tape.Value {
@@ -43,5 +46,10 @@ func (m mlp) forward(t *tape.Tape, count []float32, parts ...*tape.Value) *tape.
 	for i, x := range parts {
 		terms[i], bias = t.Linear(x, m.parts[i], bias), nil
 	}
-	return m.second.forward(t, t.Normalize(t.Sum(terms...), count, m.norm, m.around))
+	return m.finish(t, count, t.Sum(terms...))
+}
+
+// finish goes on from the first linear map's output.
+func (m mlp) finish(t *tape.Tape, count []float32, expanded *tape.Value) *tape.Value {
+	return m.second.forward(t, t.Normalize(expanded, count, m.norm, m.around))
 }

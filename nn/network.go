@@ -7,6 +7,7 @@ import (
 )
 
 // Network is an embedding of the nodes, a stack of layers, a pooling over each graph, and a linear head.
+// One for nodes is only the layers.
 type Network struct {
 	config    Config
 	params    params
@@ -24,7 +25,9 @@ type Network struct {
 // declare lays out a network that is on no device yet.
 func declare(c Config) *Network {
 	n := &Network{config: c}
-	n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
+	if c.Form != ForNodes {
+		n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
+	}
 	if c.Form == COS && !c.Nodes.Uniform {
 		n.inputNorm = new(newNorm(&n.params, "nodes.norm", c.Width))
 	}
@@ -34,13 +37,15 @@ func declare(c Config) *Network {
 	if c.VirtualNode {
 		n.virtual = newVirtualNode(&n.params, c)
 	}
-	n.head = newHead(&n.params, c)
+	if c.Form != ForNodes {
+		n.head = newHead(&n.params, c)
+	}
 	n.params.close()
 	return n
 }
 
-// needs declares what the network's plans must hold.
-func (n *Network) needs() fold.Needs {
+// Needs declares what the network's plans must hold.
+func (n *Network) Needs() fold.Needs {
 	c := n.config
 	needs := fold.Needs{Layers: c.Layers, VirtualNode: c.VirtualNode, VirtualSums: c.Form != COS, PoolSums: c.Pooling == SumPooling}
 	needs.Weights, needs.Loops = n.layers[0].conv.needs()
@@ -68,6 +73,9 @@ func (n *Network) SetWeights(w Weights) { n.params.upload(n.device, n.weights, w
 func (n *Network) CopyWeights(w Weights) { n.params.download(n.device, w, n.weights) }
 
 func (n *Network) forward(b *Batch) []*tape.Value {
+	if n.config.Form == ForNodes {
+		return []*tape.Value{n.forwardNodes(b, taps{})}
+	}
 	t, h := n.tape, n.nodeRows(b)
 	switch n.config.Pooling {
 	case MaxPooling:

@@ -12,8 +12,8 @@ type sage struct {
 	own     *tape.Param
 }
 
-func newSAGE(ps *params, name string, c Config) sage {
-	return sage{newLinear(ps, name+".senders", c.Width, c.Width), ps.addWeight(name+".own", c.Width, c.Width, linearStart(c.Width))}
+func newSAGE(ps *params, name string, s shape) sage {
+	return sage{s.linear(ps, name+".senders"), ps.addWeight(name+".own", s.inputs, s.outputs, linearStart(s.inputs))}
 }
 
 func (sage) needs() (fold.EdgeWeights, fold.Loops) { return fold.Mean, fold.NoLoops }
@@ -21,5 +21,5 @@ func (sage) rereads() bool                         { return true }
 func (sage) wire(at stage, c *backend.Connections) { c.Add(&at.In, &at.Self) }
 
 func (s sage) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
-	return t.Sum(s.senders.forward(t, t.Aggregate(h, tape.Messages{In: &at.In})), t.Linear(t.Aggregate(h, tape.Messages{In: &at.Self}), s.own, nil))
+	return t.Sum(at.receive(t, h, s.senders, tape.Messages{In: &at.In}), t.Linear(t.Aggregate(h, tape.Messages{In: &at.Self}), s.own, nil))
 }

@@ -30,7 +30,7 @@ func newVirtualNode(ps *params, c Config) *virtualNode {
 			continue
 		}
 		name := fmt.Sprint("virtual.", i)
-		n.updates = append(n.updates, &update{newPlainMLP(ps, name, c), newNorm(ps, name+".norm", c.Width)})
+		n.updates = append(n.updates, &update{newPlainMLP(ps, name, c, c.shapeOf(i)), newNorm(ps, name+".norm", c.Width)})
 	}
 	return n
 }

@@ -86,10 +86,7 @@ func (p *Page) Figures() []string {
 func (p *Page) readData(opts Options) (err error) {
 	read := map[dataset.Options]*dataset.Dataset{}
 	for _, r := range p.runs {
-		how := dataset.Options{Directed: r.Directed, Split: opts.Split, NoSplit: opts.Split == model.RandomSplit}
-		if opts.Split == "" {
-			how.Split, how.OptionalSplit = r.Training.Data.Split, true
-		}
+		how := r.ReadOptions(opts.Split)
 		if read[how] == nil {
 			if read[how], err = dataset.Read(opts.Data, how); err != nil {
 				return err

@@ -13,17 +13,15 @@ import (
 // orders yields the batches of every epoch from the given one, so that the feed can run
 // on across their ends. All that is random in an epoch follows from the seed and its
 // number, so a resumed run repeats an unbroken one.
-func (r *run) orders(first int) iter.Seq[nn.Order] {
-	settings, set := r.model.Training.Settings, r.data.Graphs
-	nodes, _ := set.Size(r.train)
-	mostNodes := max(2*nodes/len(evenBatches(r.train, settings.Batch)), leastNodeCap)
+func (p *problem) orders(first int, cut func(batch []int32) [][]int32) iter.Seq[nn.Order] {
+	settings := p.model.Training.Settings
 	return func(yield func(nn.Order) bool) {
 		for number := first; number <= settings.Epochs; number++ {
-			rng, shuffled := rand.New(rand.NewPCG(settings.Seed, uint64(number))), slices.Clone(r.train)
+			rng, shuffled := rand.New(rand.NewPCG(settings.Seed, uint64(number))), slices.Clone(p.train)
 			rng.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 			seed := rng.Uint64()
 			for _, batch := range evenBatches(shuffled, settings.Batch) {
-				for _, graphs := range capped(set, batch, mostNodes) {
+				for _, graphs := range cut(batch) {
 					if !yield(nn.Order{Graphs: graphs, Seed: seed, Masks: rng.Uint64()}) {
 						return
 					}

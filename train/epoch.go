@@ -3,9 +3,9 @@ package train
 import (
 	"context"
 	"fmt"
+	"iter"
 	"time"
 
-	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
@@ -15,15 +15,25 @@ import (
 // run is a problem on a device.
 type run struct {
 	*problem
+	course
 	opts    Options
 	network *nn.Network
 	learner *nn.Learner
-	feed    *nn.Feed
-	runner  *model.Runner
 	saver   saver
 
 	trained int
 	elapsed time.Duration
+}
+
+// course is all that differs between many graphs and the nodes of one.
+type course interface {
+	// fit settles how the run is to stay within its memory.
+	fit(ctx context.Context, device backend.Backend) error
+	// batches yields those of every epoch from the given one.
+	batches(firstEpoch int) iter.Seq[*nn.Batch]
+	answerValid(ctx context.Context) (answers model.Answers, loss float64, err error)
+	answerTest(ctx context.Context) (model.Answers, error)
+	overflow(model.Answers) error
 }
 
 func newRun(device backend.Backend, p *problem, opts Options) *run {
@@ -37,23 +47,10 @@ func newRun(device backend.Backend, p *problem, opts Options) *run {
 		r.network.SetWeights(opts.From.Progress.Weights)
 		r.learner.SetState(opts.From.Progress.Adam)
 	}
-	r.feed = r.network.NewFeed(p.data.Graphs, settings.Fold, true)
-	r.runner = r.newRunner(r.network)
 	return r
 }
 
-// newRunner scores in chunks as large as a batch, which fit in the memory that training takes.
-func (r *run) newRunner(network *nn.Network) *model.Runner {
-	settings, mode := r.model.Training.Settings, fold.Exact
-	if settings.Fold == fold.Off {
-		mode = fold.Off
-	}
-	runner := model.NewRunner(network, r.data.Graphs, mode)
-	runner.ChunkBytes = max(runner.Bytes(r.train)/len(evenBatches(r.train, settings.Batch)), 16<<20)
-	return runner
-}
-
-// learn passes once over the training graphs.
+// learn passes once over the training graphs or nodes.
 func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, bool)) (model.Epoch, error) {
 	epoch, total := model.Epoch{Number: number}, len(r.train)
 	r.learner.Rate = r.model.Training.Settings.RateIn(number)
@@ -89,11 +86,11 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 	if len(r.valid) == 0 {
 		return nil
 	}
-	answers, loss, err := r.truth.AnswerWithLoss(ctx, r.runner, r.valid)
+	answers, loss, err := r.answerValid(ctx)
 	if err != nil {
 		return err
 	}
-	if err := answers.Overflow(r.data); err != nil {
+	if err := r.overflow(answers); err != nil {
 		return fmt.Errorf("%w in the validation of epoch %d, through the learning rate or the data: %w", ErrDiverged, epoch.Number, err)
 	}
 	epoch.Valid = model.Number(r.truth.Score(answers).Mean)

@@ -5,18 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"sort"
-	"strconv"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
-	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -28,11 +24,14 @@ func (e TooLittleMemory) Error() string {
 	return fmt.Sprintf("this run needs --memory %dMB, and has %dMB; a smaller batch or width needs less", (e.Needed+1e6-1)/1e6, e.Allowed/1e6)
 }
 
+// program is what the code and the runtime take.
+const program = 24 << 20
+
 // fit gives the activations what the rest of the process leaves of Options.Memory. It
 // holds Go's heap to its share too, by a limit that the caller must put back.
-func (r *run) fit(ctx context.Context, device backend.Backend) error {
-	if _, onCPU := device.(*cpu.Backend); !onCPU {
-		return errors.New("--memory bounds a run on the CPU; on a GPU, a smaller --batch or --precision bf16 takes less")
+func (r graphCourse) fit(ctx context.Context, device backend.Backend) error {
+	if r.opts.Memory == 0 {
+		return nil
 	}
 	if from := r.opts.From; from != nil && from.Progress != nil { // its memory serves again, or it would count twice
 		r.saver.state.Progress, r.model.Weights = from.Progress, from.Weights
@@ -49,7 +48,6 @@ func (r *run) fit(ctx context.Context, device backend.Backend) error {
 	for _, order := range heaviest {
 		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, order.Graphs))
 	}
-	const program = 24 << 20
 	rest, soFar := program+heap+device.PeakBytes()+scratch, peakResidentBytes()
 	if max(rest+least, soFar) > r.opts.Memory {
 		return TooLittleMemory{r.opts.Memory, max(rest+least+rest/50, soFar+soFar/5)} // both differ a little between runs
@@ -60,22 +58,13 @@ func (r *run) fit(ctx context.Context, device backend.Backend) error {
 	return nil
 }
 
-// peakResidentBytes returns the most that the process has held, as in reading the data. Only Linux tells.
-func peakResidentBytes() (bytes int) {
-	status, _ := os.ReadFile("/proc/self/status")
-	if match := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status); match != nil {
-		bytes, _ = strconv.Atoi(string(match[1]))
-	}
-	return bytes << 10
-}
-
 // heaviestOrders returns the batches with the most nodes, edges, and both together, in the
 // first hundred epochs. Later ones will hardly outgrow them.
-func (r *run) heaviestOrders() []nn.Order {
+func (r graphCourse) heaviestOrders() []nn.Order {
 	var heaviest [3]nn.Order
 	var most [3]int
 	seen := 0
-	for order := range r.orders(1) {
+	for order := range r.cappedOrders(1) {
 		nodes, edges := r.data.Graphs.Size(order.Graphs)
 		for i, weight := range [...]int{nodes, edges, r.runner.Bytes(order.Graphs)} {
 			if weight >= most[i] {
@@ -91,7 +80,7 @@ func (r *run) heaviestOrders() []nn.Order {
 
 // rehearse counts the activations of those steps, unfolded since other batches may fold less, and of the scoring.
 // It returns the least memory in which they run, and how much a step keeps if nothing is recomputed.
-func (r *run) rehearse(ctx context.Context, heaviest []nn.Order) (least, most int, scorer *model.Runner, err error) {
+func (r graphCourse) rehearse(ctx context.Context, heaviest []nn.Order) (least, most int, scorer *model.Runner, err error) {
 	settings := r.model.Training.Settings
 	device, err := counting.Device{}.Open(0, settings.Precision)
 	if err != nil {

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,11 +16,13 @@ import (
 
 // problem is data and settings made ready: split, task and an untrained model.
 type problem struct {
-	data               *dataset.Dataset
+	path               string
+	data               *dataset.Dataset // nil for the nodes of one graph
 	model              *model.Model
 	truth              model.Truth
 	train, valid, test []int32
 	leftOut            int
+	notes              []string
 }
 
 func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
@@ -36,7 +39,7 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	}
 	source.Split, source.SplitFingerprint = split.Name, model.SplitFingerprint(split)
 
-	p := &problem{data: data}
+	p := &problem{path: data.Path, data: data}
 	scorable := func(graphs []int32) []int32 {
 		kept := model.Scorable(data, labels, graphs)
 		p.leftOut += len(graphs) - len(kept)
@@ -84,15 +87,15 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	is.Targets, is.Task, is.Metric, is.Split = was.Targets, was.Task, was.Metric, was.Split
 	was.Epochs, was.Patience, was.Precision = is.Epochs, is.Patience, is.Precision
 	before, after := byName(*was), byName(*is)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))) {
 		if string(before[name]) != string(after[name]) {
-			return fmt.Errorf("it has %s %s, and this run has %s", name, before[name], after[name])
+			return fmt.Errorf("it has %s %s, and this run has %s", name, cmp.Or(string(before[name]), "false"), cmp.Or(string(after[name]), "false"))
 		}
 	}
 	switch task := p.model.Task; {
-	case then.Data.Fingerprint != now.Data.Fingerprint || then.Data.SplitFingerprint != now.Data.SplitFingerprint:
+	case then.Data.Fingerprint != now.Data.Fingerprint || then.Data.Labels != now.Data.Labels || then.Data.SplitFingerprint != now.Data.SplitFingerprint:
 		return fmt.Errorf("the graphs, labels or split in %s are not those that it was trained on (%s, %d graphs, %s split)",
-			p.data.Path, then.Data.Name, then.Data.Graphs, then.Data.Split)
+			p.path, then.Data.Name, then.Data.Graphs, then.Data.Split)
 	case c.Task.Kind != task.Kind || c.Task.Metric != task.Metric:
 		return fmt.Errorf("its task is %s by %s, and this run's is %s by %s", c.Task.Kind, c.Task.Metric, task.Kind, task.Metric)
 	case len(then.History) > is.Epochs:

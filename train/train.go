@@ -21,7 +21,7 @@ type Options struct {
 	Device     model.Device // nil is the CPU
 	Checkpoint string       // a file to keep the run's state in; optional
 	// Memory, if it is not 0, bounds the process's resident bytes on the CPU. The run recomputes
-	// activations to stay under it, or fails at the start with a TooLittleMemory.
+	// activations, or takes fewer nodes in a step, to stay under it, or fails at the start with a TooLittleMemory.
 	// It sets Go's own memory limit meanwhile, counts on having the process to itself, and overwrites From.
 	Memory int
 	// From is a checkpoint to go on from. Its data and settings must be this
@@ -37,8 +37,9 @@ type Options struct {
 type Start struct {
 	Model              *model.Model // its History holds the epochs already done
 	Device             string
-	Train, Valid, Test int // graphs
-	LeftOut            int // graphs of the split with no nodes or no labels
+	Train, Valid, Test int      // graphs or nodes
+	LeftOut            int      // graphs of the split with no nodes or no labels
+	Notes              []string // what the reader chose
 }
 
 // Report describes an epoch that has just ended.
@@ -69,17 +70,21 @@ var (
 
 // Run trains a model. If it diverges after a good epoch, or a checkpoint cannot be written
 // while epochs remain, it returns the best model so far together with the error.
-func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, opts Options) (_ *Result, err error) {
+func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, opts Options) (*Result, error) {
 	p, err := newProblem(data, settings)
 	if err != nil {
 		return nil, err
 	}
+	return p.solve(ctx, opts, newGraphCourse)
+}
+
+func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) course) (_ *Result, err error) {
 	if opts.From != nil {
 		if err := p.adopt(opts.From); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrCannotResume, err)
 		}
 	}
-	device, err := model.OpenDevice(opts.Device, opts.Threads, settings.Precision)
+	device, err := model.OpenDevice(opts.Device, opts.Threads, p.model.Training.Settings.Precision)
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +92,17 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	defer backend.Recover(&err)
 	r := newRun(device, p, opts)
 	defer func() { _ = r.saver.finish() }() // if the device fails
-	if opts.Memory > 0 {
+	if opts.Memory > 0 && device.Traits().Bytes > 0 {
+		return nil, errors.New("--memory bounds a run on the CPU; on a GPU, a smaller --batch or --precision bf16 takes less")
+	} else if opts.Memory > 0 {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
-		if err := r.fit(ctx, device); err != nil {
-			return nil, err
-		}
+	}
+	r.course = newCourse(r)
+	if err := r.fit(ctx, device); err != nil {
+		return nil, err
 	}
 	if opts.OnStart != nil {
-		opts.OnStart(Start{p.model, device.Traits().Name, len(p.train), len(p.valid), len(p.test), p.leftOut})
+		opts.OnStart(Start{p.model, device.Traits().Name, len(p.train), len(p.valid), len(p.test), p.leftOut, p.notes})
 	}
 
 	stopped := r.epochs(ctx)
@@ -119,7 +127,7 @@ func ended(t model.Training) bool {
 
 func (r *run) epochs(ctx context.Context) error {
 	record := &r.model.Training
-	batches, stop := iter.Pull(r.feed.Batches(r.orders(len(record.History) + 1)))
+	batches, stop := iter.Pull(r.batches(len(record.History) + 1))
 	defer stop()
 	for !ended(*record) {
 		start := time.Now()
@@ -146,13 +154,13 @@ func (r *run) epochs(ctx context.Context) error {
 func (r *run) result(ctx context.Context) (*Result, error) {
 	record := r.model.Training
 	r.network.SetWeights(r.model.Weights)
-	answers, err := r.model.Task.Answer(ctx, r.runner, r.test)
+	answers, err := r.answerTest(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &Result{
 		Model: r.model, Valid: record.Valid(), Test: model.Number(r.truth.Score(answers).Mean),
-		TestError: answers.Overflow(r.data), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
+		TestError: r.overflow(answers), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
 		RowsRatio: record.RowsRatio(), ActivationBytes: record.ActivationBytes(),
 	}, nil
 }

@@ -312,7 +312,9 @@ func TestTheLeastMemoryServesEveryKindOfBatch(t *testing.T) {
 	device := cpu.New(1)
 	defer device.Close()
 	r := newRun(device, p, Options{})
-	least, _, _, err := r.rehearse(t.Context(), r.heaviestOrders())
+	r.course = newGraphCourse(r)
+	graphs := r.course.(graphCourse)
+	least, _, _, err := graphs.rehearse(t.Context(), graphs.heaviestOrders())
 	r.network.Limit(least, math.Inf(1))
 	if err := cmp.Or(err, r.epochs(t.Context())); err != nil || !reflect.DeepEqual(r.model.Weights, mustRun(t, data, s, Options{}).Model.Weights) {
 		t.Errorf("within %d bytes, the weights differ (%v)", least, err)

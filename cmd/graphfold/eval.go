@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-
-	"github.com/graphfold/graphfold"
 )
 
 type evalCommand struct {
@@ -13,22 +11,26 @@ type evalCommand struct {
 
 func (c *evalCommand) Run(ctx context.Context) error {
 	progress := newProgress()
-	m, opts, err := c.load(progress)
+	a, err := c.load(progress)
 	if err != nil {
 		return err
 	}
-	e, err := graphfold.Evaluate(ctx, m, c.Data, c.Split, opts)
+	e, err := a.evaluate(ctx, c.Split)
 	progress.finish()
 	if err != nil {
 		return err
 	}
-	noteUnknown(progress, e.UnknownNodes)
+	noteUnknown(progress, e.UnknownNodes, e.SkippedEdges)
 	if e.OtherSplit {
-		progress.note("the model was trained on this data with another split, so every part may hold graphs that it has seen")
+		noteOtherSplit(progress)
+	}
+	if e.AlreadyKnown {
+		progress.note("the bundle was made with these nodes in its graph, so new ones may fare worse; inspect shows its scores on new nodes")
 	}
 
 	object := map[string]any{
 		"metric": e.Metric, "split": e.Split, "targets": e.Targets, "parts": e.Parts, "other_split": e.OtherSplit,
+		"already_known": e.AlreadyKnown, "skipped_edges": e.SkippedEdges,
 		"valid": e.Score("valid"), "test": e.Score("test"),
 	}
 	var lines summary
@@ -37,7 +39,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	}
 	for _, part := range e.Parts {
 		object[part.Name] = part.Score
-		lines.add(part.Name+" "+string(e.Metric), "%v on %d graphs", part.Score, part.Graphs)
+		lines.add(part.Name+" "+string(e.Metric), "%v on %d %s", part.Score, part.Graphs, progress.items)
 	}
 	if last := e.Parts[len(e.Parts)-1]; len(e.Targets) > 1 {
 		for i, target := range e.Targets {

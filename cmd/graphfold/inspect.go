@@ -9,7 +9,7 @@ import (
 )
 
 type inspectCommand struct {
-	File string `arg:"" help:"A model, a checkpoint, or a dataset's folder or zip file."`
+	File string `arg:"" help:"A model, a checkpoint, a bundle or a dataset."`
 	jsonFlag
 }
 
@@ -25,6 +25,9 @@ func (c *inspectCommand) Run() error {
 	} else {
 		lines.addModel(d.Model)
 	}
+	if d.Bundle != nil {
+		lines.addBundle(d.Model, *d.Bundle)
+	}
 	return c.print(d, lines)
 }
 
@@ -36,18 +39,32 @@ const (
 func (s *summary) addData(d *graphfold.DataDescription) {
 	s.add("layout", "%s", d.Format)
 	s.add("graphs", "%d, with %d nodes and %d directed edges", d.Graphs, d.Nodes, d.Edges)
-	s.add("node features", featureColumns+", %d distinct rows", d.NodeFeatures.Integers, d.NodeFeatures.Floats, d.NodeFeatures.Distinct)
-	s.add("edge features", featureColumns+", %d distinct rows", d.EdgeFeatures.Integers, d.EdgeFeatures.Floats, d.EdgeFeatures.Distinct)
+	s.addFeatures("node features", d.NodeFeatures)
+	s.addFeatures("edge features", d.EdgeFeatures)
 	if d.Trees != nil {
 		s.add("syntax trees", treeNames, d.Trees.Types, d.Trees.Attributes)
 	}
 	if len(d.Targets) > 0 {
 		s.add("targets", "%s", listed(d.Targets))
 	}
+	if len(d.Classes) > 0 {
+		s.add("classes", "%s", listed(d.Classes))
+	}
+	for _, note := range d.Notes {
+		s.add("note", "%s", note)
+	}
 	if d.Split != nil {
 		s.add("split", "%s: %d train, %d valid, %d test", d.Split.Name, d.Split.Train, d.Split.Valid, d.Split.Test)
 	} else if len(d.SplitNames) > 0 {
 		s.add("splits", "%s", listed(d.SplitNames))
+	}
+}
+
+func (s *summary) addFeatures(label string, f graphfold.FeatureSize) {
+	if f.Distinct > 0 {
+		s.add(label, featureColumns+", %d distinct rows", f.Integers, f.Floats, f.Distinct)
+	} else {
+		s.add(label, featureColumns, f.Integers, f.Floats)
 	}
 }
 
@@ -59,8 +76,8 @@ func (s *summary) addModel(m *graphfold.Model) {
 	if m.Trees != nil {
 		s.add("syntax trees", treeNames, len(m.Trees.Types), len(m.Trees.Attributes))
 	}
-	s.add("task", "%s", describeTask(m.Task))
-	s.add("trained on", "%s, %d graphs, %s split", record.Data.Name, record.Data.Graphs, record.Data.Split)
+	s.add("task", "%s", describeTask(m))
+	s.add("trained on", "%s, %d %s, %s split", record.Data.Name, record.Data.Graphs, itemsOf(m), record.Data.Split)
 	s.add("settings", "fold %v, batch %d, lr %g, dropout %g, seed %d", settings.Fold, settings.Batch, settings.Rate, settings.Dropout, settings.Seed)
 	if record.BestEpoch > 0 {
 		s.add("best epoch", "%d of %d", record.BestEpoch, len(record.History))
@@ -73,7 +90,7 @@ func describeNetwork(c nn.Config) string {
 	for _, option := range []struct {
 		set  bool
 		text string
-	}{{c.Heads > 1, fmt.Sprint(c.Heads, " heads")}, {c.VirtualNode, "virtual node"}, {c.Residual, "residuals"}, {c.Pooling != nn.MeanPooling, string(c.Pooling) + " pooling"}} {
+	}{{c.Heads > 1, fmt.Sprint(c.Heads, " heads")}, {c.MeanGCN, "mean normalisation"}, {c.VirtualNode, "virtual node"}, {c.Residual, "residuals"}, {c.Pooling != nn.MeanPooling, string(c.Pooling) + " pooling"}} {
 		if option.set {
 			text += ", " + option.text
 		}
@@ -81,8 +98,16 @@ func describeNetwork(c nn.Config) string {
 	return fmt.Sprintf("%s, %d parameters", text, c.Weights())
 }
 
-func describeTask(t model.Task) string {
-	detail := ""
+// itemsOf names what a model answers for.
+func itemsOf(m *model.Model) string {
+	if m.Nodes != nil {
+		return "nodes"
+	}
+	return "graphs"
+}
+
+func describeTask(m *model.Model) string {
+	t, detail := m.Task, ""
 	switch t.Kind {
 	case model.MultiClass:
 		detail = fmt.Sprintf(" with %d classes", len(t.Classes))
@@ -90,6 +115,9 @@ func describeTask(t model.Task) string {
 		detail = fmt.Sprintf(" (up to %d, from a vocabulary of %d)", t.Positions, len(t.Vocabulary))
 	case model.Binary, model.MultiLabel:
 		detail = fmt.Sprintf(" (%g against %g)", t.Classes[1], t.Classes[0])
+		if m.Nodes != nil && t.Kind == model.Binary {
+			detail = fmt.Sprintf(" (%s against %s)", m.Nodes.Classes[1], m.Nodes.Classes[0])
+		}
 	}
 	return fmt.Sprintf("%s%s on %s, scored by %s", t.Kind, detail, listed(t.Targets), t.Metric)
 }

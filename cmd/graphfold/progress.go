@@ -18,13 +18,14 @@ type progress struct {
 	bars     *mpb.Progress // nil if not on a terminal
 	bar      *mpb.Bar
 	label    string
+	items    string // what is counted
 	lastLine time.Time
 }
 
 const lineInterval = 30 * time.Second
 
 func newProgress() *progress {
-	p := &progress{notes: os.Stderr, lastLine: time.Now()}
+	p := &progress{items: "graphs", notes: os.Stderr, lastLine: time.Now()}
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		p.bars = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
 		p.notes = p.bars
@@ -41,7 +42,7 @@ func (p *progress) note(format string, args ...any) {
 func (p *progress) show(label string, done, total int) {
 	if p.bars == nil {
 		if time.Since(p.lastLine) > lineInterval {
-			p.note("%s: %d of %d graphs", label, done, total)
+			p.note("%s: %d of %d %s", label, done, total, p.items)
 		}
 		return
 	}
@@ -49,7 +50,7 @@ func (p *progress) show(label string, done, total int) {
 		p.dropBar()
 		p.label, p.bar = label, p.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
 			mpb.PrependDecorators(decor.Name(label)),
-			mpb.AppendDecorators(decor.CountersNoUnit("%d/%d graphs  "), decor.AverageETA(decor.ET_STYLE_GO)))
+			mpb.AppendDecorators(decor.CountersNoUnit("%d/%d "+p.items+"  "), decor.AverageETA(decor.ET_STYLE_GO)))
 	}
 	p.bar.SetCurrent(int64(done))
 }

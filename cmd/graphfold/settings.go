@@ -11,12 +11,12 @@ import (
 
 // settingsFlags is shared by train and sketch. Most are pointers, since a flag that is not given leaves the preset's value.
 type settingsFlags struct {
-	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or the context-sketching paper's cos-molhiv, cos-molpcba, cos-ppa or cos-code2. Other flags override it, and the defaults below are the first two's."`
-	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage or gat."`
+	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or the context-sketching paper's cos-molhiv, cos-molpcba, cos-ppa or cos-code2. One large graph has the preset nodes. Other flags override it."`
+	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage (default for nodes) or gat."`
 	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
-	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5)."`
-	Width       *int        `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300)."`
-	Dropout     *float64    `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb 0.5, on nodes)."`
+	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5; nodes 3)."`
+	Width       *int        `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300; nodes 256)."`
+	Dropout     *float64    `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb and nodes 0.5, in each layer)."`
 	VirtualNode *bool       `group:"Model" negatable:"" help:"Give each graph a state that all its nodes share (default off; cos- on)."`
 	Residual    *bool       `group:"Model" negatable:"" help:"Add each layer's input to its output (default off; cos- on)."`
 	Pooling     *nn.Pooling `group:"Model" placeholder:"HOW" help:"mean (default), sum or max, over a graph's nodes."`

@@ -46,7 +46,7 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 		}
 	}
 	s := opts.Settings
-	data, err := dataset.Read(c.Data, dataset.Options{Directed: s.Directed, Split: s.Split, NoSplit: s.Split == model.RandomSplit})
+	data, err := dataset.Read(c.Data, s.ReadOptions())
 	if err != nil {
 		return err
 	}

@@ -7,32 +7,47 @@ import (
 	"fmt"
 
 	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/train"
 )
 
 type trainCommand struct {
-	Data   string `arg:"" help:"A folder or zip file in OGB's or TU's layout."`
+	Data   string `arg:"" help:"Many graphs in OGB's or TU's layout, or one large graph: a folder, a zip or an npz file."`
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"The model file to write."`
 	Resume bool   `help:"Go on from the checkpoint of an unfinished run, with its settings."`
 
 	settingsFlags
-	Epochs   *int         `group:"Training" placeholder:"N" help:"The most passes over the data (default 60; ogb 100)."`
-	Patience *int         `group:"Training" placeholder:"N" help:"Stop after N epochs with no better one; 0 never stops (default 20; ogb 30)."`
-	Batch    *int         `group:"Training" placeholder:"N" help:"The most graphs in a step (default 64; ogb 32)."`
-	Rate     *float64     `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001)."`
+	Epochs   *int         `group:"Training" placeholder:"N" help:"The most passes over the data (default 60; ogb 100; nodes 300)."`
+	Patience *int         `group:"Training" placeholder:"N" help:"Stop after N epochs with no better one; 0 never stops (default 20; ogb 30; nodes 40)."`
+	Batch    *int         `group:"Training" placeholder:"N" help:"The most graphs or nodes in a step (default 64; ogb 32; nodes: all, if they fit)."`
+	Rate     *float64     `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001; nodes 0.01)."`
 	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
 	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy, rmse or f1 (default: the task's usual one)."`
 
-	Memory size `placeholder:"SIZE" help:"Keep the process under SIZE, such as 500MB or 4GiB, by recomputing activations. Results do not depend on it."`
+	Normalisation *string `group:"Nodes of one graph" enum:"symmetric,mean" placeholder:"HOW" help:"A gcn's weights of edges: symmetric (default) or mean."`
+	Transductive  *bool   `group:"Nodes of one graph" help:"Keep the validation and test nodes, without their labels, in the graph that is trained on."`
+	Fanout        []int   `group:"Nodes of one graph" placeholder:"N" help:"Neighbours drawn at each hop, when a step holds only some nodes (default 15,10,5)."`
+
+	Memory size `placeholder:"SIZE" help:"Keep the process under SIZE, such as 500MB or 4GiB, by recomputing activations, or for nodes by taking fewer in a step."`
 	deviceFlag
 	threadsFlag
 	jsonFlag
 }
 
 func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, error) {
+	if c.Preset == "" && from == nil && dataset.HoldsNodes(c.Data) {
+		c.Preset = model.NodesPreset
+	}
 	s, err := c.apply(from)
+	if c.Normalisation != nil {
+		s.MeanGCN = *c.Normalisation == "mean"
+	}
+	if c.Fanout != nil {
+		s.Fanout = c.Fanout
+	}
+	override(&s.Transductive, c.Transductive)
 	override(&s.Decay, c.Decay)
 	override(&s.Epochs, c.Epochs)
 	override(&s.Patience, c.Patience)
@@ -91,14 +106,16 @@ func (c *trainCommand) report(r *graphfold.TrainResult) error {
 	lines.add("valid "+string(name), "%v", r.Valid)
 	lines.add("test "+string(name), "%v", r.Test)
 	if r.GraphsPerSecond.Defined() {
-		lines.add("speed", "%.0f graphs/s", float64(r.GraphsPerSecond))
+		lines.add("speed", "%.0f %s/s", float64(r.GraphsPerSecond), itemsOf(r.Model))
 	}
-	lines.add("rows", "%.1f%% of unfolded", 100*r.RowsRatio)
+	if r.Model.Nodes == nil {
+		lines.add("rows", "%.1f%% of unfolded", 100*r.RowsRatio)
+	}
 	lines.add("activations", "%s", byteSize(r.ActivationBytes))
 	return c.print(map[string]any{
 		"model": c.Output, "task": r.Model.Task.Kind, "metric": name, "valid": r.Valid, "test": r.Test,
 		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Network.Weights(),
-		"graphs_per_second": r.GraphsPerSecond, "rows_ratio": r.RowsRatio, "activation_bytes": r.ActivationBytes,
+		itemsOf(r.Model) + "_per_second": r.GraphsPerSecond, "rows_ratio": r.RowsRatio, "activation_bytes": r.ActivationBytes,
 		"peak_bytes": r.PeakBytes,
 	}, lines)
 }

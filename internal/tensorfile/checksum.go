@@ -32,5 +32,10 @@ func checksum(f File) string {
 		}
 		_ = writeValues(hash, tensor.Data)
 	}
+	for name, blob := range inOrder(f.Blobs) {
+		text(name)
+		number(len(blob))
+		_, _ = hash.Write(blob)
+	}
 	return fmt.Sprintf("xxh3-128:%x", hash.Sum128().Bytes())
 }

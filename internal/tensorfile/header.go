@@ -101,12 +101,16 @@ func (h header) layout(fileSize int64) ([]string, error) {
 		e := h.entries[name]
 		start, end := e.Offsets[0], e.Offsets[1]
 		count, ok := countValues(e.Shape)
+		width := int64(valueBytes)
+		if e.DType == byteType && len(e.Shape) == 1 {
+			width = 1
+		}
 		switch {
-		case e.DType != float32Type:
+		case e.DType != float32Type && width != 1:
 			return nil, fmt.Errorf("tensor %.200q: %w %.20q; only %s is read", name, ErrDType, e.DType, float32Type)
 		case start != used:
 			return nil, damaged("tensor %.200q starts at data offset %d instead of %d, leaving a gap or an overlap", name, start, used)
-		case !ok || end < start || end-start != valueBytes*int64(count):
+		case !ok || end < start || end-start != width*int64(count):
 			return nil, damaged("tensor %.200q has shape %v, which does not match its data offsets %v", name, e.Shape, e.Offsets)
 		case end > available:
 			return nil, damaged("it is cut off at byte %d, %d bytes before the end of tensor %.200q", fileSize, end-available, name)

@@ -61,11 +61,19 @@ func decode(r io.Reader, size int64, verify bool) (File, error) {
 	f := File{Metadata: h.metadata, Tensors: make(map[string]Tensor, len(names))}
 	for _, name := range names {
 		e := h.entries[name]
-		values := make([]float32, (e.Offsets[1]-e.Offsets[0])/valueBytes)
-		if err := readValues(values, r); err != nil {
+		if bytes := e.Offsets[1] - e.Offsets[0]; e.DType == byteType {
+			if f.Blobs == nil {
+				f.Blobs = map[string][]byte{}
+			}
+			f.Blobs[name] = make([]byte, bytes)
+			_, err = io.ReadFull(r, f.Blobs[name])
+		} else {
+			f.Tensors[name] = Tensor{Shape: e.Shape, Data: make([]float32, bytes/valueBytes)}
+			err = readValues(f.Tensors[name].Data, r)
+		}
+		if err != nil {
 			return File{}, fmt.Errorf("tensor %q at byte %d: %w", name, h.end+e.Offsets[0], err)
 		}
-		f.Tensors[name] = Tensor{Shape: e.Shape, Data: values}
 	}
 	if verify {
 		if actual := checksum(f); actual != recorded {

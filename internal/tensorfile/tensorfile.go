@@ -1,4 +1,4 @@
-// Package tensorfile reads and writes float32 tensors in the safetensors
+// Package tensorfile reads and writes float32 tensors and bytes in the safetensors
 // format: a little-endian 64-bit length, a JSON header of that length, and then
 // the tensors' little-endian bytes with no gaps.
 package tensorfile
@@ -22,6 +22,7 @@ type Tensor struct {
 type File struct {
 	Metadata map[string]string
 	Tensors  map[string]Tensor
+	Blobs    map[string][]byte // tensors of bytes, with one dimension
 }
 
 // Causes of a failed read that a caller can test with [errors.Is].
@@ -36,6 +37,7 @@ const (
 	metadataKey = "__metadata__"
 	checksumKey = "checksum"
 	float32Type = "F32"
+	byteType    = "U8"
 
 	lengthBytes    = 8
 	valueBytes     = 4

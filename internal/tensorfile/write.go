@@ -26,8 +26,26 @@ func Write(path string, f File) error {
 				return err
 			}
 		}
+		for _, blob := range inOrder(f.Blobs) {
+			if _, err := w.Write(blob); err != nil {
+				return err
+			}
+		}
 		return nil
 	})
+}
+
+// Size returns the bytes that Write would write.
+func Size(f File) (int, error) {
+	header, err := encodeHeader(f)
+	size := len(header)
+	for _, tensor := range f.Tensors {
+		size += valueBytes * len(tensor.Data)
+	}
+	for _, blob := range f.Blobs {
+		size += len(blob)
+	}
+	return size, err
 }
 
 // encodeHeader returns all that comes before the tensors' bytes.
@@ -57,6 +75,14 @@ func encodeHeader(f File) ([]byte, error) {
 		shape := append([]int{}, tensor.Shape...) // a scalar's is [], never null
 		fields[name] = entry{DType: float32Type, Shape: shape, Offsets: []int64{start, end}}
 		start = end
+	}
+
+	for name, blob := range inOrder(f.Blobs) {
+		if fields[name] != nil || !utf8.ValidString(name) {
+			return nil, fmt.Errorf("tensor name %q is taken or not UTF-8", name)
+		}
+		fields[name] = entry{DType: byteType, Shape: []int{len(blob)}, Offsets: []int64{start, start + int64(len(blob))}}
+		start += int64(len(blob))
 	}
 
 	text, err := json.Marshal(fields)

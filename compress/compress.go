@@ -1,0 +1,172 @@
+package compress
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+// Compressor makes bundles of one model and graph. It serves one goroutine at a time.
+type Compressor struct {
+	*engine
+	graph       *nodes.Graph
+	training    *source // all but the validation and test nodes
+	valid, test exam
+	full, alone Scores
+}
+
+// Result is a bundle, and what was learnt in making it.
+type Result struct {
+	*Bundle
+	Sizes
+	// Trials lists the sizes that a search by loss tried.
+	Trials []Trial
+	// Unquantised is the validation agreement of exact messages, after such a search.
+	Unquantised model.Number
+	// FellBack says that no bundle of the method was good enough and smaller than the graph, so this one is Full.
+	FellBack bool
+	// Needless says that the model loses no more than was allowed with no training graph at all.
+	Needless bool
+	// OtherSplit is as in model.Evaluation.
+	OtherSplit bool
+}
+
+// Trial is a bundle of the training nodes, scored on the validation nodes.
+type Trial struct {
+	Bytes            int
+	Valid, Agreement model.Number
+	Passed           bool
+}
+
+// chooseSplit draws one if the data has none.
+func chooseSplit(g *nodes.Graph, name string) error {
+	err := g.ChooseSplit(name)
+	if err == nil && g.Split == nil {
+		g.DrawSplit()
+	}
+	return err
+}
+
+// New measures the model on the data's split, which is named as in model.Settings. The caller must close the compressor.
+func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOptions) (c *Compressor, err error) {
+	g, err := nodes.Bind(m, data)
+	if err != nil {
+		return nil, err
+	} else if err := cmp.Or(g.ReadLabels(), chooseSplit(g, split)); err != nil {
+		return nil, err
+	}
+	part := g.Without(g.Split.Valid, g.Split.Test)
+	if len(part.Nodes) == 0 || data.Count > MaxKnown {
+		return nil, fmt.Errorf("%s has %d training nodes of %d; a bundle needs one, and holds at most %d", data.Path, len(part.Nodes), data.Count, MaxKnown)
+	}
+	e, err := newEngine(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			e.Close()
+		}
+	}()
+	defer backend.Recover(&err)
+	c = &Compressor{engine: e, graph: g, training: newSource(e, part)}
+	c.valid = c.training.newExam(g.Split.Valid, nil, g.Without(g.Split.Test))
+	c.test = c.training.newExam(g.Split.Test, g.Split.Valid, g.Whole())
+	if err := cmp.Or(g.Overflow(m.Task.Decode(c.valid.scored, c.valid.full)), g.Overflow(m.Task.Decode(c.test.scored, c.test.full))); err != nil {
+		return nil, err
+	}
+	c.full = c.scores(func(x exam) []float32 { return x.full })
+	nothing := &subgraph{edges: graph.NewAdjacency(0, graph.EdgeList{}, true)}
+	c.alone = c.scores(func(x exam) []float32 { return c.outputs(nothing, x.request.alone()) })
+	return c, nil
+}
+
+func (c *Compressor) scores(outputs func(exam) []float32) (s Scores) {
+	s.Valid, s.ValidAgreement = c.valid.mark(outputs(c.valid))
+	s.Test, s.Agreement = c.test.mark(outputs(c.test))
+	return s
+}
+
+// Compress makes a bundle. The test nodes are only reported on, and steer nothing.
+func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	} else if name := c.graph.Model.Network.Model; !opts.method().Serves(name) {
+		return nil, fmt.Errorf("%s has no fixed weights of edges for the method %s to approximate; use codes", name, opts.Method)
+	}
+	defer backend.Recover(&err)
+	final := c.training
+	if !opts.TrainOnly && len(c.training.Nodes) < c.graph.Data.Count {
+		final = newSource(c.engine, c.graph.Whole())
+		defer final.release()
+	}
+	r = &Result{Unquantised: model.Undefined(), OtherSplit: c.graph.OtherSplit()}
+	r.Needless = float64(100*(c.full.Valid-c.alone.Valid)) <= opts.maxLoss()
+
+	var chosen fitted
+	switch {
+	case opts.Method == Full || opts.Ratio > 0 && opts.method() != Codes:
+		chosen = final.fit(ctx, opts.Ratio, opts)
+	case opts.Ratio > 0 || opts.Size > 0:
+		chosen, err = final.fitWithin(ctx, cmp.Or(opts.Size, int(opts.Ratio*float64(final.fullBytes()))), opts)
+	case len(c.valid.scored) == 0:
+		err = errors.New("there are no validation nodes to choose a size by; give --size, or --split random")
+	default:
+		if chosen, r.FellBack = c.search(ctx, opts, r); r.FellBack {
+			opts.Method = Full
+			chosen = final.fit(ctx, 0, opts)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	on := func(s *source) *Bundle {
+		if s != chosen.source {
+			return s.fit(ctx, chosen.effort, opts).Bundle
+		}
+		return chosen.Bundle
+	}
+	m := c.open(on(c.training))
+	defer m.free()
+	scores := c.scores(func(x exam) []float32 { return c.outputs(m, x.request) })
+	if final != c.training {
+		c.training.release()
+	}
+	r.Bundle = on(final)
+	r.Full, r.Alone, r.Summary.Bundle, r.ids = c.full, c.alone, scores, final.ids()
+	r.Sizes, err = r.Bundle.Sizes()
+	return r, err
+}
+
+// OneByOne scores a bundle of the training nodes on at most so many test nodes, evenly spaced, each arriving alone.
+func (c *Compressor) OneByOne(ctx context.Context, b *Bundle, most int) (score model.Number, err error) {
+	defer backend.Recover(&err)
+	m, all := c.open(b), c.test.request.oneByOne()
+	defer m.free()
+	var scored []int32
+	var singles []request
+	for i := range min(most, len(c.test.scored)) {
+		i = i * len(c.test.scored) / min(most, len(c.test.scored))
+		scored, singles = append(scored, c.test.scored[i]), append(singles, all[i])
+	}
+	return c.graph.Metric(c.graph.Exam("", scored, c.outputsOneByOne(ctx, m, singles))), nil
+}
+
+// ids returns nil if the nodes are all of the data's rows.
+func (s *source) ids() (ids []string) {
+	if len(s.Nodes) == s.Data.Count {
+		return slices.Clone(s.Data.IDs)
+	}
+	for _, node := range s.Nodes {
+		ids = append(ids, s.ID(node))
+	}
+	return ids
+}

@@ -1,0 +1,76 @@
+package compress
+
+import (
+	"context"
+
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+// engine is a model on a device.
+type engine struct {
+	device  backend.Backend
+	network *nn.Network
+	space   *dense.Space
+	reach   *fold.Reach
+	batch   *nn.Batch
+}
+
+func newEngine(m *model.Model, opts model.RunOptions) (e *engine, err error) {
+	device, err := model.OpenDevice(opts.Device, opts.Threads, opts.Precision)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			device.Close()
+		}
+	}()
+	defer backend.Recover(&err)
+	n := nn.New(device, m.Network, m.Weights)
+	return &engine{device, n, dense.NewSpace(device), &fold.Reach{Needs: n.Needs()}, n.NewBatch()}, nil
+}
+
+// Close frees the device.
+func (e *engine) Close() { e.device.Close() }
+
+// open decodes a bundle's contents.
+func (e *engine) open(b *Bundle) memory {
+	switch b.Method {
+	case Codes:
+		return e.openCodes(b.contents, b.Known, b.Rows)
+	case VNG, SVD, Sparse:
+		return e.openVirtual(b.contents, b.Known, b.Rows)
+	default:
+		return openSubgraph(b.contents, b.Known, b.Rows, b.Model.Network.Nodes.Columns())
+	}
+}
+
+// outputs returns the request's nodes × the network's outputs.
+func (e *engine) outputs(m memory, r request) []float32 {
+	if r.count == 0 {
+		return nil
+	}
+	e.network.Prepare(e.batch, m.build(e.batch, e.reach, r), false)
+	return nodes.Outputs(e.network, e.batch)
+}
+
+// outputsOneByOne answers for some of the request's nodes, each as if it had come alone.
+func (e *engine) outputsOneByOne(ctx context.Context, m memory, singles []request) (outputs []float32) {
+	for _, one := range singles {
+		stopIfDone(ctx)
+		outputs = append(outputs, e.outputs(m, one)...)
+	}
+	return outputs
+}
+
+// stopIfDone unwinds to backend.Recover, as a failure of the device does.
+func stopIfDone(ctx context.Context) {
+	if err := ctx.Err(); err != nil {
+		panic(backend.Failure{Err: err})
+	}
+}

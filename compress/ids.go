@@ -1,0 +1,70 @@
+package compress
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"strconv"
+
+	"github.com/klauspost/compress/flate"
+)
+
+// The table of ids is one DEFLATE stream. For each id it holds two varints, the bytes shared
+// with the id before and the bytes that follow, and then those.
+
+const maxIDBytes = 1 << 20
+
+func packIDs(ids []string) []byte {
+	var plain []byte
+	last := ""
+	for _, id := range ids {
+		shared := 0
+		for shared < min(len(id), len(last)) && id[shared] == last[shared] {
+			shared++
+		}
+		plain = append(binary.AppendUvarint(binary.AppendUvarint(plain, uint64(shared)), uint64(len(id)-shared)), id[shared:]...)
+		last = id
+	}
+	var packed bytes.Buffer
+	w, _ := flate.NewWriter(&packed, flate.DefaultCompression) // neither the level nor a buffer can fail
+	_, _ = w.Write(plain)
+	_ = w.Close()
+	return packed.Bytes()
+}
+
+func unpackIDs(packed []byte, count int) (ids []string, err error) {
+	r, malformed := bufio.NewReader(flate.NewReader(bytes.NewReader(packed))), errors.New("its table of ids is malformed")
+	var id []byte
+	for range count {
+		shared, errShared := binary.ReadUvarint(r)
+		more, errMore := binary.ReadUvarint(r)
+		if errShared != nil || errMore != nil || shared > uint64(len(id)) || more > maxIDBytes-shared {
+			return nil, malformed
+		}
+		id = append(id[:shared], make([]byte, more)...)
+		if _, err := io.ReadFull(r, id[shared:]); err != nil {
+			return nil, malformed
+		}
+		ids = append(ids, string(id))
+	}
+	return ids, nil
+}
+
+// finder returns the function from an id to its number among the known nodes, or -1.
+func (b *Bundle) finder() func(id string) int32 {
+	if b.ids == nil {
+		return func(id string) int32 {
+			if row, err := strconv.Atoi(id); err == nil && row >= 0 && row < b.Known && strconv.Itoa(row) == id {
+				return int32(row)
+			}
+			return -1
+		}
+	}
+	afterNumber := make(map[string]int32, len(b.ids))
+	for i, id := range b.ids {
+		afterNumber[id] = int32(i + 1)
+	}
+	return func(id string) int32 { return afterNumber[id] - 1 }
+}

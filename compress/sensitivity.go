@@ -1,0 +1,97 @@
+package compress
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// sensitivity returns the matrix G for which an error δ in a node's joined messages costs about δᵀGδ. Some known
+// nodes arrive as if new, and G sums the outer products of the gradients that their margins send to the messages.
+// It needs no labels, and no node that is not known.
+func (s *source) sensitivity() *mat.Dense {
+	const mostArrivals = 8192
+	order := s.shuffled()
+	r := arrival(s.Graph, s.knownAs, s.dataNodes(order[:min((len(order)+2)/3, mostArrivals)]))
+	exact, width := s.exactMessages(), 0
+	for _, part := range s.messages {
+		width += part.Cols
+	}
+	g := mat.NewDense(width, width, nil)
+	if len(r.known) > 0 {
+		labels := rivalLabels(s.Model.Task, s.outputs(exact, r), s.seed())
+		g = s.gradientGram(exact, r, labels)
+	}
+	// The ridge stands for all that the sample has missed.
+	ridge := max(1e-3*mat.Trace(g)/float64(width), 1e-30)
+	for i := range width {
+		g.Set(i, i, g.At(i, i)+ridge)
+	}
+	return g
+}
+
+func (s *source) dataNodes(places []int32) []int32 {
+	nodes := make([]int32, len(places))
+	for i, place := range places {
+		nodes[i] = s.Nodes[place]
+	}
+	return nodes
+}
+
+// rivalLabels returns each node's second likeliest class, toward which its loss's gradient is that of its margin. Other tasks get coin tosses.
+func rivalLabels(task model.Task, outputs []float32, seed uint64) (labels []float32) {
+	if task.Kind != model.MultiClass {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		for range outputs {
+			labels = append(labels, float32(rng.IntN(2)))
+		}
+		return labels
+	}
+	for classes := task.Outputs(); len(outputs) > 0; outputs = outputs[classes:] {
+		outputs[argmax(outputs[:classes])] = -math.MaxFloat32
+		labels = append(labels, float32(argmax(outputs[:classes])))
+	}
+	return labels
+}
+
+func argmax(row []float32) (best int) {
+	for i, x := range row {
+		if x > row[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// gradientGram takes one step of training, with no dropout, on a copy of the network and of the messages that r reads.
+func (s *source) gradientGram(exact *storedMessages, r request, labels []float32) *mat.Dense {
+	used, picks := &storedMessages{spell: ownRow}, graph.Picks(len(s.Nodes), r.known, nil)
+	defer used.free()
+	var grads []dense.Matrix
+	for _, part := range s.messages {
+		grads = append(grads, s.space.New(len(r.known), part.Cols))
+		used.tables = append(used.tables, nn.Table{Value: s.space.Compute(s.space.Gather(picks, part)), Grad: grads[len(grads)-1]})
+	}
+	for _, known := range r.known {
+		if exact.degrees != nil {
+			used.degrees = append(used.degrees, exact.degrees[known])
+		}
+	}
+	r.known = graph.Numbers(len(r.known))
+
+	config := s.Model.Network
+	config.Dropout = 0
+	network := nn.New(s.device, config, s.Model.Weights)
+	b := network.NewBatch()
+	network.Prepare(b, used.build(b, s.reach, r), true)
+	nn.NewLearner(network, s.Model.Task.Loss(), 0).Step(b, labels)
+	joined := s.space.Compute(dense.Join(grads))
+	defer dense.Free(joined)
+	return s.space.Gram(joined)
+}

@@ -1,0 +1,165 @@
+package compress
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+// Server answers for new nodes from a bundle. It serves one goroutine at a time; open one for each.
+type Server struct {
+	*engine
+	bundle        *Bundle
+	memory        memory
+	find          func(id string) int32
+	shift, scale  []float32
+	probabilities bool
+}
+
+// Asking says how new nodes are answered. The zero value has them arrive together.
+type Asking struct {
+	// OneByOne answers each node as if it had come alone, without its edges to the other new ones.
+	OneByOne bool
+	// SkipUnknown leaves out the edges to ids that are neither new nor known, which are otherwise an error.
+	SkipUnknown bool
+}
+
+// Open puts the bundle on a device. The caller must close the server.
+func (b *Bundle) Open(opts model.RunOptions) (s *Server, err error) {
+	e, err := newEngine(b.Model, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			e.Close()
+		}
+	}()
+	defer backend.Recover(&err)
+	shift, scale := nodes.Scaling(b.Model)
+	return &Server{e, b, e.open(b), b.finder(), shift, scale, opts.Probabilities}, nil
+}
+
+// Outputs returns the network's outputs for each of the data's nodes, whose Outside are
+// known ids, and the number of edges that were skipped.
+func (s *Server) Outputs(ctx context.Context, data *dataset.Nodes, how Asking) (outputs []float32, skipped int, err error) {
+	defer backend.Recover(&err)
+	r, skipped, err := s.request(data, how.SkipUnknown)
+	if err != nil {
+		return nil, 0, err
+	}
+	return s.answer(ctx, r, how), skipped, nil
+}
+
+func (s *Server) answer(ctx context.Context, r request, how Asking) []float32 {
+	if how.OneByOne {
+		return s.outputsOneByOne(ctx, s.memory, r.oneByOne())
+	}
+	return s.outputs(s.memory, r)
+}
+
+func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skipped int, err error) {
+	width := len(s.shift)
+	if err := nodes.Check(data, width); err != nil {
+		return r, 0, err
+	}
+	r = request{count: data.Count, edges: data.Edges, directed: s.bundle.Model.Directed, known: make([]int32, len(data.Outside))}
+	r.features = func(dst []float32, node int32) {
+		nodes.Standardise(dst, data.Features[int(node)*width:], s.shift, s.scale)
+	}
+	for _, id := range data.IDs {
+		if s.find(id) >= 0 {
+			return r, 0, fmt.Errorf("%s: the bundle already knows a node %q, so an edge to it could mean either; give new nodes new ids", data.Path, id)
+		}
+	}
+	if data.IDs == nil && len(data.Outside) == 0 && len(data.Edges.From) > 0 && s.find("0") >= 0 {
+		return r, 0, fmt.Errorf("%s: its nodes are known by their rows, as the bundle's are, and it is not the data that the bundle was made from; give new nodes ids of their own, in a table", data.Path)
+	}
+	for i, id := range data.Outside {
+		if r.known[i] = s.find(id); r.known[i] < 0 && !skipUnknown {
+			return r, 0, fmt.Errorf("%s: an edge names %q, which is neither new nor known to the bundle; give --skip-unknown to leave such edges out", data.Path, id)
+		}
+	}
+	for i, from := range data.Edges.From {
+		first, last := int(min(from, data.Edges.To[i]))-r.count, int(max(from, data.Edges.To[i]))-r.count
+		if first >= 0 {
+			return r, 0, fmt.Errorf("%s: the edge between %q and %q has no new node at either end", data.Path, data.Outside[first], data.Outside[last])
+		} else if last >= 0 && r.known[last] < 0 {
+			skipped++
+		}
+	}
+	return r, skipped, nil
+}
+
+// Predict answers for the data's nodes. On the data that the bundle was made from, its validation
+// and test nodes arrive as new, and only they are answered for.
+func (s *Server) Predict(ctx context.Context, data *dataset.Nodes, how Asking) (p *model.Predictions, err error) {
+	defer backend.Recover(&err)
+	start := time.Now()
+	g, own, err := s.bind(data, "")
+	if err != nil {
+		return nil, err
+	}
+	var outputs []float32
+	fresh, skipped := graph.Numbers(data.Count), 0
+	if own {
+		fresh = slices.Sorted(slices.Values(slices.Concat(g.Split.Valid, g.Split.Test)))
+		outputs = s.answer(ctx, s.arrival(g, fresh), how)
+	} else if outputs, skipped, err = s.Outputs(ctx, data, how); err != nil {
+		return nil, err
+	}
+	p = g.Predictions(fresh, outputs, s.probabilities)
+	p.SkippedEdges, p.Elapsed = skipped, time.Since(start)
+	return p, nil
+}
+
+// bind also reports whether the data is that which the bundle was made from.
+func (s *Server) bind(data *dataset.Nodes, split string) (g *nodes.Graph, own bool, err error) {
+	if g, err = nodes.Bind(s.bundle.Model, data); err != nil || g.Source.Fingerprint != s.bundle.Graph {
+		return g, false, err
+	}
+	return g, true, chooseSplit(g, split)
+}
+
+func (s *Server) arrival(g *nodes.Graph, fresh []int32) request {
+	knownAs := make([]int32, g.Data.Count)
+	for v := range knownAs {
+		knownAs[v] = s.find(g.ID(int32(v)))
+	}
+	return arrival(g, knownAs, fresh)
+}
+
+// Evaluate scores the nodes that Predict answers for. The validation nodes arrive without the test nodes.
+func (s *Server) Evaluate(ctx context.Context, data *dataset.Nodes, split string, how Asking) (e *model.Evaluation, err error) {
+	defer backend.Recover(&err)
+	g, own, err := s.bind(data, split)
+	if err != nil {
+		return nil, err
+	} else if err := g.ReadLabels(); err != nil {
+		return nil, err
+	}
+	if !own {
+		outputs, skipped, err := s.Outputs(ctx, data, how)
+		if err != nil {
+			return nil, err
+		}
+		if e, err = g.Score(g.Exam("all", graph.Numbers(data.Count), outputs)); err == nil {
+			e.SkippedEdges = skipped
+		}
+		return e, err
+	}
+	valid, both := s.arrival(g, g.Split.Valid), s.arrival(g, slices.Concat(g.Split.Test, g.Split.Valid))
+	e, err = g.Score(g.Exam("valid", g.Split.Valid, s.answer(ctx, valid, how)), g.Exam("test", g.Split.Test, s.answer(ctx, both, how)))
+	if err == nil {
+		e.AlreadyKnown = cmp.Or(valid.repeat, both.repeat)
+	}
+	return e, err
+}

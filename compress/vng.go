@@ -1,0 +1,89 @@
+package compress
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/internal/kmeans"
+)
+
+// Singular values of the clusters' means under this share of the first are dropped. Virtual nodes'
+// states are not quite those means, and the inverses of smaller ones would magnify the difference.
+var negligible = 1e-4
+
+// virtualGraph is the paper's P and Q: the clusters' means of every layer's input, before and after propagation.
+type virtualGraph struct {
+	kmeans.Clusters
+	before, after *mat.Dense
+}
+
+func (s *source) virtualGraph(ctx context.Context, how clustering) virtualGraph {
+	c := s.cluster(ctx, how)
+	means, in, inputs := c.Means(s.nodeWeights(how.weighted)), s.propagation(), s.layerInputs()
+	var both graph.Sparse // means·in, with repeats left in
+	both.Reset(in.Cols)
+	for cluster := range c.Count {
+		members, shares := means.Row(cluster)
+		for i, member := range members {
+			cols, coef := in.Row(int(member))
+			for j, col := range cols {
+				both.Add(col, shares[i]*coef[j])
+			}
+		}
+		both.EndRow()
+	}
+	return virtualGraph{c, dense.FromCells(c.Count, inputs.Cols, c.Centres), s.space.ReadDense(s.space.Gather(&both, inputs))}
+}
+
+// lowRankMap returns the factors of the A that minimises |A·p − q| among those
+// of at most a rank. With p = UΣVᵀ, that is (qV)ₖ·Σ⁻¹·Uᵀ: the paper's Theorem 1.
+func lowRankMap(p, q *mat.Dense, rank int) (left, right *mat.Dense) {
+	u, squares, v := dense.SVD(p, math.MaxInt, negligible)
+	left, inverse := dense.Mul(q, v), dense.OverRoots(u, squares)
+	if rank < len(squares) {
+		_, _, kept := dense.SVD(left, rank, 0)
+		left, inverse = dense.Mul(left, kept), dense.Mul(inverse, kept)
+	}
+	return left, mat.DenseCopyOf(inverse.T())
+}
+
+func (s *source) fitVNG(ctx context.Context, ratio float64, opts Options) (c contents, rows int) {
+	c, g := newContents(), s.virtualGraph(ctx, clustering{s.share(ratio), !opts.Unweighted})
+	left, right := lowRankMap(g.before, g.after, opts.rank())
+	if opts.Prune > 0 {
+		whole := dense.Cells(dense.Mul(left, right))
+		c.putSparse("adjacency", largestEntries(graph.Dense(g.Count, g.Count, whole), 1-opts.Prune))
+	} else {
+		c.putFactors("adjacency", left, right)
+	}
+	c.putDense("features", g.before.Slice(0, g.Count, 0, s.Data.Width))
+	c.putIntegers("clusters", g.Of)
+	return s.withDegrees(c), g.Count
+}
+
+func (s *source) withDegrees(c contents) contents {
+	if readsDegrees(s.network) {
+		c.putDegrees(s.Edges)
+	}
+	return c
+}
+
+func (c contents) putDense(name string, m mat.Matrix) {
+	rows, cols := m.Dims()
+	c.putFloats(name, dense.Cells(m), rows, cols)
+}
+
+// putFactors writes their product, if that is smaller.
+func (c contents) putFactors(name string, left, right mat.Matrix) {
+	rows, rank := left.Dims()
+	if _, cols := right.Dims(); rows*cols <= rank*(rows+cols) {
+		c.putDense(name, dense.Mul(left, right))
+		return
+	}
+	c.putDense(name+".left", left)
+	c.putDense(name+".right", right)
+}

@@ -1,0 +1,223 @@
+package fold
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/graphfold/graphfold/graph"
+)
+
+// Links is one large graph; see graph.Adjacency. What Into returns is valid until its next call.
+type Links interface {
+	Nodes() int
+	Into(v int32) (from []int32, weight []float32)
+	Degree(v int32) float32
+}
+
+// Reach builds plans for some nodes of one large graph. A level's rows are the nodes that those still
+// need at its depth, and Plan.NodeKinds lists the input's. Coefficients come from the whole graph's
+// degrees, so a node's answer does not depend on which others are asked for.
+type Reach struct {
+	Needs
+	// Fanout, unless it is empty, is the most neighbours drawn for a node at each hop, the last
+	// serving any further ones. Their coefficients are scaled up to stand for all.
+	Fanout []int
+
+	rowOf []int32 // a node's row plus one; all 0 between builds
+	picks []int32
+	draws rand.PCG
+}
+
+// reached is the memory that a plan's levels share. Nodes are numbered as they are
+// reached, so each level is the first rows of one matrix.
+type reached struct{ in, identity, senders, stored graph.Sparse }
+
+// Build makes p the plan of distinct targets, which are its last level's rows.
+func (r *Reach) Build(p *Plan, links Links, targets []int32, seed uint64) {
+	rows := r.walk(p, links, targets, r.Layers, seed)
+	for hop := r.Layers - 1; hop >= 0; hop-- {
+		if hop < r.Layers-1 && rows[hop] == rows[hop+2] {
+			p.Levels = append(p.Levels, p.Levels[len(p.Levels)-1])
+		} else {
+			p.addView(&p.reached.in, rows[hop], rows[hop+1], rows[hop+1])
+		}
+	}
+}
+
+// BuildBeside makes p the plan of the first count nodes. All others send them stored
+// messages; Plan.Known lists those that are needed, counted from the first of them. Plan.Spell must follow.
+func (r *Reach) BuildBeside(p *Plan, links Links, count int) {
+	senders := r.walk(p, links, graph.Numbers(count), 1, 0)[1]
+	p.NodeKinds, p.Known = p.NodeKinds[:count], p.NodeKinds[count:]
+	for i := range p.Known {
+		p.Known[i] -= int32(count)
+	}
+	p.repeatLevel(r.Layers, &p.reached.in, count, senders)
+	for range p.Known {
+		p.reached.senders.EndRow()
+	}
+	p.Levels[0].Stored = &p.reached.stored
+}
+
+// Spell says which rows of a table add up to the message of each of p.Known: add puts them in m's open row.
+func (p *Plan) Spell(tableRows int, add func(m *graph.Sparse, known int32)) {
+	m := &p.reached.stored
+	m.Reset(tableRows)
+	for range p.NodeKinds {
+		m.EndRow()
+	}
+	for _, known := range p.Known {
+		add(m, known)
+		m.EndRow()
+	}
+}
+
+// BuildFixed makes p the plan in which every layer multiplies by left·right, or with a nil right, by left.
+// Neither is normalised, so they may be signed.
+func (p *Plan) BuildFixed(layers int, left, right *graph.Sparse) {
+	rows, in := left.Rows(), &p.reached.in
+	p.Levels, p.Known, p.NodeKinds, p.Nodes = p.Levels[:0], nil, graph.Numbers(rows), rows
+	if right == nil {
+		p.repeatLevel(layers, left, rows, rows)
+		return
+	}
+	in.Reset(0)
+	in.Start, in.Coef = append(in.Start[:0], left.Start...), append(in.Coef, left.Coef...)
+	for _, factor := range left.Index {
+		in.Index = append(in.Index, int32(rows)+factor)
+	}
+	p.repeatLevel(layers, in, rows, rows+right.Rows())
+	for row := range right.Rows() {
+		cols, coef := right.Row(row)
+		for i, col := range cols {
+			p.reached.senders.Add(col, coef[i])
+		}
+		p.reached.senders.EndRow()
+	}
+}
+
+// repeatLevel gives all layers one level. Its caller adds the senders that follow the rows themselves.
+func (p *Plan) repeatLevel(layers int, in *graph.Sparse, rows, senders int) {
+	level := p.addView(in, rows, rows, senders)
+	for len(p.Levels) < layers {
+		p.Levels = append(p.Levels, level)
+	}
+	level.Senders = &p.reached.senders
+	level.Senders.Reset(rows)
+	extendIdentity(level.Senders, rows)
+}
+
+func (p *Plan) addView(in *graph.Sparse, rows, previous, senders int) *Level {
+	level := p.nextLevel()
+	extendIdentity(&p.reached.identity, previous)
+	level.In.View(in, rows, senders)
+	level.Self.View(&p.reached.identity, rows, previous)
+	level.Count, level.Senders, level.Stored = level.Self.Coef, nil, nil
+	return level
+}
+
+func extendIdentity(m *graph.Sparse, rows int) {
+	if m.Start == nil {
+		m.Reset(0)
+	}
+	for row := m.Rows(); row < rows; row++ {
+		m.Add(int32(row), 1)
+		m.EndRow()
+	}
+}
+
+// walk goes so many hops out from the targets, and returns how many nodes lie within each.
+func (r *Reach) walk(p *Plan, links Links, targets []int32, hops int, seed uint64) (within []int) {
+	if len(r.rowOf) < links.Nodes() {
+		r.rowOf = make([]int32, links.Nodes()+links.Nodes()/16)
+	}
+	r.draws.Seed(seed, 0)
+	p.Levels, p.Known, p.NodeKinds, p.Nodes = p.Levels[:0], nil, append(p.NodeKinds[:0], targets...), len(targets)
+	for row, v := range targets {
+		r.rowOf[v] = int32(row + 1)
+	}
+	in := &p.reached.in
+	in.Reset(0)
+	for hop := range hops {
+		within = append(within, len(p.NodeKinds))
+		fanout := math.MaxInt
+		if len(r.Fanout) > 0 {
+			fanout = r.Fanout[min(hop, len(r.Fanout)-1)]
+		}
+		for in.Rows() < within[hop] {
+			r.addRow(p, links, fanout)
+		}
+	}
+	for _, v := range p.NodeKinds {
+		r.rowOf[v] = 0
+	}
+	return append(within, len(p.NodeKinds))
+}
+
+// addRow wires the next node.
+func (r *Reach) addRow(p *Plan, links Links, fanout int) {
+	in := &p.reached.in
+	row := int32(in.Rows())
+	v, looped := p.NodeKinds[row], r.Loops == ReplaceLoops
+	from, weight := links.Into(v)
+	own := float32(1)
+	switch r.Weights {
+	case SymmetricIn:
+		own = inverseRoot(links.Degree(v) + 1)
+	case Mean:
+		total := links.Degree(v)
+		if looped {
+			total++
+		}
+		for i, u := range from {
+			if u == v && !looped {
+				total += graph.WeightAt(weight, i)
+			}
+		}
+		own = 1 / total
+	}
+	add := func(i int, scale float32) {
+		u, coef := from[i], scale*graph.WeightAt(weight, i)
+		if u == v && looped {
+			return
+		}
+		if r.rowOf[u] == 0 {
+			p.NodeKinds = append(p.NodeKinds, u)
+			r.rowOf[u] = int32(len(p.NodeKinds))
+		}
+		if r.Weights == SymmetricIn {
+			coef *= inverseRoot(links.Degree(u) + 1)
+		}
+		in.Add(r.rowOf[u]-1, coef)
+	}
+	if len(from) <= fanout {
+		for i := range from {
+			add(i, own)
+		}
+	} else {
+		for _, i := range r.draw(len(from), fanout) {
+			add(int(i), own*float32(len(from))/float32(fanout))
+		}
+	}
+	if looped && r.Weights == SymmetricIn {
+		in.Add(row, own*own)
+	} else if looped {
+		in.Add(row, own)
+	}
+	in.EndRow()
+}
+
+func inverseRoot(x float32) float32 { return 1 / float32(math.Sqrt(float64(x))) }
+
+// draw returns k distinct numbers below n, one from each of k equal stretches that start anywhere.
+// Each has the same chance, and the cost does not grow with a hub's n.
+func (r *Reach) draw(n, k int) []int32 {
+	rng := rand.New(&r.draws)
+	r.picks = r.picks[:0]
+	start := rng.IntN(n)
+	for i := range k {
+		first, end := i*n/k, (i+1)*n/k
+		r.picks = append(r.picks, int32((start+first+rng.IntN(end-first))%n))
+	}
+	return r.picks
+}

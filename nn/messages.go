@@ -1,0 +1,82 @@
+package nn
+
+import (
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// A layer is message, then combine. A node's message is its row times a weight, and stored messages
+// enter between the two. Where none do, the weight may as well meet the rows' sums, if that is cheaper.
+
+// exchange is how the messages of one layer pass, in a network for nodes.
+type exchange struct {
+	sendsFirst bool
+	tables     []Table          // those that the layers have not yet read
+	copies     []backend.Matrix // optional: where the next messages are to be left
+	summed     *tape.Value      // messages that are of no use once they have been summed
+}
+
+// Table is stored messages, and room for their gradient if that is wanted.
+type Table = tape.Param
+
+// MessageWidths lists the parts of all that a node sends: one for each layer, or each of its heads.
+func (c Config) MessageWidths() (widths []int) {
+	for layer := range c.Layers {
+		s := c.shapeOf(layer)
+		for range s.heads {
+			widths = append(widths, c.messageWidth(s)/s.heads)
+		}
+	}
+	return widths
+}
+
+func (c Config) messageWidth(s shape) int {
+	if c.Model == "gin" {
+		return c.Width
+	}
+	return s.outputs
+}
+
+// cheaperToSendFirst compares the two orders of a stage's product and gather.
+func (at stage) cheaperToSendFirst(inputs, outputs int) bool {
+	const gatherCost = 16 // of a cell, in multiplications
+	weights, entries := inputs*outputs, gatherCost*len(at.In.Index)
+	// The backward pass of a product computes its input again, so a gather before it runs three times to the other's two.
+	return 2*(at.In.Cols*weights+entries*outputs) < 2*at.In.Rows()*weights+3*entries*inputs
+}
+
+// send returns each sender's message.
+func (at stage) send(t *tape.Tape, h *tape.Value, weight *tape.Param) *tape.Value {
+	z := t.Linear(h, weight, nil)
+	if at.exchange != nil && at.copies != nil {
+		t.CopyTo(at.copies[0], z)
+		at.copies = at.copies[1:]
+	}
+	if at.Senders != nil {
+		z = t.Aggregate(z, tape.Messages{In: at.Senders})
+	}
+	if at.Stored != nil {
+		z = t.Sum(z, t.Aggregate(t.Table(&at.tables[0]), tape.Messages{In: at.Stored}))
+		at.tables = at.tables[1:]
+	}
+	return z
+}
+
+// receive returns l of the aggregate of h.
+func (at stage) receive(t *tape.Tape, h *tape.Value, l linear, m tape.Messages) *tape.Value {
+	if at.exchange == nil || !at.sendsFirst {
+		return l.forward(t, t.Aggregate(h, m))
+	}
+	z := at.send(t, h, l.weight)
+	if m.Self == nil {
+		at.summed = z
+	}
+	return at.addBias(t, t.Aggregate(z, m), l.bias)
+}
+
+func (at stage) addBias(t *tape.Tape, x *tape.Value, bias *tape.Param) *tape.Value {
+	if bias == nil {
+		return x
+	}
+	return t.Sum(x, t.Aggregate(t.Table(bias), tape.Messages{In: &at.everyRow}))
+}

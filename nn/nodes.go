@@ -1,0 +1,109 @@
+package nn
+
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/tape"
+)
+
+// features is a batch's input rows, on the host or else on the device.
+type features struct {
+	cells  []float32
+	pinned backend.Matrix
+}
+
+// Prepare makes b, whose Plan has been built, ready for a network for nodes. Fill writes the standardised features of each of its plan's NodeKinds.
+// It may run on any goroutine.
+func (n *Network) Prepare(b *Batch, fill func(dst []float32, node int32), training bool) {
+	plan, width := &b.Plan, len(n.config.Nodes.Mean)
+	b.Graphs = append(b.Graphs[:0], plan.NodeKinds[:plan.Nodes]...)
+	b.features.cells = slices.Grow(b.features.cells[:0], len(plan.NodeKinds)*width)[:len(plan.NodeKinds)*width]
+	for i, node := range plan.NodeKinds {
+		fill(b.features.cells[i*width:][:width], node)
+	}
+	c := backend.Connections{Backward: training}
+	b.levels = slices.Grow(b.levels[:0], len(plan.Levels))[:len(plan.Levels)]
+	var at stage
+	for i, level := range plan.Levels {
+		if level != at.Level {
+			at = b.nodeStage(i)
+			n.layers[i].conv.wire(at, &c)
+			c.Add(level.Senders, level.Stored)
+			c.Counts = append(c.Counts, level.Count)
+		}
+	}
+	byRow(&at.everyRow, 1, &at.Self, func(int32) { at.everyRow.Add(0, 1) })
+	c.Add(&at.everyRow)
+	slices.Reverse(c.Counts) // they begin at one address, and the first layer's is the longest
+	b.wiring.Prepare(c)
+}
+
+// Pin moves a batch's features to the device for as long as that is open, for a batch that will serve again and again.
+func (n *Network) Pin(b *Batch) {
+	m := backend.Matrix{Rows: len(b.Plan.NodeKinds), Cols: len(n.config.Nodes.Mean)}
+	m.Memory = n.device.Alloc(m.Floats())
+	n.device.Upload(m, b.features.cells)
+	b.features = features{pinned: m}
+}
+
+func (b *Batch) nodeStage(layer int) stage {
+	level := b.Plan.Levels[layer]
+	return stage{Batch: b, Level: level, entryWiring: &b.levels[slices.Index(b.Plan.Levels, level)]}
+}
+
+// taps says where to leave copies of each layer's input, and of its messages.
+type taps struct{ inputs, messages []backend.Matrix }
+
+func (n *Network) forwardNodes(b *Batch, tap taps) *tape.Value {
+	t, x := n.tape, &exchange{tables: b.Tables, copies: tap.messages}
+	n.device.Use(b.wiring)
+	h := t.Fixed(b.features.pinned)
+	if !b.features.pinned.Exists() {
+		h = t.Constant(len(b.Plan.NodeKinds), len(n.config.Nodes.Mean), b.features.cells)
+	}
+	for i, layer := range n.layers {
+		at, s := b.nodeStage(i), n.config.shapeOf(i)
+		at.exchange, at.dropout, x.summed = x, float32(n.config.Dropout), nil
+		x.sendsFirst = at.Senders != nil || tap.messages != nil || at.cheaperToSendFirst(s.inputs, n.config.messageWidth(s))
+		if tap.inputs != nil {
+			t.CopyTo(tap.inputs[i], h)
+		}
+		if layer.conv.rereads() {
+			h = t.Share(h)
+			t.KeepOnly(h)
+		}
+		h = layer.forward(t, h, at)
+	}
+	return h
+}
+
+// Messages returns what each input row of b sends, in the parts of Config.MessageWidths.
+// All of b's levels must have those rows. The caller frees the matrices.
+func (n *Network) Messages(b *Batch) []backend.Matrix {
+	tap := taps{messages: n.allocateRows(b, n.config.MessageWidths())}
+	n.tape.BeginInference()
+	n.forwardNodes(b, tap)
+	return tap.messages
+}
+
+// LayerInputs does the same for what each layer reads.
+func (n *Network) LayerInputs(b *Batch) []backend.Matrix {
+	widths := make([]int, n.config.Layers)
+	for i := range widths {
+		widths[i] = n.config.shapeOf(i).inputs
+	}
+	tap := taps{inputs: n.allocateRows(b, widths)}
+	n.tape.BeginInference()
+	n.forwardNodes(b, tap)
+	return tap.inputs
+}
+
+func (n *Network) allocateRows(b *Batch, widths []int) []backend.Matrix {
+	parts := make([]backend.Matrix, len(widths))
+	for i, width := range widths {
+		parts[i] = backend.Matrix{Rows: len(b.Plan.NodeKinds), Cols: width}
+		parts[i].Memory = n.device.Alloc(parts[i].Floats())
+	}
+	return parts
+}

@@ -1,0 +1,33 @@
+package nodes
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// Check reports why data, which a program may have filled in itself, is not a sound graph with so many features a node.
+func Check(data *dataset.Nodes, width int) error {
+	edges, ends := data.Edges, int32(data.Count+len(data.Outside))
+	switch {
+	case data.Width != width:
+		return fmt.Errorf("%s has %d features a node, but the model was trained on %d", data.Path, data.Width, width)
+	case len(data.Features) != data.Count*width || data.IDs != nil && len(data.IDs) != data.Count:
+		return fmt.Errorf("%s: its features and ids are not those of %d nodes", data.Path, data.Count)
+	case len(edges.To) != len(edges.From) || edges.Weight != nil && len(edges.Weight) != len(edges.From):
+		return fmt.Errorf("%s: the lists of its edges differ in length", data.Path)
+	case !nn.AllFinite(data.Features):
+		return fmt.Errorf("%s: a feature is NaN or infinite", data.Path)
+	}
+	for i, from := range edges.From {
+		if to, weight := edges.To[i], graph.WeightAt(edges.Weight, i); min(from, to) < 0 || max(from, to) >= ends {
+			return fmt.Errorf("%s: edge %d joins nodes %d and %d, and there are %d", data.Path, i+1, from, to, ends)
+		} else if !(weight >= 0 && weight <= math.MaxFloat32) {
+			return fmt.Errorf("%s: edge %d has the weight %g; weights must be finite and not negative", data.Path, i+1, weight)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+// Package nodes runs models on the nodes of one large graph.
+package nodes
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/model"
+)
+
+// Graph is data in a model's terms.
+type Graph struct {
+	Model  *model.Model
+	Data   *dataset.Nodes
+	Edges  *graph.Adjacency // among the data's nodes, and then those of Data.Outside
+	Source model.Source
+
+	// The rest are set by ReadLabels and ChooseSplit.
+	Truth  model.Truth
+	Split  *dataset.Split
+	labels dataset.Labels
+
+	shift, scale []float32
+}
+
+// ReadOptions returns how to read data for a model. The split is named as in model.Settings;
+// if it is empty, the one that the model was trained with is preferred.
+func ReadOptions(m *model.Model, split string) dataset.NodeOptions {
+	opts := dataset.NodeOptions{Options: m.ReadOptions(split)}
+	if m.Nodes != nil {
+		opts.Like = &dataset.NodeShape{Width: m.Network.Nodes.Columns(), FeatureNames: m.Nodes.Features, Targets: m.Nodes.Labels}
+	}
+	return opts
+}
+
+// Bind checks that a model can read the data.
+func Bind(m *model.Model, data *dataset.Nodes) (*Graph, error) {
+	if m.Nodes == nil {
+		return nil, fmt.Errorf("%s is one large graph, and the model is for whole graphs", data.Path)
+	}
+	g, err := newGraph(m, data, m.Network.Nodes.Columns())
+	if err == nil {
+		g.shift, g.scale = Scaling(m)
+	}
+	return g, err
+}
+
+func newGraph(m *model.Model, data *dataset.Nodes, width int) (*Graph, error) {
+	if err := Check(data, width); err != nil {
+		return nil, err
+	}
+	g := &Graph{Model: m, Data: data, Edges: graph.NewAdjacency(data.Count+len(data.Outside), data.Edges, m.Directed)}
+	if entries := len(g.Edges.From) + data.Count; entries > math.MaxInt32 {
+		return nil, fmt.Errorf("%s has %d nodes and directed edges, over the limit of %d", data.Path, entries, math.MaxInt32)
+	}
+	g.Source = model.SourceOfNodes(data, g.Edges)
+	return g, nil
+}
+
+// Scaling returns how a model standardises each feature: (x − shift)·scale.
+func Scaling(m *model.Model) (shift, scale []float32) {
+	for i, mean := range m.Network.Nodes.Mean {
+		shift, scale = append(shift, float32(mean)), append(scale, float32(1/m.Network.Nodes.Deviation[i]))
+	}
+	return shift, scale
+}
+
+// Standardise sets dst to (x − shift)·scale.
+func Standardise(dst, x, shift, scale []float32) {
+	for i := range dst {
+		dst[i] = (x[i] - shift[i]) * scale[i]
+	}
+}
+
+// Features writes a node's features as the network reads them.
+func (g *Graph) Features(dst []float32, node int32) {
+	Standardise(dst, g.Data.Features[int(node)*g.Data.Width:], g.shift, g.scale)
+}
+
+// ID returns what a person calls a node.
+func (g *Graph) ID(node int32) string {
+	if g.Data.IDs == nil {
+		return strconv.Itoa(int(node))
+	}
+	return g.Data.IDs[node]
+}
+
+// Overflow names the first node whose outputs were not finite, if any.
+func (g *Graph) Overflow(a model.Answers) error {
+	if node, found := a.FirstOverflow(); found {
+		return fmt.Errorf("%s: node %q: %w", g.Data.Path, g.ID(node), model.ErrOverflow)
+	}
+	return nil
+}
+
+// IsTrainingData reports whether the model was trained on these nodes and edges.
+func (g *Graph) IsTrainingData() bool {
+	return g.Source.Fingerprint == g.Model.Training.Data.Fingerprint
+}
+
+// ChooseSplit sets Split to the data's own, or to a drawn one if name is model.RandomSplit. With no name, on the
+// data that the model was trained on with a drawn split, it draws that again. Split may be left nil.
+func (g *Graph) ChooseSplit(name string) error {
+	trained := g.Model.Training
+	if g.Split = g.Data.Split; name == model.RandomSplit || name == "" && g.IsTrainingData() && trained.Data.Drawn {
+		g.DrawSplit()
+	} else if g.Split == nil && len(g.Data.SplitNames) > 0 {
+		return fmt.Errorf("%s: name the split to use, one of %q", g.Data.Path, g.Data.SplitNames)
+	}
+	return nil
+}
+
+// DrawSplit sets Split from the model's seed. Where no node has a label, all take part.
+func (g *Graph) DrawSplit() {
+	labels := g.Data.Labels
+	if len(labels.Classes) == 0 {
+		labels = dataset.NodeLabels{Classes: []string{""}, Values: make([]float32, g.Data.Count)}
+	}
+	g.Split = dataset.RandomNodeSplit(labels, g.Model.Training.Settings.Seed)
+}
+
+// OtherSplit reports that the model was trained on this data under another split, so that any part may hold nodes that it has seen.
+func (g *Graph) OtherSplit() bool {
+	return g.IsTrainingData() && (g.Split == nil || model.SplitFingerprint(g.Split) != g.Model.Training.Data.SplitFingerprint)
+}
+
+// Part is the graph among some of the nodes.
+type Part struct {
+	*Graph
+	Nodes []int32          // the data's, ascending
+	Edges *graph.Adjacency // between their places in Nodes
+}
+
+// Without returns the graph that is left when some nodes are taken out.
+func (g *Graph) Without(hidden ...[]int32) *Part {
+	place := graph.Places(g.Data.Count, slices.Concat(hidden...))
+	kept := slices.DeleteFunc(graph.Numbers(g.Data.Count), func(v int32) bool { return place[v] >= 0 })
+	return &Part{g, kept, g.Edges.Among(kept)}
+}
+
+// Whole returns all of the graph.
+func (g *Graph) Whole() *Part { return g.Without() }
+
+// ForTraining returns what training sees: by default, all but the validation and test nodes.
+func (g *Graph) ForTraining() *Part {
+	if g.Model.Training.Settings.Transductive {
+		return g.Whole()
+	}
+	return g.Without(g.Split.Valid, g.Split.Test)
+}
+
+// ForValidation returns that graph with the validation nodes.
+func (g *Graph) ForValidation() *Part {
+	if g.Model.Training.Settings.Transductive {
+		return g.Whole()
+	}
+	return g.Without(g.Split.Test)
+}
+
+func (p *Part) place(node int32) int32 {
+	if len(p.Nodes) == p.Data.Count {
+		return node
+	}
+	i, _ := slices.BinarySearch(p.Nodes, node)
+	return int32(i)
+}

@@ -1,0 +1,109 @@
+package nodes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/metric"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+)
+
+// Untrained returns the data with its split, its labels and a model that is ready to be trained on it.
+func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	} else if s.Form != nn.ForNodes {
+		return nil, fmt.Errorf("%s is one large graph, and the form %s is for whole graphs; use the preset %s", data.Path, s.Form, model.NodesPreset)
+	}
+	m := &model.Model{Directed: s.Directed, Training: model.Training{Settings: s}}
+	g, err := newGraph(m, data, data.Width)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.chooseTask(); err != nil {
+		return nil, fmt.Errorf("%s: %w", data.Path, err)
+	}
+	source := g.Source
+	if g.Split = data.Split; g.Split == nil || s.Split == model.RandomSplit {
+		source.Drawn = true
+		g.DrawSplit()
+	}
+	m.Network = nn.Config{Architecture: s.Architecture, Nodes: fitEncoding(data, g.ForTraining().Nodes), Outputs: m.Task.Outputs()}
+	if err := m.Network.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", data.Path, err)
+	}
+	m.Weights = m.Network.InitialWeights(s.Seed)
+	if err := cmp.Or(m.Validate(), g.ReadLabels()); err != nil {
+		return nil, fmt.Errorf("%s: %w", data.Path, err)
+	}
+	source.Split, source.SplitFingerprint, source.Labels = g.Split.Name, model.SplitFingerprint(g.Split), model.LabelFingerprint(g.labels)
+	m.Training.Data = source
+	g.shift, g.scale = Scaling(m)
+	return g, nil
+}
+
+func (g *Graph) chooseTask() error {
+	m, labels := g.Model, g.Data.Labels
+	s, classes := m.Training.Settings, len(labels.Classes)
+	m.Nodes = &model.NodeColumns{Features: g.Data.FeatureNames, Labels: s.Targets}
+	if s.Targets == nil {
+		m.Nodes.Labels = []string{labels.Name}
+	}
+	m.Task = model.Task{Kind: model.MultiClass, Metric: metric.Accuracy, Targets: []string{labels.Name}}
+	switch {
+	case classes == 0:
+		return errors.New("no node has a label")
+	case classes > model.MaxClasses:
+		return fmt.Errorf("there are over %d classes, which is the limit", model.MaxClasses)
+	case labels.Multi:
+		m.Task, classes = model.Task{Kind: model.MultiLabel, Metric: metric.ROCAUC, Targets: labels.Classes}, 2
+	case classes == 1:
+		return fmt.Errorf("every label is %q, so there is nothing to learn", labels.Classes[0])
+	case classes == 2 && (s.Task == model.Binary || s.Task == "" && s.Metric != "" && s.Metric != metric.Accuracy):
+		m.Task.Kind, m.Task.Metric = model.Binary, metric.ROCAUC
+	}
+	if s.Task != "" && s.Task != m.Task.Kind {
+		return fmt.Errorf("its labels pose a %s task, not a %s one", m.Task.Kind, s.Task)
+	}
+	if m.Task.Metric = cmp.Or(s.Metric, m.Task.Metric); !labels.Multi {
+		m.Nodes.Classes = labels.Classes
+	}
+	for class := range classes {
+		m.Task.Classes = append(m.Task.Classes, float64(class))
+	}
+	return nil
+}
+
+// fitEncoding standardises each column over some nodes. Columns of 0 and 1 are
+// left alone, since that would make a rare word shout.
+func fitEncoding(data *dataset.Nodes, nodes []int32) nn.Encoding {
+	e, measured := nn.Encoding{Mean: make([]float64, data.Width), Deviation: make([]float64, data.Width)}, make([]bool, data.Width)
+	row := func(v int32) []float32 { return data.Features[int(v)*data.Width:][:data.Width] }
+	for _, v := range nodes {
+		for i, x := range row(v) {
+			e.Mean[i] += float64(x)
+			measured[i] = measured[i] || x != 0 && x != 1
+		}
+	}
+	for i := range e.Mean {
+		e.Mean[i] = float64(float32(e.Mean[i] / float64(max(len(nodes), 1))))
+	}
+	for _, v := range nodes {
+		for i, x := range row(v) {
+			e.Deviation[i] += (float64(x) - e.Mean[i]) * (float64(x) - e.Mean[i])
+		}
+	}
+	for i, squares := range e.Deviation {
+		const smallest = 1e-30 // whose inverse a float32 still holds
+		if e.Deviation[i] = math.Sqrt(squares / float64(max(len(nodes), 1))); !measured[i] {
+			e.Mean[i], e.Deviation[i] = 0, 1
+		} else if e.Deviation[i] < smallest {
+			e.Deviation[i] = max(math.Abs(e.Mean[i]), 1)
+		}
+	}
+	return e
+}

@@ -1,0 +1,72 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+// RunNodes is Run for the nodes of one large graph. Start its settings from model.NodesPreset.
+func RunNodes(ctx context.Context, data *dataset.Nodes, s model.Settings, opts Options) (*Result, error) {
+	if s.Batch == 0 && opts.From != nil {
+		s.Batch = opts.From.Training.Settings.Batch
+	}
+	g, err := nodes.Untrained(data, s)
+	if err != nil {
+		return nil, err
+	}
+	p := &problem{path: data.Path, model: g.Model, truth: g.Truth, notes: data.Notes}
+	p.train, p.valid, p.test = g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), g.Labelled(g.Split.Test)
+	p.leftOut = len(g.Split.Train) + len(g.Split.Valid) + len(g.Split.Test) - len(p.train) - len(p.valid) - len(p.test)
+	if len(p.train) < 2 || p.truth.OneClass(p.train) {
+		return nil, fmt.Errorf("%s: its %d labelled training nodes do not hold two classes, so there is nothing to learn", data.Path, len(p.train))
+	}
+	return p.solve(ctx, opts, func(r *run) course { return &nodeCourse{run: r, graph: g, seen: g.ForTraining()} })
+}
+
+// nodeCourse is the course of the nodes of one graph.
+type nodeCourse struct {
+	*run
+	graph      *nodes.Graph
+	seen       *nodes.Part // by training
+	validation *nn.Batch
+}
+
+func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
+	settings := r.model.Training.Settings
+	if settings.Batch < len(r.train) {
+		feed := r.network.NewFeedFrom(func() nn.Builder { return r.seen.Builder(r.network, settings.Fanout, true) })
+		return feed.Batches(r.orders(first, func(batch []int32) [][]int32 { return [][]int32{batch} }))
+	}
+	return func(yield func(*nn.Batch) bool) {
+		b := r.seen.Batch(r.network, r.train, true)
+		r.network.Pin(b)
+		for number := first; ; number++ {
+			if b.Masks = rand.NewPCG(settings.Seed, uint64(number)).Uint64(); !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+func (r *nodeCourse) answerValid(context.Context) (model.Answers, float64, error) {
+	if r.validation == nil {
+		r.validation = r.graph.ForValidation().Batch(r.network, r.valid, false)
+		r.network.Pin(r.validation)
+	}
+	outputs := nodes.Outputs(r.network, r.validation)
+	return r.model.Task.Decode(r.valid, outputs), r.network.MeanLoss(r.model.Task.Loss(), outputs, r.truth.AppendLabels(nil, r.valid)), nil
+}
+
+func (r *nodeCourse) answerTest(context.Context) (model.Answers, error) {
+	r.validation, r.seen = nil, nil
+	return r.graph.Whole().Answer(r.network, r.test), nil
+}
+
+func (r *nodeCourse) overflow(a model.Answers) error { return r.graph.Overflow(a) }
