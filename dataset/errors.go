@@ -1,10 +1,25 @@
 package dataset
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // These are the messages that more than one reader gives.
 
 func listsNo(path, what string) error { return fmt.Errorf("%s: the file lists no %s", path, what) }
+
+func damagedZip(path string, err error) error {
+	return fmt.Errorf("%s: the zip file is unreadable, damaged or cut off: %w", path, err)
+}
+
+func noSuchSplit(path, wanted string, names []string) error {
+	return fmt.Errorf("%s: no split is named %q; there is: %s", path, wanted, strings.Join(names, ", "))
+}
+
+func tooManyUnlisted(path string, unlisted, nodes int) error {
+	return fmt.Errorf("%s: at least %d of its %d nodes have neither features nor edges; the limit is %d", path, unlisted, nodes, maxUnlisted)
+}
 
 func heterogeneous(path string) error {
 	return fmt.Errorf("%s: this is a heterogeneous OGB dataset, which is not supported", path)

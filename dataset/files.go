@@ -78,9 +78,21 @@ func (f folder) file(name string) file {
 	return file{in: f, name: name, exists: plain}
 }
 
+// named returns the file of exactly that name.
+func (f folder) named(name string) file { return file{in: f, name: name, exists: f.has(name)} }
+
 func (f file) path() string { return f.in.sub(f.name).path() }
 
 func (f file) gzipped() bool { return strings.HasSuffix(f.name, ".gz") }
+
+// open returns the bytes as they are stored.
+func (f file) open() (fs.File, error) {
+	stored, err := f.in.fsys.Open(f.in.sub(f.name).dir)
+	if err != nil {
+		return nil, table.ReadError(f.path(), err)
+	}
+	return stored, nil
+}
 
 // read calls use with the file's text in UTF-8.
 func (f file) read(use func(io.Reader) error) error {
@@ -90,9 +102,9 @@ func (f file) read(use func(io.Reader) error) error {
 	if f.hasTwin {
 		return fmt.Errorf("%s: %s is there too and may differ; keep only one of them", f.path(), strings.TrimSuffix(f.name, ".gz"))
 	}
-	stored, err := f.in.fsys.Open(f.in.sub(f.name).dir)
+	stored, err := f.open()
 	if err != nil {
-		return table.ReadError(f.path(), err)
+		return err
 	}
 	defer closeInput(stored)
 	var r io.Reader = stored

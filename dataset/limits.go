@@ -2,7 +2,7 @@ package dataset
 
 import "math"
 
-// These limits are listed in docs/data.md.
+// These limits are listed in docs/data.md and docs/node-data.md.
 const (
 	maxLineBytes = 16 << 20
 	maxColumns   = 1 << 16
@@ -11,4 +11,6 @@ const (
 	// maxUnlisted bounds the nodes or graphs that exist only because a number
 	// says so, with no row in any file. They cost memory that no file size limits.
 	maxUnlisted = 1 << 22
+	// maxExpanded bounds the cells of a matrix that a file gives in sparse form.
+	maxExpanded = math.MaxInt32
 )

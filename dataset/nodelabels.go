@@ -8,39 +8,61 @@ import (
 	"strconv"
 )
 
+// defaultLabel names labels that come from no column.
+const defaultLabel = "label"
+
+func (n *Nodes) setNumberLabels(path string, values []float64, columns int) (err error) {
+	n.Labels, err = labelsOfNumbers(path, values, columns)
+	n.noteMinusOne()
+	return err
+}
+
+func (n *Nodes) noteMinusOne() {
+	if classes := n.Labels.Classes; len(classes) > 2 && classes[0] == "-1" {
+		n.notef("the label -1 is read as a class; a node with no label needs a blank or nan")
+	}
+}
+
 // labelsOfNumbers reads one column of class numbers, or several columns of 0 and 1. NaN is missing.
-func labelsOfNumbers(path string, values []float64, columns int) (NodeLabels, error) {
+func labelsOfNumbers[F float32 | float64](path string, values []F, columns int) (NodeLabels, error) {
 	if columns == 0 {
 		return NodeLabels{}, nil
 	}
-	l := NodeLabels{Name: "label", Multi: columns > 1, Values: make([]float32, len(values))}
+	l := NodeLabels{Name: defaultLabel, Multi: columns > 1, Values: make([]float32, len(values))}
+	place := map[F]float32{}
+	for i, x := range values {
+		switch l.Values[i] = float32(x); {
+		case math.IsNaN(float64(x)):
+		case l.Multi && x != 0 && x != 1:
+			return l, fmt.Errorf("%s: node %d has the label %v in column %d; labels in several columns must be 0 or 1", path, i/columns, x, i%columns+1)
+		case !isCode(float64(x)):
+			return l, fmt.Errorf("%s: node %d has the label %v; %s", path, i, x, onlyClasses)
+		case !l.Multi:
+			place[x] = 0
+		}
+	}
 	if l.Multi {
-		for class := range columns {
-			l.Classes = append(l.Classes, strconv.Itoa(class))
-		}
-		for i, x := range values {
-			if x != 0 && x != 1 && !math.IsNaN(x) {
-				return l, fmt.Errorf("%s: node %d has the label %s in column %d; labels in several columns must be 0 or 1", path, i/columns, formatNumber(x), i%columns+1)
-			}
-			l.Values[i] = float32(x)
-		}
+		l.Classes = numerals(columns)
 		return l, nil
 	}
-	place := map[float64]float32{}
-	for v, x := range values {
-		if isCode(x) {
-			place[x] = 0
-		} else if !math.IsNaN(x) {
-			return l, fmt.Errorf("%s: node %d has the label %s, which is not the number of a class; node models classify, and do not fit measurements", path, v, formatNumber(x))
-		}
-	}
 	for class, x := range slices.Sorted(maps.Keys(place)) {
-		place[x], l.Classes = float32(class), append(l.Classes, formatNumber(x))
+		place[x], l.Classes = float32(class), append(l.Classes, formatNumber(float64(x)))
 	}
 	for v, x := range values {
-		if l.Values[v] = place[x]; math.IsNaN(x) {
-			l.Values[v] = float32(x)
+		if class, labelled := place[x]; labelled {
+			l.Values[v] = class
 		}
 	}
 	return l, nil
+}
+
+const onlyClasses = "node models learn classes, and do not fit measurements"
+
+// numerals returns "0", "1" and so on.
+func numerals(n int) []string {
+	texts := make([]string, n)
+	for i := range texts {
+		texts[i] = strconv.Itoa(i)
+	}
+	return texts
 }

@@ -9,6 +9,8 @@ type Nodes struct {
 
 	Count int
 	IDs   []string // as written; nil if nodes are known by their row numbers
+	// IDName names the column that the ids came from, if they came from one.
+	IDName string
 	// Outside lists the ids that edges name and the nodes do not hold. Edges number them from Count.
 	Outside []string
 	Edges   graph.EdgeList
@@ -38,6 +40,10 @@ type NodeOptions struct {
 	Options
 	// Targets names the label's column, or the 0/1 columns of a multi-label task.
 	Targets []string
+	// ID names the column of ids, where the reader cannot tell or would choose another.
+	ID string
+	// Features names the only columns to read as features; Ignore names some not to.
+	Features, Ignore []string
 	// Like is set when the data is for a trained model. Labels are then optional.
 	Like *NodeShape
 	// Outside accepts edges to ids that are not among the nodes.
@@ -49,4 +55,6 @@ type NodeShape struct {
 	Width        int
 	FeatureNames []string // if any, columns are found by name and put in this order
 	Targets      []string // never features; read as labels if they are there
+	Multi        bool     // a node may have several labels, even if none here does
+	ID           string   // the IDName of the training data; preferred if it is there
 }

@@ -35,8 +35,7 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 	}
 	nodeFile, mapping := raw.file("node-feat.csv"), root.sub("mapping").file("mol.csv")
 	if unlisted := nodes.n - 2*edges.n - graphs.n; !nodeFile.exists && unlisted > maxUnlisted {
-		return nil, fmt.Errorf("%s: at least %d of its %d nodes have neither features nor edges; the limit is %d",
-			nodeList.path(), unlisted, nodes.n, maxUnlisted)
+		return nil, tooManyUnlisted(nodeList.path(), unlisted, nodes.n)
 	}
 
 	d := &Dataset{Format: "ogb", Metric: ogbMetric(root)}

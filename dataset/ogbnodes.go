@@ -1,6 +1,9 @@
 package dataset
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // readOGB reads the node-prediction dataset whose raw folder is in root.
 func (n *Nodes) readOGB(root folder, opts NodeOptions) error {
@@ -8,6 +11,40 @@ func (n *Nodes) readOGB(root folder, opts NodeOptions) error {
 	if isHeterogeneous(raw) {
 		return heterogeneous(raw.path())
 	}
+	read := n.readOGBText
+	if raw.has("data.npz") && !raw.file("edge.csv").exists {
+		read = n.readOGBArrays
+	}
+	err := cmp.Or(read(raw), n.checkListed())
+	if err == nil {
+		n.Split, n.SplitNames, err = readSplits(root, opts.Options, count{n.Count, "nodes", "the graph"})
+	}
+	return err
+}
+
+func (n *Nodes) readOGBArrays(raw folder) error {
+	err := raw.file("data.npz").withArchive(func(data folder) error {
+		list := data.array("num_nodes_list")
+		counts, _, err := readArray[int32](list)
+		if err != nil {
+			return err
+		} else if len(counts) != 1 {
+			return severalGraphs(list.path(), len(counts))
+		}
+		if data.array("edge_feat").exists {
+			n.notef(edgeFeaturesNote)
+		}
+		return cmp.Or(n.setCount(list, int(counts[0])), n.readFeatureArray(data.array("node_feat")), n.readEdgeArray(data.array("edge_index")))
+	})
+	if labels := raw.file("node-label.npz"); err == nil && labels.exists {
+		return labels.withArchive(func(in folder) error { return n.readLabelArray(in.array("node_label")) })
+	}
+	return err
+}
+
+const edgeFeaturesNote = "the edges' features are not read, since node models take none"
+
+func (n *Nodes) readOGBText(raw folder) error {
 	var nodeCounts, edgeCounts []int32
 	nodeList := raw.file("num-node-list.csv")
 	nodes, err := readCounts(&nodeCounts, nodeList, "nodes", anyCount)
@@ -34,13 +71,9 @@ func (n *Nodes) readOGB(root folder, opts NodeOptions) error {
 		return err
 	}
 	if raw.file("edge-feat.csv").exists {
-		n.notef("edge-feat.csv is not read: node models take no edge features")
+		n.notef(edgeFeaturesNote)
 	}
-	if n.Labels, err = labelsOfNumbers(labels.Path, labels.Values, len(labels.Names)); err != nil {
-		return err
-	}
-	n.Split, n.SplitNames, err = readSplits(root, opts.Options, nodes)
-	return err
+	return n.setNumberLabels(labels.Path, labels.Values, len(labels.Names))
 }
 
 func severalGraphs(path string, graphs int) error {

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/graphfold/graphfold/table"
 )
 
 // Read loads an OGB graph dataset or a TU dataset from a folder or a zip file.
@@ -36,15 +37,22 @@ func openFolder(path string) (top folder, release func(), err error) {
 	if info.IsDir() {
 		return folder{fsys: os.DirFS(path), origin: path, dir: "."}, func() {}, nil
 	}
+	if !info.Mode().IsRegular() { // a pipe, which a look would drain
+		return folder{}, nil, errNoFolder
+	}
 	archive, err := zip.OpenReader(path)
 	if err != nil {
-		if strings.HasSuffix(strings.ToLower(path), ".zip") {
-			return folder{}, nil, fmt.Errorf("%s: the zip file is unreadable, damaged or cut off: %w", path, err)
+		if extension := table.Extension(path); extension == ".zip" || extension == ".npz" {
+			return folder{}, nil, damagedZip(path, err)
 		}
 		return folder{}, nil, errNoFolder
 	}
+	return zipFolder(&archive.Reader, path, info.Size()), func() { closeInput(archive) }, nil
+}
+
+func zipFolder(archive *zip.Reader, path string, size int64) folder {
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	return folder{fsys: archive, origin: path, dir: ".", zipBytes: info.Size()}, func() { closeInput(archive) }, nil
+	return folder{fsys: archive, origin: path, dir: ".", zipBytes: size}
 }
 
 // unwrapFolder calls look on top, and then on each folder that the last only wraps, until it finds something.
@@ -76,7 +84,7 @@ func readFolder(top folder, opts Options) (*Dataset, error) {
 		return nil, err
 	}
 	if d == nil {
-		return nil, fmt.Errorf("%s: not a dataset: it holds neither OGB's raw/edge.csv.gz nor TU's NAME_A.txt", top.path())
+		return nil, fmt.Errorf("%s: not a dataset: it holds neither OGB's raw/edge.csv.gz nor TU's NAME_A.txt, nor one large graph such as nodes.csv with edges.csv", top.path())
 	}
 	d.Path, d.Directed = top.origin, opts.Directed
 	return d, nil

@@ -3,12 +3,24 @@ package dataset
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+
+	"github.com/graphfold/graphfold/table"
 )
 
-// ReadNodes loads one large graph from a folder, a zip file or an npz file.
-// docs/node-data.md describes the layouts.
+// ReadNodes loads one large graph from a folder, a zip file or an npz file. For a
+// trained model, path may also be a lone table of nodes. docs/node-data.md has the layouts.
 func ReadNodes(path string, opts NodeOptions) (*Nodes, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && isTableFile(path) {
+		if opts.Like == nil {
+			return nil, fmt.Errorf("%s: one table is not a graph; give the folder that holds the nodes table and the edges table", path)
+		}
+		dir := folder{fsys: os.DirFS(filepath.Dir(path)), origin: filepath.Dir(path), dir: "."}
+		files := tableFiles{nodes: dir.named(filepath.Base(path))}
+		return (&nodeLayout{format: "tables", at: dir, reader: files.read}).read(path, opts)
+	}
 	top, release, err := openFolder(path)
 	if errors.Is(err, errNoFolder) {
 		return nil, noLargeGraph(path)
@@ -24,25 +36,54 @@ func ReadNodes(path string, opts NodeOptions) (*Nodes, error) {
 func HoldsNodes(path string) bool {
 	top, release, err := openFolder(path)
 	if err != nil {
-		return false
+		return table.Extension(path) == ".npz" // so that ReadNodes says what is wrong with it
 	}
 	defer release()
 	layout, _ := unwrapFolder(top, findNodeLayout)
-	return layout != nil
+	return layout != nil && !layout.doubtful
 }
 
 // nodeLayout is a large graph that has been found, and not yet read.
 type nodeLayout struct {
-	format string
-	at     folder
-	read   func(n *Nodes, at folder, opts NodeOptions) error
+	format   string
+	at       folder
+	reader   func(n *Nodes, at folder, opts NodeOptions) error
+	doubtful bool // the files could as well be something else
 }
 
-func findNodeLayout(at folder, folders, _ []string) (*nodeLayout, error) {
-	if slices.Contains(folders, "raw") && hasNodeLabels(at.sub("raw")) {
-		return &nodeLayout{"ogb", at, (*Nodes).readOGB}, nil
+func findNodeLayout(at folder, folders, files []string) (*nodeLayout, error) {
+	layout := &nodeLayout{at: at}
+	raw, archives := at.sub("raw"), withExtension(files, ".npz")
+	switch {
+	case slices.Contains(folders, "raw") && (hasNodeLabels(raw) || raw.file("num-node-list.csv").exists || raw.has("data.npz")):
+		if raw.file("graph-label.csv").exists || raw.has("graph-label.npz") {
+			return nil, fmt.Errorf("%s: this dataset has a label for each of many graphs, and is not one large graph", at.path())
+		}
+		layout.format, layout.reader, layout.doubtful = "ogb", (*Nodes).readOGB, !hasNodeLabels(raw)
+	case slices.ContainsFunc(files, isTUFile) || at.file("num-node-list.csv").exists || at.has("[Content_Types].xml"): // the last is a workbook
+		return nil, noLargeGraph(at.path())
+	case slices.ContainsFunc(archives, isRedditFile):
+		layout.format, layout.reader = "reddit", (*Nodes).readReddit
+	case at.has("adj_full.npz") || at.has("role.json"):
+		layout.format, layout.reader = "graphsaint", (*Nodes).readGraphSAINT
+	case slices.ContainsFunc(files, namesNodeTable):
+		layout.format, layout.reader = "tables", (*Nodes).readTables
+	case len(withExtension(files, ".npy")) > 0 && !slices.ContainsFunc(files, isTableFile):
+		layout.format, layout.reader = "npz", (*Nodes).readArrays
+	case len(archives) == 1:
+		layout.format, layout.reader = "npz", func(n *Nodes, at folder, opts NodeOptions) error {
+			return at.named(archives[0]).withArchive(func(in folder) error { return n.readArrays(in, opts) })
+		}
+	case len(folders) != 1 && slices.ContainsFunc(files, isTableFile):
+		layout.format, layout.reader, layout.doubtful = "tables", (*Nodes).readTables, true
+	default:
+		return nil, nil
 	}
-	return nil, nil
+	return layout, nil
+}
+
+func withExtension(names []string, extension string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return table.Extension(name) != extension })
 }
 
 func readNodeFolder(top folder, opts NodeOptions) (*Nodes, error) {
@@ -53,18 +94,65 @@ func readNodeFolder(top folder, opts NodeOptions) (*Nodes, error) {
 	if layout == nil {
 		return nil, noLargeGraph(top.path())
 	}
-	n := &Nodes{Path: top.origin, Format: layout.format}
-	if err := layout.read(n, layout.at, opts); err != nil {
+	return layout.read(top.origin, opts)
+}
+
+// constantFeature names the one feature of nodes that have none, so that a model of them asks for none.
+const constantFeature = "(constant)"
+
+func (s *NodeShape) isConstant() bool {
+	return s != nil && slices.Equal(s.FeatureNames, []string{constantFeature})
+}
+
+func (l *nodeLayout) read(path string, opts NodeOptions) (*Nodes, error) {
+	named := slices.Concat(opts.Features, opts.Ignore, opts.Targets, []string{opts.ID})
+	if i := slices.IndexFunc(named, func(name string) bool { return name != "" && name != defaultLabel }); i >= 0 && l.format != "tables" {
+		return nil, fmt.Errorf("%s: no column is named %q; only a table of nodes has named columns", path, named[i])
+	}
+	n := &Nodes{Path: path, Format: l.format}
+	if err := l.reader(n, l.at, opts); err != nil {
 		return nil, err
 	}
-	if n.Width == 0 {
-		n.Width, n.Features = 1, slices.Repeat([]float32{1}, n.Count)
-		n.notef("the nodes have no features, so each has the single feature 1")
+	if n.Width == 0 || opts.Like.isConstant() {
+		n.Width, n.Features, n.FeatureNames = 1, slices.Repeat([]float32{1}, n.Count), []string{constantFeature}
+		n.notef("no features are read, so each node has the single feature 1")
 	}
-	if opts.Like != nil && n.Width != opts.Like.Width {
-		return nil, fmt.Errorf("%s: the model reads %d features a node, but these nodes have %d", n.Path, opts.Like.Width, n.Width)
+	if opts.Like != nil && (n.Width != opts.Like.Width || !opts.Like.isConstant() && slices.Contains(n.FeatureNames, constantFeature)) {
+		return nil, fmt.Errorf("%s: the model reads %d features a node, but these nodes have %s", path, opts.Like.Width, n.describeFeatures())
 	}
 	return n, nil
+}
+
+func (n *Nodes) describeFeatures() string {
+	switch {
+	case slices.Contains(n.FeatureNames, constantFeature):
+		return "none"
+	case n.FeatureNames == nil:
+		return fmt.Sprint(n.Width)
+	}
+	return fmt.Sprintf("%d, from %q to %q", n.Width, n.FeatureNames[0], n.FeatureNames[n.Width-1])
+}
+
+// setCount records how many nodes a file speaks of, which must be as many as earlier files did.
+func (n *Nodes) setCount(from file, nodes int) error {
+	switch {
+	case nodes <= 0:
+		return listsNo(from.path(), "nodes")
+	case nodes > maxCount:
+		return fmt.Errorf("%s: it has %d nodes; the limit is %d", from.path(), nodes, maxCount)
+	case n.Count != 0 && nodes != n.Count:
+		return fmt.Errorf("%s: it is for %d nodes, but the rest of the data has %d", from.path(), nodes, n.Count)
+	}
+	n.Count = nodes
+	return nil
+}
+
+// checkListed refuses a number of nodes that little but a header vouches for.
+func (n *Nodes) checkListed() error {
+	if unlisted := n.Count - 2*len(n.Edges.From); n.Width == 0 && n.Labels.Values == nil && unlisted > maxUnlisted {
+		return tooManyUnlisted(n.Path, unlisted, n.Count)
+	}
+	return nil
 }
 
 func (n *Nodes) notef(format string, args ...any) {
@@ -72,5 +160,5 @@ func (n *Nodes) notef(format string, args ...any) {
 }
 
 func noLargeGraph(path string) error {
-	return fmt.Errorf("%s: not one large graph: it holds no raw/node-label.csv.gz", path)
+	return fmt.Errorf("%s: not one large graph; give a folder or zip file with nodes.csv and edges.csv, or in OGB's, Reddit's or GraphSAINT's layout, or one npz file", path)
 }

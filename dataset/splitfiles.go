@@ -74,7 +74,7 @@ func chooseSplit(root folder, names []string, wanted string) (string, error) {
 	case slices.Contains(names, wanted):
 		return wanted, refusePickledSplit(dir.sub(wanted))
 	case wanted != "":
-		return "", fmt.Errorf("%s: no split is named %q; there is: %s", dir.path(), wanted, strings.Join(names, ", "))
+		return "", noSuchSplit(dir.path(), wanted, names)
 	case len(names) > 1:
 		return "", fmt.Errorf("%s: there are several splits; choose one of: %s", dir.path(), strings.Join(names, ", "))
 	}

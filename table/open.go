@@ -59,7 +59,9 @@ func (r *Reader) start(stored, plain io.Reader, opts Options) error {
 		return r.startBinary(pkg, stored, buffered, opts)
 	}
 	text := newScanner(buffered)
-	text.chooseSeparator(Extension(r.Name))
+	if text.setSeparator(opts.Separator); opts.Separator == 0 {
+		text.chooseSeparator(Extension(r.Name))
+	}
 	r.source, r.Separator = text, text.separator
 	return r.findHeader(opts)
 }

@@ -20,6 +20,8 @@ type Options struct {
 	// IsData reports whether a row near the top is data, and so neither a title
 	// nor the header. A row of nothing but numbers is data in any case.
 	IsData func(cells [][]byte) bool
+	// Separator is that of a text file. If it is 0, it is found from the first rows.
+	Separator byte
 	// Sheet names the sheet of a workbook. By default it is the first with any cells.
 	Sheet string
 }

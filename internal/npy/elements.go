@@ -19,17 +19,27 @@ type Number interface {
 // Read returns the elements, row after row. Floats are rounded, and one that is
 // too large becomes infinite. An integer that would change is an error.
 func Read[T Number](a *Array) ([]T, error) {
-	if a.IsText() {
-		return nil, errors.New("it holds text, not numbers")
-	}
 	values := make([]T, a.elements)
-	err := a.eachChunk(func(first int, chunk []byte) error {
-		if i := convert(values[first:][:len(chunk)/a.elementBytes], chunk, a.Kind, a.elementBytes); i >= 0 {
+	err := Scan(a, func(first int, run []T) { copy(values[first:], run) })
+	return byRows(a, values), err
+}
+
+// Scan converts as Read does, but calls use with each run of elements in the
+// order that they are stored, and with the place of the run's first.
+func Scan[T Number](a *Array, use func(first int, run []T)) error {
+	if a.IsText() {
+		return errors.New("it holds text, not numbers")
+	}
+	var run []T
+	return a.eachChunk(func(first int, chunk []byte) error {
+		n := len(chunk) / a.elementBytes
+		run = slices.Grow(run[:0], n)[:n]
+		if i := convert(run, chunk, a.Kind, a.elementBytes); i >= 0 {
 			return fmt.Errorf("element %d is not a whole number, or is too large", first+i)
 		}
+		use(first, run)
 		return nil
 	})
-	return byRows(a, values), err
 }
 
 // Strings returns text or integers as text, row after row.

@@ -1,0 +1,81 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// readGraphSAINT leaves adj_train.npz unread, since the split implies it.
+func (n *Nodes) readGraphSAINT(dir folder, opts NodeOptions) error {
+	err := dir.named("adj_full.npz").withArchive(func(in folder) error { return n.readAdjacency(in, "") })
+	if err == nil {
+		err = cmp.Or(n.readFeatureArray(dir.array("feats")), n.checkListed())
+	}
+	if classes := dir.file("class_map.json"); err == nil && classes.exists {
+		err = n.readClassMap(classes)
+	}
+	if err != nil {
+		return err
+	}
+	return n.readRoles(dir.file("role.json"), opts)
+}
+
+func (n *Nodes) readClassMap(from file) error {
+	var values []float32
+	width := 0
+	err := from.eachMember(func(key string, numbers []float64) (err error) {
+		v, err := strconv.Atoi(key)
+		if err != nil || v < 0 || v >= n.Count {
+			return fmt.Errorf("there is no such node: the data has %d, numbered from 0", n.Count)
+		}
+		if values == nil {
+			if values, err = zeroMatrix("the list of labels", n.Count, len(numbers)); err != nil {
+				return err
+			}
+			width = len(numbers)
+			for i := range values {
+				values[i] = float32(math.NaN())
+			}
+		}
+		if len(numbers) != width {
+			return fmt.Errorf("it has %d labels, but the first node has %d", len(numbers), width)
+		}
+		for i, x := range numbers {
+			values[v*width+i] = float32(x)
+		}
+		return nil
+	})
+	if err == nil {
+		n.Labels, err = labelsOfNumbers(from.path(), values, width)
+	}
+	return err
+}
+
+func (n *Nodes) readRoles(from file, opts NodeOptions) error {
+	if chosen, err := n.pickSplit(givenIf(from.exists), opts); chosen < 0 {
+		return err
+	}
+	parts := make(partition, n.Count)
+	err := from.eachMember(func(role string, nodes []float64) error {
+		part := partNamed(role)
+		if part < 0 {
+			return errors.New("the roles are tr, va and te")
+		}
+		for _, v := range nodes {
+			if !isWhole(v, 0, n.Count-1) {
+				return fmt.Errorf("there is no node %s: the data has %d, numbered from 0", formatNumber(v), n.Count)
+			}
+			if err := parts.put(int(v), part); err != nil {
+				return fmt.Errorf("node %d %w", int(v), err)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return n.setSplit(from.path(), givenSplit, parts, opts)
+}

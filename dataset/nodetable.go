@@ -1,0 +1,186 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/graphfold/graphfold/table"
+)
+
+// nodeTable reads a table with a row for each node, in one pass.
+type nodeTable struct {
+	*Nodes
+	opts        NodeOptions
+	featureFile file // cleared if the features are columns after all
+	r           *table.Reader
+
+	surveys  []columnSurvey
+	surveyed int // rows
+	taken    []bool
+
+	idColumns, labelColumns, featureColumns []int
+	inferred                                bool  // nobody named the features
+	emptyColumns                            []int // no features, provided that they stay empty
+	split                                   tableSplit
+
+	ids    idCandidates
+	labels textColumn // if there is one column of them
+}
+
+func (t *nodeTable) read(r *table.Reader) error {
+	t.r, t.Notes = r, append(t.Notes, r.Notes...)
+	if err := t.chooseRoles(); err != nil {
+		return err
+	}
+	if err := t.nameFeatures(); err != nil {
+		return err
+	}
+	t.ids = idCandidates{path: r.Name}
+	for _, column := range t.idColumns {
+		t.ids.columns = append(t.ids.columns, &idColumn{name: r.Label(column)})
+	}
+	if err := eachRow(r, t.addRow); err != nil {
+		return err
+	}
+	t.ids.index(t.Count)
+	return cmp.Or(t.finishLabels(), t.refuseCopyOfLabel(), t.split.finish(t.Nodes, r.Name, t.opts))
+}
+
+func (t *nodeTable) nameFeatures() error {
+	for _, column := range t.featureColumns {
+		name, survey := t.r.Label(column), t.surveys[column]
+		if survey.kind != vectorKind {
+			t.FeatureNames = append(t.FeatureNames, name)
+			continue
+		}
+		for i := range survey.width {
+			t.FeatureNames = append(t.FeatureNames, fmt.Sprintf("%s[%d]", name, i))
+		}
+	}
+	t.Width = len(t.FeatureNames)
+	for _, column := range slices.Concat(t.featureColumns, t.labelColumns) {
+		if name := t.r.Columns[column]; !utf8.ValidString(name) {
+			return fmt.Errorf("%s: %w", t.r.Name, notUTF8(name))
+		}
+	}
+	return nil
+}
+
+func (t *nodeTable) addRow(cells [][]byte) error {
+	for i, column := range t.idColumns {
+		t.ids.columns[i].add(cells[column], t.r.Row().Line)
+	}
+	if len(t.labelColumns) == 1 {
+		t.labels.add(cells[t.labelColumns[0]])
+	} else {
+		for _, column := range t.labelColumns {
+			flag, err := parseFlag(t.r.Number, cells[column])
+			if err != nil {
+				return fmt.Errorf("%q: %w, as each of several targets must be", t.r.Label(column), err)
+			}
+			t.Labels.Values = append(t.Labels.Values, flag)
+		}
+	}
+	t.Features = withRoom(t.Features, t.Width)
+	for _, column := range t.featureColumns {
+		if err := t.addFeature(cells[column], &t.surveys[column]); err != nil {
+			return t.badFeature(column, err)
+		}
+	}
+	for _, column := range t.emptyColumns {
+		if !table.IsMissing(cells[column]) {
+			return t.badFeature(column, fmt.Errorf("it has a value here, but none in the first %d rows", t.surveyed))
+		}
+	}
+	t.Count++
+	t.split.add(t.r, cells)
+	return nil
+}
+
+func (t *nodeTable) addFeature(cell []byte, survey *columnSurvey) (err error) {
+	if survey.kind != vectorKind {
+		x, err := parseValue(t.r.Number, cell)
+		t.Features = append(t.Features, float32(x))
+		return err
+	}
+	start := len(t.Features)
+	if t.Features, err = appendVector(t.Features, cell); err == nil && len(t.Features)-start != survey.width {
+		return fmt.Errorf("the vector has %d numbers, but the first has %d", len(t.Features)-start, survey.width)
+	}
+	return err
+}
+
+func (t *nodeTable) badFeature(column int, err error) error {
+	if t.inferred && t.opts.Like == nil {
+		err = fmt.Errorf("%w; mend it, or leave the column out with --ignore", err)
+	}
+	return fmt.Errorf("%q: %w", t.r.Label(column), err)
+}
+
+func (t *nodeTable) finishLabels() error {
+	if len(t.labelColumns) == 0 {
+		return nil
+	}
+	t.notef("the labels are in %s", t.r.Labels(t.labelColumns))
+	if len(t.labelColumns) > 1 {
+		t.Labels.Name, t.Labels.Multi = defaultLabel, true
+		for _, column := range t.labelColumns {
+			t.Labels.Classes = append(t.Labels.Classes, t.r.Label(column))
+		}
+		return nil
+	}
+	name := t.r.Label(t.labelColumns[0])
+	if err := t.setTextLabels(t.r.Name, name, &t.labels, t.opts.Like != nil && t.opts.Like.Multi); err != nil {
+		return err
+	}
+	if t.opts.Targets == nil && t.opts.Like == nil && t.Count >= enoughNodes && len(t.Labels.Classes) == t.Count && !t.Labels.Multi {
+		return fmt.Errorf("%s: %q differs for every node, so it holds names and not classes; say which column holds the labels with --target", t.r.Name, name)
+	}
+	return nil
+}
+
+// enoughNodes is how many it takes for a pattern among them not to be chance.
+const enoughNodes = 30
+
+// refuseCopyOfLabel finds a column that was taken for a feature, but that matches the classes one to one.
+func (t *nodeTable) refuseCopyOfLabel() error {
+	if !t.inferred || t.opts.Like != nil || t.Labels.Multi || len(t.Labels.Classes) < 2 {
+		return nil
+	}
+	for _, column := range t.featureColumns {
+		if name := t.r.Label(column); t.surveys[column].kind == numberKind && t.copiesLabel(slices.Index(t.FeatureNames, name)) {
+			return fmt.Errorf("%s: %q is the label %q in another form, and as a feature it would give the answers away; leave it out with --ignore, or list the features with --feature",
+				t.r.Name, name, t.Labels.Name)
+		}
+	}
+	return nil
+}
+
+func (n *Nodes) copiesLabel(feature int) bool {
+	valueOf, values, labelled := map[float32]float32{}, map[float32]bool{}, 0
+	for v, class := range n.Labels.Values {
+		if math.IsNaN(float64(class)) {
+			continue
+		}
+		x := n.Features[v*n.Width+feature]
+		if known, seen := valueOf[class]; seen && known != x || !seen && values[x] {
+			return false
+		}
+		valueOf[class], values[x], labelled = x, true, labelled+1
+	}
+	return labelled-len(values) >= enoughNodes
+}
+
+// refuseTotals catches the row of sums that ends a spreadsheet.
+func (n *Nodes) refuseTotals(from file) error {
+	last := int32(n.Count - 1)
+	if n.IDs == nil || !slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(n.IDs[last])) ||
+		slices.Contains(n.Edges.From, last) || slices.Contains(n.Edges.To, last) {
+		return nil
+	}
+	return fmt.Errorf("%s: the last row, %q, has no edges and looks like a row of totals; remove it, or move it up if it is a node", from.path(), n.IDs[last])
+}

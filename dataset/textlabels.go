@@ -1,0 +1,203 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/graphfold/graphfold/table"
+)
+
+// textColumn holds a column that has few distinct cells.
+type textColumn struct {
+	texts  []string // distinct, and not missing
+	places []int32  // of each row's cell in texts, or -1
+	place  map[string]int32
+}
+
+func (c *textColumn) add(cell []byte) {
+	place, known := c.place[string(cell)]
+	switch {
+	case known:
+	case table.IsMissing(cell):
+		place = -1
+	default:
+		if c.place == nil {
+			c.place = map[string]int32{}
+		}
+		place, c.texts = int32(len(c.texts)), append(c.texts, string(cell))
+		c.place[c.texts[place]] = place
+	}
+	c.places = append(c.places, place)
+}
+
+// setTextLabels reads cells that each hold a class, a list of classes, or a vector of 0 and 1.
+func (n *Nodes) setTextLabels(path, name string, column *textColumn, multi bool) error {
+	where := fmt.Sprintf("%s: %q", path, name)
+	if i := slices.IndexFunc(column.texts, func(text string) bool { return !utf8.ValidString(text) }); i >= 0 {
+		return fmt.Errorf("%s: %w", where, notUTF8(column.texts[i]))
+	}
+	lists, classes := flagLists(column.texts)
+	if multi = multi || classes != nil || holdsLists(column); classes == nil {
+		for _, text := range column.texts {
+			lists = append(lists, classesIn(text, multi))
+		}
+		classes = sortClasses(slices.Concat(lists...))
+	}
+	if !multi && areMeasurements(classes, len(column.places)) {
+		return fmt.Errorf("%s holds %d different numbers, with fractions; %s", where, len(classes), onlyClasses)
+	}
+	width := 1
+	if multi {
+		width = len(classes)
+		n.notef("%q lists any number of %d classes for each node", name, width)
+	}
+	values, err := zeroMatrix(where, len(column.places), width)
+	if err != nil {
+		return err
+	}
+	number := make(map[string]int, len(classes))
+	for i, class := range classes {
+		number[class] = i
+	}
+	for v, place := range column.places {
+		switch row := values[v*width:][:width]; {
+		case place < 0:
+			for i := range row {
+				row[i] = float32(math.NaN())
+			}
+		case multi:
+			for _, class := range lists[place] {
+				row[number[class]] = 1
+			}
+		default:
+			row[0] = float32(number[lists[place][0]])
+		}
+	}
+	n.Labels = NodeLabels{Name: name, Classes: classes, Multi: multi && width > 0, Values: values}
+	n.noteMinusOne()
+	n.noteLookalikes()
+	return nil
+}
+
+// flagLists reads texts such as "[0, 1, 1]" as lists of the places that hold 1. It returns nothing unless all are such.
+func flagLists(texts []string) (lists [][]string, classes []string) {
+	if !slices.ContainsFunc(texts, func(text string) bool { return !pointZero.MatchString(text) }) {
+		return nil, nil // 0,0 and 1,0 alone are numbers with a decimal comma
+	}
+	for _, text := range texts {
+		flags, err := appendVector[float32](nil, []byte(text))
+		if classes == nil {
+			classes = numerals(len(flags))
+		}
+		if err != nil || len(flags) < 2 || len(flags) != len(classes) {
+			return nil, nil
+		}
+		var list []string
+		for i, flag := range flags {
+			if flag == 1 {
+				list = append(list, classes[i])
+			} else if flag != 0 {
+				return nil, nil
+			}
+		}
+		lists = append(lists, list)
+	}
+	return lists, classes
+}
+
+const listSeparators = "|;,"
+
+// holdsLists is true if every text is in brackets, or if one has a bar or lists another. "Arts, crafts" is otherwise one class.
+func holdsLists(c *textColumn) bool {
+	isBare := func(text string) bool {
+		_, bracketed := unbracket([]byte(text))
+		return !bracketed
+	}
+	listsAnother := func(text string) bool {
+		pieces := splitList(text, listSeparators)
+		return len(pieces) > 1 && (strings.Contains(text, "|") || slices.ContainsFunc(pieces, func(piece string) bool {
+			_, alone := c.place[piece]
+			return alone
+		}))
+	}
+	return len(c.texts) > 0 && !slices.ContainsFunc(c.texts, isBare) || !areNumbers(c.texts) && slices.ContainsFunc(c.texts, listsAnother)
+}
+
+var pointZero = regexp.MustCompile(`^(-?\d+)[.,]0{1,2}$`)
+
+// classesIn drops the .0 that pandas adds to integers in a column with blanks.
+func classesIn(text string, multi bool) []string {
+	classes := []string{text}
+	if inside, bracketed := unbracket([]byte(text)); multi && bracketed {
+		classes = splitList(string(inside), ",")
+		for i, class := range classes {
+			classes[i] = strings.Trim(class, `'"`)
+		}
+	} else if multi {
+		classes = splitList(text, listSeparators)
+	}
+	for i, class := range classes {
+		classes[i] = pointZero.ReplaceAllString(class, "$1")
+	}
+	return classes
+}
+
+func splitList(text, separators string) (pieces []string) {
+	for piece := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
+		if piece = strings.TrimSpace(piece); piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
+}
+
+// classNumber returns NaN for a class that is not a number.
+func classNumber(class string) float64 {
+	x, err := table.ParseNumber([]byte(strings.Replace(class, ",", ".", 1)))
+	if err != nil {
+		return math.NaN()
+	}
+	return x
+}
+
+func areNumbers(classes []string) bool {
+	return !slices.ContainsFunc(classes, func(class string) bool { return math.IsNaN(classNumber(class)) })
+}
+
+// sortClasses drops repeats, and sorts by value if all are numbers, else byte by byte.
+func sortClasses(classes []string) []string {
+	slices.Sort(classes)
+	if classes = slices.Compact(classes); areNumbers(classes) {
+		slices.SortStableFunc(classes, func(a, b string) int { return cmp.Compare(classNumber(a), classNumber(b)) })
+	}
+	return classes
+}
+
+// areMeasurements lets a few fractions be classes, as the half stars of a rating are.
+func areMeasurements(classes []string, nodes int) bool {
+	const mostGrades = 20
+	return len(classes) > min(mostGrades, max(2, nodes/2)) && areNumbers(classes) &&
+		slices.ContainsFunc(classes, func(class string) bool { x := classNumber(class); return x != math.Trunc(x) })
+}
+
+func (n *Nodes) noteLookalikes() {
+	seen := map[string]string{}
+	for _, class := range n.Labels.Classes {
+		key := table.Key(class)
+		if other, known := seen[key]; known {
+			n.notef("%q and %q are read as different classes", other, class)
+			return
+		}
+		seen[key] = class
+	}
+}
+
+// notUTF8 is an error because a model file holds names as JSON, which would alter them.
+func notUTF8(text string) error {
+	return fmt.Errorf("%.40q is not in UTF-8; save the table in that encoding", text)
+}
