@@ -13,6 +13,15 @@ type Set struct {
 
 	NodeFeatures Features
 	EdgeFeatures Features
+
+	// Descriptors is graphs × DescriptorColumns: measurements of whole graphs, each finite or, where it is missing, NaN.
+	Descriptors       []float32
+	DescriptorColumns int
+}
+
+// DescriptorsOf returns graph g's descriptors.
+func (s *Set) DescriptorsOf(g int) []float32 {
+	return s.Descriptors[g*s.DescriptorColumns:][:s.DescriptorColumns]
 }
 
 // Len returns the number of graphs.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/nn"
 )
 
 // Answers holds a network's decoded outputs for some graphs.
@@ -92,7 +93,7 @@ func (t Truth) AnswerWithLoss(ctx context.Context, r *Runner, graphs []int32) (A
 				known++
 			}
 		}
-		sum, count = sum+known*r.network.MeanLoss(t.task.Loss(), outputs, labels), count+known
+		sum, count = sum+known*r.network.MeanLoss(t.task.Loss(), outputs, nn.Labels{Values: labels}), count+known
 	})
 	return a, sum / count, err
 }

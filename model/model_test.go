@@ -182,7 +182,7 @@ func TestUnsoundFilesAreRefusedByNameAndCause(t *testing.T) {
 	}
 	for want, spoil := range map[string]func(tensorfile.File){
 		`format version is "4"`:             func(f tensorfile.File) { f.Metadata["version"] = "4" },
-		`holds a "graphfold-other"`:        func(f tensorfile.File) { f.Metadata["format"] = "graphfold-other" },
+		`holds a "graphfold-other"`:         func(f tensorfile.File) { f.Metadata["format"] = "graphfold-other" },
 		"tensor head.bias is missing":       func(f tensorfile.File) { delete(f.Tensors, "head.bias") },
 		"tensor extra is not part":          func(f tensorfile.File) { f.Tensors["extra"] = f.Tensors["head.bias"] },
 		"head.bias holds NaN":               func(f tensorfile.File) { f.Tensors["head.bias"].Data[0] = float32(math.Inf(1)) },

@@ -51,6 +51,7 @@ const DefaultPreset = "default"
 const NodesPreset = "nodes"
 
 var presets = map[string]Settings{
+	MoleculesPreset: moleculeSettings,
 	NodesPreset: {
 		Architecture: nn.Architecture{Model: "sage", Form: nn.ForNodes, Layers: 3, Width: 256, Dropout: 0.5, NodeDropout: true},
 		Epochs:       300, Patience: 40, Rate: 0.01, Fanout: []int{15, 10, 5},
@@ -81,7 +82,7 @@ var presets = map[string]Settings{
 	},
 }
 
-// Preset returns named settings: DefaultPreset, NodesPreset, "ogb" for OGB's molecule baseline, or
+// Preset returns named settings: DefaultPreset, MoleculesPreset, NodesPreset, "ogb" for OGB's molecule baseline, or
 // "cos-molhiv", "cos-molpcba", "cos-ppa" and "cos-code2" for the context-sketching paper's.
 func Preset(name string) (Settings, error) {
 	s, ok := presets[name]

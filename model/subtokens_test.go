@@ -93,7 +93,7 @@ func TestAnswersInBlocksEqualThoseGivenAtOnce(t *testing.T) {
 	if err != nil || !slices.Equal(answers.values, task.decode(outputs)) || answers.rowsRatio != 1 {
 		t.Errorf("the answers differ, or their share of rows, %g (%v)", answers.rowsRatio, err)
 	}
-	if want := network.MeanLoss(nn.CrossEntropy, outputs, truth.AppendLabels(nil, set.All())); !(math.Abs(loss-want) <= 1e-5) {
+	if want := network.MeanLoss(nn.CrossEntropy, outputs, nn.Labels{Values: truth.AppendLabels(nil, set.All())}); !(math.Abs(loss-want) <= 1e-5) {
 		t.Errorf("the loss is %g, want %g", loss, want)
 	}
 	if want := [][2]int{{335, 750}, {670, 750}, {750, 750}}; !reflect.DeepEqual(progress, want) {

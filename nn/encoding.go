@@ -67,7 +67,7 @@ func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
 	nodes = fitEncoding(&set.NodeFeatures, training, set.NodeKinds)
 	edges = fitEncoding(&set.EdgeFeatures, training, set.EdgeKinds)
 	if nodes.fitsIn(ogbAtoms) && edges.fitsIn(ogbBonds) {
-		nodes, edges = fullRange(ogbAtoms), fullRange(ogbBonds)
+		nodes, edges = FullEncoding(ogbAtoms), FullEncoding(ogbBonds)
 	}
 	nodes.Uniform, edges.Uniform = oneKind(training, set.NodeKinds), oneKind(training, set.EdgeKinds)
 	return nodes, edges
@@ -88,7 +88,7 @@ func oneKind(graphs []int32, kindsOf func(graph int) []int32) bool {
 
 // TreeEncoding returns OGB's encoding of a syntax tree's nodes, whose columns have the given numbers of categories.
 func TreeEncoding(sizes []int) Encoding {
-	e := fullRange(sizes)
+	e := FullEncoding(sizes)
 	e.Normal = true
 	return e
 }
@@ -128,7 +128,8 @@ func (e Encoding) fitsIn(sizes []int) bool {
 	})
 }
 
-func fullRange(sizes []int) Encoding {
+// FullEncoding reads columns of categories, each with every code from 0 up to its size.
+func FullEncoding(sizes []int) Encoding {
 	e := Encoding{Categories: make([][]int32, len(sizes))}
 	for column, size := range sizes {
 		for value := range int32(size) {

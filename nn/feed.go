@@ -25,6 +25,7 @@ type Batch struct {
 	Tables       []Table
 	features     features // in a network for nodes
 	nodes, edges encoded
+	descriptors  []float32     // graphs × Config.Descriptors, standardised
 	levels       []entryWiring // one for each distinct level
 	everyGraph   graph.Sparse  // graphs × 1, all ones
 	wiring       backend.Wiring
@@ -41,7 +42,7 @@ type Feed struct {
 type Builder func(*Batch, Order)
 
 // NewFeed returns a feed of a set's graphs, for training or for inference. Each graph that it is
-// given must have a node, and only categories that the network knows.
+// given must have a node, only categories that the network knows, and its descriptors.
 func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
 	c, needs := n.config, n.Needs()
 	needs.NodeDropout = training && c.NodeDropout && c.Dropout > 0
@@ -51,6 +52,7 @@ func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
 			builder.Build(&b.Plan, order.Graphs, order.Seed)
 			c.Nodes.encode(&b.nodes, &set.NodeFeatures, b.Plan.NodeKinds, false)
 			c.Edges.encode(&b.edges, &set.EdgeFeatures, b.Plan.EdgeKinds, needs.Loops != fold.NoLoops)
+			b.descriptors = c.Descriptors.appendDescriptors(b.descriptors[:0], set, order.Graphs)
 			b.wiring.Prepare(n.connections(b, training))
 		}
 	})

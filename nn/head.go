@@ -7,27 +7,49 @@ import (
 )
 
 // head is a linear map from [graphs, width] to the outputs, or one for each position of a sequence.
-type head []linear
+type head []joint
+
+// joint is a linear map of a graph's vector and, if it has any, of its descriptors beside that.
+type joint struct {
+	linear
+	descriptors *tape.Param
+}
+
+func newJoint(ps *params, name string, c Config, outputs int) joint {
+	j := joint{linear: newLinear(ps, name, c.VectorWidth(), outputs)}
+	if columns := c.Descriptors.Columns(); columns > 0 {
+		j.descriptors = ps.addWeight(name+".descriptors", columns, outputs, linearStart(c.VectorWidth()+columns))
+	}
+	return j
+}
+
+func (j joint) forward(t *tape.Tape, x *tape.Value, b *Batch) *tape.Value {
+	y := j.linear.forward(t, x)
+	if j.descriptors == nil {
+		return y
+	}
+	return t.Sum(y, t.Linear(t.Constant(b.Plan.Pool.Rows(), j.descriptors.Value.Rows, b.descriptors), j.descriptors, nil))
+}
 
 func newHead(ps *params, c Config) head {
 	if c.Positions == 0 {
-		return head{newLinear(ps, "head", c.Width, c.Outputs)}
+		return head{newJoint(ps, "head", c, c.Outputs)}
 	}
 	h := make(head, c.Positions)
 	for i := range h {
-		h[i] = newLinear(ps, fmt.Sprint("head.", i), c.Width, c.Outputs/c.Positions)
+		h[i] = newJoint(ps, fmt.Sprint("head.", i), c, c.Outputs/c.Positions)
 	}
 	return h
 }
 
 // forward returns the outputs of each map.
-func (h head) forward(t *tape.Tape, x *tape.Value) []*tape.Value {
+func (h head) forward(t *tape.Tape, x *tape.Value, b *Batch) []*tape.Value {
 	if len(h) > 1 {
 		x = t.Share(x)
 	}
 	outputs := make([]*tape.Value, len(h))
 	for i, l := range h {
-		outputs[i] = l.forward(t, x)
+		outputs[i] = l.forward(t, x, b)
 	}
 	return outputs
 }
@@ -48,8 +70,11 @@ func (n *Network) download(dst []float32, outputs []*tape.Value, graphs int) {
 	}
 }
 
-// upload does the reverse: it cuts rows into the columns that belong to each map.
+// upload does the reverse: it cuts rows into the columns that belong to each map. With no rows, each has nil.
 func (n *Network) upload(rows []float32, graphs int) []*tape.Value {
+	if len(rows) == 0 {
+		return make([]*tape.Value, max(len(n.head), 1))
+	}
 	width := len(rows) / graphs
 	if len(n.head) <= 1 {
 		return []*tape.Value{n.tape.Constant(graphs, width, rows)}

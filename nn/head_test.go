@@ -84,7 +84,7 @@ func TestTheLossOfSeveralHeadsIsTheirMeanCrossEntropy(t *testing.T) {
 	}
 	device := cpu.New(1)
 	defer device.Close()
-	if got := New(device, tr.config, tr.weights).MeanLoss(CrossEntropy, outputs, tr.labels); !(math.Abs(got-want) <= 2e-6) {
+	if got := New(device, tr.config, tr.weights).MeanLoss(CrossEntropy, outputs, Labels{Values: tr.labels}); !(math.Abs(got-want) <= 2e-6) {
 		t.Errorf("got %g, want %g", got, want)
 	}
 }

@@ -34,9 +34,14 @@ func NewLearner(n *Network, loss Loss, rate float64) *Learner {
 // MaxUnreadSteps is the most steps that may pass between two calls of Losses.
 const MaxUnreadSteps = 32
 
-// Step learns from one batch, and returns the memory that was kept for the backward
-// pass. It does not wait for the device.
+// Step is Learn for labels with no weights or bounds.
 func (l *Learner) Step(b *Batch, labels []float32) (activationBytes int) {
+	return l.Learn(b, Labels{Values: labels})
+}
+
+// Learn takes a step on one batch, and returns the memory that was kept for the backward
+// pass. It does not wait for the device.
+func (l *Learner) Learn(b *Batch, labels Labels) (activationBytes int) {
 	n := l.network
 	n.tape.BeginTraining(b.Masks)
 	n.loss(l.loss, l.losses.Row(l.unread), n.forward(b), len(b.Graphs), labels)

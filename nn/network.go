@@ -63,6 +63,14 @@ func New(device backend.Backend, c Config, w Weights) *Network {
 	return n
 }
 
+// NewMember returns another network of n's Config, for an ensemble. Either can run on the batches of the
+// other's feeds. They take turns with one tape, so they share its memory and its Limit.
+func (n *Network) NewMember(w Weights) *Network {
+	member := New(n.device, n.config, w)
+	member.tape = n.tape
+	return member
+}
+
 // Config returns what the network was made from.
 func (n *Network) Config() Config { return n.config }
 
@@ -76,19 +84,24 @@ func (n *Network) forward(b *Batch) []*tape.Value {
 	if n.config.Form == ForNodes {
 		return []*tape.Value{n.forwardNodes(b, taps{})}
 	}
+	h := n.graphRows(b)
+	if !n.config.NodeDropout {
+		h = n.tape.Dropout(h, float32(n.config.Dropout))
+	}
+	return n.head.forward(n.tape, h, b)
+}
+
+// graphRows returns each graph's vector.
+func (n *Network) graphRows(b *Batch) *tape.Value {
 	t, h := n.tape, n.nodeRows(b)
 	switch n.config.Pooling {
 	case MaxPooling:
-		h = t.Max(h, &b.Plan.Pool)
+		return t.Max(h, &b.Plan.Pool)
 	case SumPooling:
-		h = t.Aggregate(h, tape.Messages{In: &b.Plan.Pool})
+		return t.Aggregate(h, tape.Messages{In: &b.Plan.Pool})
 	default:
-		h = t.Mean(h, &b.Plan.Pool)
+		return t.Mean(h, &b.Plan.Pool)
 	}
-	if !n.config.NodeDropout {
-		h = t.Dropout(h, float32(n.config.Dropout))
-	}
-	return n.head.forward(t, h)
 }
 
 // nodeRows returns the last level's rows.

@@ -261,7 +261,7 @@ func TestMissingLabelsAreLeftOutOfTheLoss(t *testing.T) {
 	tr, nan := randomTrial(1, 3, Architecture{Model: "gin", Layers: 1, Width: 4}), float32(math.NaN())
 	device := cpu.New(1)
 	defer device.Close()
-	loss := New(device, tr.config, tr.weights).MeanLoss(BinaryCrossEntropy, make([]float32, 6), []float32{1, nan, nan, 0, nan, nan})
+	loss := New(device, tr.config, tr.weights).MeanLoss(BinaryCrossEntropy, make([]float32, 6), Labels{Values: []float32{1, nan, nan, 0, nan, nan}})
 	if !(math.Abs(loss-math.Ln2) <= 1e-7) {
 		t.Errorf("the loss is %g, want ln 2", loss)
 	}
@@ -300,7 +300,7 @@ func TestOGBsModelsHaveTheirPublishedSizes(t *testing.T) {
 		1_885_506: {Model: "gin"}, 3_336_606: {Model: "gin", VirtualNode: true}, 528_001: {Model: "gcn"}, 1_979_101: {Model: "gcn", VirtualNode: true},
 	} {
 		a.Layers, a.Width = 5, 300
-		if got := (Config{Architecture: a.Completed(), Nodes: fullRange(ogbAtoms), Edges: fullRange(ogbBonds), Outputs: 1}).Weights(); got != want {
+		if got := (Config{Architecture: a.Completed(), Nodes: FullEncoding(ogbAtoms), Edges: FullEncoding(ogbBonds), Outputs: 1}).Weights(); got != want {
 			t.Errorf("%+v has %d weights, want %d", a, got, want)
 		}
 	}

@@ -30,7 +30,7 @@ func (f fixture) weights(prefix string) Weights {
 
 // features reads rows that begin with one code for each size.
 func (f fixture) features(name string, sizes ...int) (graph.Features, []int32, Encoding) {
-	table, encoding := f[name], fullRange(sizes)
+	table, encoding := f[name], FullEncoding(sizes)
 	cols := table.Shape[1]
 	for range cols - len(sizes) {
 		encoding.Mean, encoding.Deviation = append(encoding.Mean, 0), append(encoding.Deviation, 1)

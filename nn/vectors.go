@@ -7,3 +7,14 @@ func (n *Network) LastRows(b *Batch) []float32 {
 	n.tape.Download(rows, n.nodeRows(b))
 	return rows
 }
+
+// VectorWidth returns the length of the vector that the pooling gives each graph.
+func (c Config) VectorWidth() int { return c.Width }
+
+// InferWithVectors is Infer for a network of graphs, and also writes their pooled vectors, graphs × Config.VectorWidth.
+func (n *Network) InferWithVectors(dst, vectors []float32, b *Batch) {
+	n.tape.BeginInference()
+	h := n.graphRows(b)
+	n.tape.Download(vectors, h)
+	n.download(dst, n.head.forward(n.tape, h, b), len(b.Graphs))
+}

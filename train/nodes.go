@@ -61,7 +61,7 @@ func (r *nodeCourse) answerValid(context.Context) (model.Answers, float64, error
 		r.network.Pin(r.validation)
 	}
 	outputs := nodes.Outputs(r.network, r.validation)
-	return r.model.Task.Decode(r.valid, outputs), r.network.MeanLoss(r.model.Task.Loss(), outputs, r.truth.AppendLabels(nil, r.valid)), nil
+	return r.model.Task.Decode(r.valid, outputs), r.network.MeanLoss(r.model.Task.Loss(), outputs, nn.Labels{Values: r.truth.AppendLabels(nil, r.valid)}), nil
 }
 
 func (r *nodeCourse) answerTest(context.Context) (model.Answers, error) {

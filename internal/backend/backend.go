@@ -71,7 +71,7 @@ type Backend interface {
 
 	// Loss sets the one cell of total to scale times the sum of the losses of
 	// all labels that are not NaN, and grad to its gradient. Only grad may be Half.
-	Loss(kind Loss, total, grad, outputs, labels Matrix, scale float32)
+	Loss(kind Loss, total, grad, outputs Matrix, labels Labels, scale float32)
 	// Adam takes one step on matrices of one row.
 	Adam(weight, grad, first, second Matrix, step AdamStep)
 }
@@ -138,6 +138,14 @@ const (
 	CrossEntropy                   // on a row of logits, with one class number
 	SquaredError
 )
+
+// Labels is what outputs are held to. Its matrices have one shape, and all but Values are optional.
+type Labels struct {
+	Values  Matrix
+	Weights Matrix // each multiplies its label's loss
+	// Sides is for SquaredError. Where it is negative any output below the value has no loss, and where positive any above.
+	Sides Matrix
+}
 
 // AdamStep holds Adam's settings for one step.
 type AdamStep struct {

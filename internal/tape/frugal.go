@@ -104,6 +104,9 @@ func (f frugal) MaxBack(x, grad, winners matrix, in *graph.Sparse) {
 	f.with(func() { f.Backend.MaxBack(f.real(x), f.real(grad), f.real(winners), in) }, x, grad, winners)
 }
 
-func (f frugal) Loss(kind backend.Loss, total, grad, outputs, labels matrix, scale float32) {
-	f.with(func() { f.Backend.Loss(kind, total, f.real(grad), f.real(outputs), f.real(labels), scale) }, outputs, labels, grad)
+func (f frugal) Loss(kind backend.Loss, total, grad, outputs matrix, l backend.Labels, scale float32) {
+	f.with(func() {
+		labels := backend.Labels{Values: f.real(l.Values), Weights: f.real(l.Weights), Sides: f.real(l.Sides)}
+		f.Backend.Loss(kind, total, f.real(grad), f.real(outputs), labels, scale)
+	}, outputs, l.Values, l.Weights, l.Sides, grad)
 }

@@ -134,12 +134,7 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 		m.Eps = new(Param)
 	}
 	gather := &backend.Gather{X: x.rows, In: m.In, Self: m.Self, Eps: m.Eps.Value, Slope: m.Slope}
-	if m.Edge != nil {
-		gather.Edge = t.store(m.Edge)
-	}
-	if m.Weights != nil {
-		gather.Weights = t.store(m.Weights)
-	}
+	gather.Edge, gather.Weights = t.storeAny(m.Edge), t.storeAny(m.Weights)
 	if x.constant && m.Edge == nil && m.Weights == nil && m.Self == nil {
 		out := t.derive(gather, func(*Value) {}, x)
 		out.constant = true
@@ -214,10 +209,14 @@ func (t *Tape) Mean(x *Value, means *graph.Sparse) *Value {
 	return out
 }
 
+// Labels is backend.Labels as constants, of which the optional ones may be nil.
+type Labels struct{ Values, Weights, Sides *Value }
+
 // Loss sets the one cell of total to scale times the summed loss of outputs against the labels that are not NaN.
-func (t *Tape) Loss(kind backend.Loss, total backend.Matrix, outputs, labels *Value, scale float32) {
+func (t *Tape) Loss(kind backend.Loss, total backend.Matrix, outputs *Value, labels Labels, scale float32) {
 	outputs.full = true
 	stored := t.store(outputs)
 	outputs.constant, outputs.full = false, false // the device always writes a gradient
-	t.device.Loss(kind, total, t.sinkFor(outputs).Grad, stored, t.store(labels), scale)
+	wanted := backend.Labels{Values: t.store(labels.Values), Weights: t.storeAny(labels.Weights), Sides: t.storeAny(labels.Sides)}
+	t.device.Loss(kind, total, t.sinkFor(outputs).Grad, stored, wanted, scale)
 }

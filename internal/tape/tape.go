@@ -153,6 +153,14 @@ func (t *Tape) store(v *Value) backend.Matrix {
 	return m
 }
 
+// storeAny is store for an optional value.
+func (t *Tape) storeAny(v *Value) backend.Matrix {
+	if v == nil {
+		return backend.Matrix{}
+	}
+	return t.store(v)
+}
+
 // derive returns the value that an operation makes from its inputs, and records
 // its backward step, after which the value's memory is freed.
 func (t *Tape) derive(rows backend.Rows, backward func(out *Value), inputs ...*Value) *Value {

@@ -112,19 +112,35 @@ func testLoss(s *suite, rows, cols int) {
 			}
 			return float64(s.rng.IntN(c.classes))
 		})
-		const scale = 0.25
-		objective := func(x dense) float64 {
-			return scale * total(len(labels.cells), func(k int) float64 {
-				if math.IsNaN(labels.cells[k]) {
-					return 0
-				}
-				return c.loss(x.cells[k/c.labelCols*cols:], k%c.labelCols, labels.cells[k])
-			})
+		weights := build(rows, c.labelCols, func(_, _ int) float64 { return float64(s.rng.IntN(8)) / 4 })
+		sides := build(rows, c.labelCols, func(_, _ int) float64 { return float64(s.rng.IntN(3) - 1) })
+		for _, with := range []struct{ weights, sides bool }{{}, {true, false}, {false, true}, {true, true}} {
+			const scale = 0.25
+			given := backend.Labels{Values: s.upload(labels)}
+			if with.weights {
+				given.Weights = s.upload(weights)
+			}
+			if with.sides && kind == backend.SquaredError {
+				given.Sides = s.upload(sides)
+			}
+			objective := func(x dense) float64 {
+				return scale * total(len(labels.cells), func(k int) float64 {
+					label := labels.cells[k]
+					if math.IsNaN(label) || given.Sides.Exists() && (sides.cells[k] < 0 && x.cells[k] < label || sides.cells[k] > 0 && x.cells[k] > label) {
+						return 0
+					}
+					loss := c.loss(x.cells[k/c.labelCols*cols:], k%c.labelCols, label)
+					if with.weights {
+						loss *= weights.cells[k]
+					}
+					return loss
+				})
+			}
+			sum, grad := s.fullOutput(1, 1), s.output(rows, cols)
+			s.device.Loss(kind, sum, grad, outputs, given, scale)
+			s.expect("loss", sum, dense{1, 1, []float64{objective(s.value(outputs))}}, roundings[backend.F32])
+			s.expectDerivative("loss", grad, s.value(outputs), objective)
 		}
-		sum, grad := s.fullOutput(1, 1), s.output(rows, cols)
-		s.device.Loss(kind, sum, grad, outputs, s.upload(labels), scale)
-		s.expect("loss", sum, dense{1, 1, []float64{objective(s.value(outputs))}}, roundings[backend.F32])
-		s.expectDerivative("loss", grad, s.value(outputs), objective)
 	}
 }
 

@@ -71,5 +71,5 @@ func (*counter) Softmax(matrix, matrix, *graph.Sparse, float32)                 
 func (*counter) SoftmaxBack(matrix, matrix, *graph.Sparse, float32)                       {}
 func (*counter) Max(matrix, matrix, matrix, *graph.Sparse)                                {}
 func (*counter) MaxBack(matrix, matrix, matrix, *graph.Sparse)                            {}
-func (*counter) Loss(backend.Loss, matrix, matrix, matrix, matrix, float32)               {}
+func (*counter) Loss(backend.Loss, matrix, matrix, matrix, backend.Labels, float32)       {}
 func (*counter) Adam(matrix, matrix, matrix, matrix, backend.AdamStep)                    {}

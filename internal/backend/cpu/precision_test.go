@@ -87,7 +87,7 @@ func (m *mix) runAll() (results [][]float32) {
 	for _, add := range []bool{false, true} {
 		m.WeightsBack(&backend.Gather{X: x(), In: in, Weights: weights}, x(), backend.Sink{Grad: m.either(2*rows, 1), Add: add})
 	}
-	m.Loss(backend.SquaredError, m.full(1, 1), x(), m.full(rows, cols), m.full(rows, cols), 0.3)
+	m.Loss(backend.SquaredError, m.full(1, 1), x(), m.full(rows, cols), backend.Labels{Values: m.full(rows, cols)}, 0.3)
 
 	for _, matrix := range m.matrices {
 		matrix.Cols = backend.Pad(matrix.Cols)

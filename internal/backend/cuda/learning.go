@@ -7,12 +7,13 @@ import (
 )
 
 // Loss implements backend.Backend.
-func (b *Backend) Loss(kind backend.Loss, total, grad, outputs, labels backend.Matrix, scale float32) {
+func (b *Backend) Loss(kind backend.Loss, total, grad, outputs backend.Matrix, labels backend.Labels, scale float32) {
 	defer b.enter().leave()
 	const warp = 32
 	threads, losses := min(ceilDiv(outputs.Cols, warp)*warp, kernel.Threads), b.borrowFloats(1, outputs.Rows)
 	launch(b, driver.Shape{Blocks: [2]int{outputs.Rows, 1}, Threads: [2]int{threads, 1}, SharedBytes: 4 * threads}, kernel.RowLosses{
-		Grad: matrix(grad), Outputs: matrix(outputs), Labels: matrix(labels), Losses: losses, Kind: int32(kind), Cols: int32(outputs.Cols), Scale: scale,
+		Grad: matrix(grad), Outputs: matrix(outputs), Labels: matrix(labels.Values), Weights: matrix(labels.Weights), Sides: matrix(labels.Sides),
+		Losses: losses, Kind: int32(kind), Cols: int32(outputs.Cols), Scale: scale,
 	})
 	b.addUp(kernel.Totals{Scalar: floats(total), Terms: losses, TermCount: int32(outputs.Rows), Scale: scale})
 }

@@ -245,6 +245,7 @@ type Largest struct {
 // RowLosses gives a block to each row, and sets its loss and Scale times its gradient.
 type RowLosses struct {
 	Grad, Outputs, Labels Matrix
+	Weights, Sides        Matrix // optional; see backend.Labels
 	Losses                Floats
 	Kind, Cols            int32
 	Scale                 float32

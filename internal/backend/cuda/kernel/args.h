@@ -271,12 +271,14 @@ struct RowLosses {
   Matrix grad;
   Matrix outputs;
   Matrix labels;
+  Matrix weights;
+  Matrix sides;
   float* losses;
   int kind;
   int cols;
   float scale;
 };
-static_assert(sizeof(RowLosses) == 72, "as in Go");
+static_assert(sizeof(RowLosses) == 104, "as in Go");
 
 struct Adam {
   Matrix weight;

@@ -1,6 +1,8 @@
 #pragma once
 #include "sums.cuh"
 
+INLINE float labelWeight(const RowLosses& a, int row, int col) { return a.weights.data ? loadCell(a.weights, row, col) : 1; }
+
 INLINE float crossEntropy(const RowLosses& a, int row) {
   float label = loadCell(a.labels, row, 0), top = loadCell(a.outputs, row, 0), total = 0;
   auto logit = [&](int col) { return loadCell(a.outputs, row, col); };
@@ -9,23 +11,25 @@ INLINE float crossEntropy(const RowLosses& a, int row) {
   for (int col = thread(); col < a.cols; col += blockDim.x) total += expf(logit(col) - top);
   total = sumOfBlock(total);
   bool known = label == label;
+  float weight = labelWeight(a, row, 0);
   for (int col = thread(); col < a.cols; col += blockDim.x) {
-    storeCell(a.grad, row, col, known ? a.scale * (expf(logit(col) - top) / total - (col == (int)label)) : 0);
+    storeCell(a.grad, row, col, known ? a.scale * weight * (expf(logit(col) - top) / total - (col == (int)label)) : 0);
   }
-  return known ? logf(total) + (top - logit((int)label)) : 0;
+  return known ? weight * (logf(total) + (top - logit((int)label))) : 0;
 }
 
 INLINE float cellwise(const RowLosses& a, int row) {
   float total = 0;
   for (int col = thread(); col < a.cols; col += blockDim.x) {
-    float x = loadCell(a.outputs, row, col), label = loadCell(a.labels, row, col), slope = 0;
+    float x = loadCell(a.outputs, row, col), label = loadCell(a.labels, row, col), weight = labelWeight(a, row, col), slope = 0;
     if (label == label && a.kind == SquaredError) {
-      total += (x - label) * (x - label);
-      slope = 2 * (x - label);
+      float error = a.sides.data && (x - label) * loadCell(a.sides, row, col) > 0 ? 0 : x - label;
+      total += weight * error * error;
+      slope = weight * 2 * error;
     } else if (label == label) {
       float small = expf(-fabsf(x));
-      total += fmaxf(x, 0) - x * label + log1pf(small);
-      slope = (x < 0 ? small : 1) / (1 + small) - label;
+      total += weight * (fmaxf(x, 0) - x * label + log1pf(small));
+      slope = weight * ((x < 0 ? small : 1) / (1 + small) - label);
     }
     storeCell(a.grad, row, col, a.scale * slope);
   }
