@@ -124,6 +124,8 @@ func (n *Nodes) addOutside(id string, ids *idCandidates, allowed bool) (int32, e
 		return 0, errors.New("an end of the edge is empty")
 	case !allowed && ids.chosen.name == "":
 		return 0, fmt.Errorf("unknown node %.80q; %s has no column of ids, so its %d nodes are numbered from 0", id, filepath.Base(ids.path), n.Count)
+	case !allowed && ids.chosen.holdsValueOf(id):
+		return 0, fmt.Errorf("unknown node %.80q; ids are compared as text, so write the number as %s does", id, filepath.Base(ids.path))
 	case !allowed:
 		return 0, fmt.Errorf("unknown node %.80q; add it to %q in %s, or name another column of ids with --id", id, ids.chosen.name, filepath.Base(ids.path))
 	case node >= maxCount:

@@ -100,6 +100,7 @@ func (n *Nodes) setIndexLists(l *indexLists, ids *idColumn, like *NodeShape) err
 	if like != nil {
 		width = like.Width
 	}
+	n.notef("the lists in %s are read as the indices of those of %d features that are 1", l.source.name, width)
 	return n.setOnes(path, listOf, width)
 }
 

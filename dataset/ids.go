@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -59,6 +60,12 @@ func (c *idColumn) find(id []byte) int32 {
 		return c.byNumber[number] - 1
 	}
 	return c.byText[string(id)] - 1
+}
+
+// holdsValueOf reports whether some id is the same number, however it is written.
+func (c *idColumn) holdsValueOf(id string) bool {
+	x := numberIn(id)
+	return math.Abs(x) < 1<<53 && slices.ContainsFunc(c.ids, func(other string) bool { return numberIn(other) == x })
 }
 
 // numeral returns the number that is written exactly so, or else -1: 007 is not 7.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func (f file) eachMember(use func(key string, numbers []float64) error) error {
 			if err != nil {
 				return table.ReadError(f.path(), fmt.Errorf("after byte %d: %w", decoder.InputOffset(), err))
 			}
-			if numbers, err = appendVector(numbers[:0], value); seen[key] {
+			if numbers, err = appendVector(numbers[:0], bytes.ReplaceAll(value, []byte(`"`), nil)); seen[key] {
 				err = errors.New("it is listed twice")
 			} else if err == nil {
 				seen[key], err = true, use(strings.TrimSpace(fmt.Sprint(key)), numbers)

@@ -13,14 +13,8 @@ const defaultLabel = "label"
 
 func (n *Nodes) setNumberLabels(path string, values []float64, columns int) (err error) {
 	n.Labels, err = labelsOfNumbers(path, values, columns)
-	n.noteMinusOne()
+	n.noteDoubtfulClasses()
 	return err
-}
-
-func (n *Nodes) noteMinusOne() {
-	if classes := n.Labels.Classes; len(classes) > 2 && classes[0] == "-1" {
-		n.notef("the label -1 is read as a class; a node with no label needs a blank or nan")
-	}
 }
 
 // labelsOfNumbers reads one column of class numbers, or several columns of 0 and 1. NaN is missing.

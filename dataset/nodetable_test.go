@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -69,8 +70,8 @@ func TestIDs(t *testing.T) {
 	const odd, twoIDs = "id,y\n007,p\n7,p\nacct:é,q\n9007199254740993,q\n", "id,new_id,y\n1,0,p\n0,1,q\n"
 	checkTables(t, []tableCase{
 		{nodes: odd, edges: "007,7\n7,9007199254740993\n", want: "007[1]p 7[1]p acct:é[1]q 9007199254740993[1]q 007>7 7>9007199254740993"},
-		{nodes: odd, edges: "u,v\n7,007\n7,07\n", want: `error: edges.csv:3: unknown node "07"; add it to "id" in nodes.csv`},
-		{nodes: odd, edges: "7,ghost\n", want: `error: edges.csv:1: unknown node "ghost"`},
+		{nodes: odd, edges: "u,v\n7,007\n7,07\n", want: `error: edges.csv:3: unknown node "07"; ids are compared as text`},
+		{nodes: odd, edges: "7,ghost\n", want: `error: edges.csv:1: unknown node "ghost"; add it to "id" in nodes.csv`},
 		{nodes: "id,new_id,y\n50,1,p\n1,0,q\n", edges: "0,1\n", want: "1[1]p 0[1]q 0>1"},
 		{nodes: twoIDs, edges: "0,1\n", want: `error: with --id; it could be "id", "new_id"`},
 		{nodes: twoIDs, edges: "0,1\n", opts: NodeOptions{ID: "new_id"}, want: "0[1]p 1[1]q 0>1"},
@@ -128,7 +129,8 @@ func TestLabelColumns(t *testing.T) {
 	both := NodeOptions{Targets: []string{"q", "p"}}
 	checkTables(t, []tableCase{
 		{nodes: "id,topic\na,\"Arts, crafts\"\nb,\"Arts, crafts\"\n", want: "a[1]Arts, crafts b[1]Arts, crafts"},
-		{nodes: "id,y\na,1.0\nb,1\nc,007\n", want: "a[1]1 b[1]1 c[1]007"},
+		{nodes: "id,y\na,1.0\nb,1.000e+00\nc,007\n", want: "a[1]1 b[1]1 c[1]007"},
+		{nodes: "id,y\na,1\nb,#DIV/0!\n", want: "error: #DIV/0! is a spreadsheet's error"},
 		{nodes: "id,f,p,q\na,2,1,False\nb,3,,1\n", opts: both, want: "a[2][0 1] b[3][1 NaN]"},
 		{nodes: "id,f,p,q\na,2,1,2\n", opts: both, want: `error: nodes.csv:2: "q": "2" is not 0, 1, true or false`},
 		{nodes: "id,y\na,\"1,0\"\nb,\"[1, 1]\"\nc,\n", want: "a[1][1 0] b[1][1 1] c[1][NaN NaN]"},
@@ -145,6 +147,21 @@ func TestLabelColumns(t *testing.T) {
 	})
 	for cells, want := range map[string][]string{"10 9 -1": {"-1", "9", "10"}, "10 9 b B": {"10", "9", "B", "b"}} {
 		equal(t, "classes", sortClasses(strings.Fields(cells)), want)
+	}
+}
+
+func TestDoubtfulClassesAreNoted(t *testing.T) {
+	for classes, want := range map[string]string{
+		"ham spam": "", "-1 1": "", "C C# C++": "",
+		"-1 0 1":      `[the label "-1" is read as a class; a node with no label needs a blank or nan]`,
+		"? a":         `[the label "?" is read as a class; a node with no label needs a blank or nan]`,
+		"0 1 inf":     `[the label "inf" is read as a class; a node with no label needs a blank or nan]`,
+		"SPAM spam.":  `["SPAM" and "spam." are read as different classes]`,
+		"e\u0301 é x": `["e\u0301" and "\u00e9" are read as different classes]`,
+	} {
+		n := Nodes{Labels: NodeLabels{Classes: strings.Fields(classes)}}
+		n.noteDoubtfulClasses()
+		equal(t, classes, fmt.Sprint(n.Notes), cmp.Or(want, "[]"))
 	}
 }
 
@@ -179,7 +196,7 @@ func TestIndexLists(t *testing.T) {
 		`{"0": [1]}`:                     `error: the node "1" is not listed`,
 		`{"0": [1], "0": [2]}`:           `error: "0": it is listed twice`,
 		`{"0": [-1], "1": []}`:           `error: "0": -1 is not the index of a feature`,
-		`{"0": ["a"], "1": []}`:          "error: is not a number",
+		`{"0": ["a"], "1": []}`:          `error: "0": "a" is text, not a number`,
 		`{"0": [1], "1": [`:              "error: g_features.json: the file is cut off",
 		`[[1], [2]]`:                     "error: it must be a JSON object",
 	} {

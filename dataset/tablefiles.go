@@ -65,6 +65,9 @@ func (n *Nodes) readTables(dir folder, opts NodeOptions) error {
 		return err
 	}
 	if !files.edges.exists && opts.Like == nil {
+		if files.edges.name != "" {
+			return fmt.Errorf("%s: the file is missing, though %s names it", files.edges.path(), dglMeta)
+		}
 		return fmt.Errorf("%s: there is no table of edges beside %s; name it edges.csv", dir.path(), files.nodes.name)
 	}
 	return files.read(n, dir, opts)

@@ -41,6 +41,9 @@ func (n *Nodes) setTextLabels(path, name string, column *textColumn, multi bool)
 	if i := slices.IndexFunc(column.texts, func(text string) bool { return !utf8.ValidString(text) }); i >= 0 {
 		return fmt.Errorf("%s: %w", where, notUTF8(column.texts[i]))
 	}
+	if i := slices.IndexFunc(column.texts, spreadsheetError.MatchString); i >= 0 {
+		return fmt.Errorf("%s: %s is a spreadsheet's error, not a class; mend it, or leave the cell blank", where, column.texts[i])
+	}
 	lists, classes := flagLists(column.texts)
 	if multi = multi || classes != nil || holdsLists(column); classes == nil {
 		for _, text := range column.texts {
@@ -79,14 +82,13 @@ func (n *Nodes) setTextLabels(path, name string, column *textColumn, multi bool)
 		}
 	}
 	n.Labels = NodeLabels{Name: name, Classes: classes, Multi: multi && width > 0, Values: values}
-	n.noteMinusOne()
-	n.noteLookalikes()
+	n.noteDoubtfulClasses()
 	return nil
 }
 
 // flagLists reads texts such as "[0, 1, 1]" as lists of the places that hold 1. It returns nothing unless all are such.
 func flagLists(texts []string) (lists [][]string, classes []string) {
-	if !slices.ContainsFunc(texts, func(text string) bool { return !pointZero.MatchString(text) }) {
+	if !slices.ContainsFunc(texts, func(text string) bool { return !wholeAsFloat.MatchString(text) }) {
 		return nil, nil // 0,0 and 1,0 alone are numbers with a decimal comma
 	}
 	for _, text := range texts {
@@ -128,9 +130,13 @@ func holdsLists(c *textColumn) bool {
 	return len(c.texts) > 0 && !slices.ContainsFunc(c.texts, isBare) || !areNumbers(c.texts) && slices.ContainsFunc(c.texts, listsAnother)
 }
 
-var pointZero = regexp.MustCompile(`^(-?\d+)[.,]0{1,2}$`)
+var (
+	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]$`)
+	// wholeAsFloat matches integers as pandas and NumPy write them among floats, but not 1.000, which may be a thousand.
+	wholeAsFloat = regexp.MustCompile(`^-?\d+[.,](0|00|0{4,})$|^-?\d([.,]\d+)?[eE]\+\d\d$`)
+)
 
-// classesIn drops the .0 that pandas adds to integers in a column with blanks.
+// classesIn lists the classes in a cell, and writes 1.0 as 1.
 func classesIn(text string, multi bool) []string {
 	classes := []string{text}
 	if inside, bracketed := unbracket([]byte(text)); multi && bracketed {
@@ -142,7 +148,9 @@ func classesIn(text string, multi bool) []string {
 		classes = splitList(text, listSeparators)
 	}
 	for i, class := range classes {
-		classes[i] = pointZero.ReplaceAllString(class, "$1")
+		if x := numberIn(class); isCode(x) && wholeAsFloat.MatchString(class) {
+			classes[i] = formatNumber(x)
+		}
 	}
 	return classes
 }
@@ -156,9 +164,9 @@ func splitList(text, separators string) (pieces []string) {
 	return pieces
 }
 
-// classNumber returns NaN for a class that is not a number.
-func classNumber(class string) float64 {
-	x, err := table.ParseNumber([]byte(strings.Replace(class, ",", ".", 1)))
+// numberIn returns NaN for a text that is not a number.
+func numberIn(text string) float64 {
+	x, err := table.ParseNumber([]byte(strings.Replace(text, ",", ".", 1)))
 	if err != nil {
 		return math.NaN()
 	}
@@ -166,14 +174,14 @@ func classNumber(class string) float64 {
 }
 
 func areNumbers(classes []string) bool {
-	return !slices.ContainsFunc(classes, func(class string) bool { return math.IsNaN(classNumber(class)) })
+	return !slices.ContainsFunc(classes, func(class string) bool { return math.IsNaN(numberIn(class)) })
 }
 
 // sortClasses drops repeats, and sorts by value if all are numbers, else byte by byte.
 func sortClasses(classes []string) []string {
 	slices.Sort(classes)
 	if classes = slices.Compact(classes); areNumbers(classes) {
-		slices.SortStableFunc(classes, func(a, b string) int { return cmp.Compare(classNumber(a), classNumber(b)) })
+		slices.SortStableFunc(classes, func(a, b string) int { return cmp.Compare(numberIn(a), numberIn(b)) })
 	}
 	return classes
 }
@@ -182,19 +190,7 @@ func sortClasses(classes []string) []string {
 func areMeasurements(classes []string, nodes int) bool {
 	const mostGrades = 20
 	return len(classes) > min(mostGrades, max(2, nodes/2)) && areNumbers(classes) &&
-		slices.ContainsFunc(classes, func(class string) bool { x := classNumber(class); return x != math.Trunc(x) })
-}
-
-func (n *Nodes) noteLookalikes() {
-	seen := map[string]string{}
-	for _, class := range n.Labels.Classes {
-		key := table.Key(class)
-		if other, known := seen[key]; known {
-			n.notef("%q and %q are read as different classes", other, class)
-			return
-		}
-		seen[key] = class
-	}
+		slices.ContainsFunc(classes, func(class string) bool { x := numberIn(class); return x != math.Trunc(x) })
 }
 
 // notUTF8 is an error because a model file holds names as JSON, which would alter them.

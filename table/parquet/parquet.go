@@ -77,7 +77,8 @@ func describe(node parquet.Node, path []string) (name string, c column) {
 }
 
 // Read implements table.Source. A row of nulls is a row, since no one leaves one as a gap.
-func (s *source) Read(row *table.Row) error {
+func (s *source) Read(row *table.Row) (err error) {
+	defer recoverInto(&err)
 	for s.next == len(s.batch) {
 		if err := s.readBatch(); err != nil {
 			return err
@@ -92,9 +93,8 @@ func (s *source) Read(row *table.Row) error {
 	return nil
 }
 
-func (s *source) readBatch() (err error) {
+func (s *source) readBatch() error {
 	const batchRows = 256
-	defer recoverInto(&err)
 	if s.group == nil {
 		if len(s.groups) == 0 {
 			return io.EOF
