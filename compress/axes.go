@@ -27,35 +27,14 @@ const (
 	varianceSample = 1 << 15
 )
 
-var Tune = map[string]float64{"p": 1, "floor": 0.5, "q": 1, "deg": 0, "cb": 3, "passes": 2, "axis": 2, "stages": 32, "min": 0.3, "fine": 1}
+// Under symmetric normalisation a known node's message is divided by the root of its degree, which codes do not
+// store. Half of that is folded into the message before it is coded, and a typical degree stands in for the rest.
+func folded(degree float32) float32 { return float32(math.Pow(float64(degree)+1, -0.25)) }
 
-// importance estimates how much of a node's error reaches new nodes, from what its present neighbours would get.
-func (s *source) importance() []float32 {
-	sums, total := make([]float64, len(s.Nodes)), 0.0
-	for v := range int32(len(s.Nodes)) {
-		from, _ := s.Edges.Into(v)
-		for _, u := range from {
-			sums[u] += math.Pow(float64(len(from)+1), -Tune["p"])
-			total += math.Pow(float64(len(from)+1), -Tune["p"])
-		}
-	}
-	floor, all := Tune["floor"]*total/float64(len(sums))+1e-9, 0.0
-	for v := range sums {
-		sums[v] = math.Pow(sums[v]+floor, Tune["q"])
-		all += sums[v]
-	}
-	weights := make([]float32, len(sums))
-	for v, sum := range sums {
-		weights[v] = float32(sum * float64(len(sums)) / all)
-	}
-	return weights
-}
-
-// folding returns the factor on each node's message that is coded with it: for symmetric normalisation, the node's share of that.
 func (s *source) folding() []float32 {
 	factors := slices.Repeat([]float32{1}, len(s.Nodes))
 	for v, degree := range s.exactMessages().degrees {
-		factors[v] = float32(1 / math.Sqrt(float64(degree)+1))
+		factors[v] = folded(degree)
 	}
 	return factors
 }
@@ -64,7 +43,8 @@ func (s *source) principalAxes() *axes {
 	if s.axes != nil {
 		return s.axes
 	}
-	a, g, factors := &axes{weights: s.importance()}, s.sensitivity(), s.folding()
+	g, factors := s.sensitivity(), s.folding()
+	a := &axes{weights: s.importance(factors)}
 	mean, covariance := s.moments(a.weights, factors)
 	var overlap mat.Dense
 	overlap.MulElem(g, covariance)

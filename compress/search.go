@@ -52,7 +52,7 @@ func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 func (s *source) climb(ctx context.Context, opts Options, halvings int, reached func(fitted) bool) {
 	low, most, step := max(1/float64(len(s.Nodes)), 1e-4), 1.0, 3.0
 	if opts.method() == Codes {
-		low, most, step = 1, 1e6, 4
+		low, most, step = 2, 1e6, 4
 	}
 	high := low
 	for {

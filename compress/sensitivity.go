@@ -29,7 +29,7 @@ func (s *source) sensitivity() *mat.Dense {
 		g = s.gradientGram(exact, r, labels)
 	}
 	// The ridge stands for all that the sample has missed.
-	ridge := max(1e-3*mat.Trace(g)/float64(width), 1e-30)
+	ridge := max(0.1*mat.Trace(g)/float64(width), 1e-30)
 	for i := range width {
 		g.Set(i, i, g.At(i, i)+ridge)
 	}

@@ -13,7 +13,7 @@ import (
 
 // Singular values of the clusters' means under this share of the first are dropped. Virtual nodes'
 // states are not quite those means, and the inverses of smaller ones would magnify the difference.
-var negligible = 1e-4
+const negligible = 1e-4
 
 // virtualGraph is the paper's P and Q: the clusters' means of every layer's input, before and after propagation.
 type virtualGraph struct {

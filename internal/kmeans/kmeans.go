@@ -47,6 +47,20 @@ func (c *Clusters) Means(weights []float32) *graph.Sparse {
 	return graph.Picks(c.Count, c.Of, shares).Transposed()
 }
 
+// SortBySize numbers the clusters from the largest down.
+func (c *Clusters) SortBySize() {
+	sizes, order, dims := c.Sizes(), graph.Numbers(c.Count), len(c.Centres)/c.Count
+	slices.SortStableFunc(order, func(a, b int32) int { return sizes[b] - sizes[a] })
+	place, centres := graph.Places(c.Count, order), c.Centres
+	for i, j := range c.Of {
+		c.Of[i] = place[j]
+	}
+	c.Centres = nil
+	for _, j := range order {
+		c.Centres = append(c.Centres, centres[int(j)*dims:][:dims]...)
+	}
+}
+
 func (c *Clusters) renumber() {
 	sizes := c.Sizes()
 	used := slices.DeleteFunc(graph.Numbers(c.Count), func(j int32) bool { return sizes[j] == 0 })

@@ -7,9 +7,6 @@ import (
 	"github.com/graphfold/graphfold/internal/dense"
 )
 
-// MaxCodes is the most clusters of a Coder, so that a code fits in a byte.
-const MaxCodes = 256
-
 // Coder clusters rows for the least weighted squared error plus Price times the bits that it takes to
 // say where each belongs. A light row then takes a common, short code, and a heavy one the nearest.
 type Coder struct {
@@ -18,6 +15,7 @@ type Coder struct {
 	Weights    []float32
 	Price      float64
 	CentreBits float64 // to store one
+	Most       int     // clusters
 }
 
 func (c Coder) solver(rows []float32, seed uint64) *solver {
@@ -25,7 +23,7 @@ func (c Coder) solver(rows []float32, seed uint64) *solver {
 	for i, weight := range c.Weights {
 		priced = append(append(priced, rows[i*c.Dims:][:c.Dims]...), float32(c.Price)/weight)
 	}
-	return newSolver(c.Space, c.Space.Set(c.Space.New(len(c.Weights), c.Dims+1), priced), c.Dims, c.Weights, MaxCodes, seed)
+	return newSolver(c.Space, c.Space.Set(c.Space.New(len(c.Weights), c.Dims+1), priced), c.Dims, c.Weights, c.Most, seed)
 }
 
 // Fit adds clusters for as long as they repay their bits.
@@ -37,9 +35,9 @@ func (c Coder) Fit(rows []float32, seed uint64) Clusters {
 	s.update()
 	var best Clusters
 	least := math.Inf(1)
-	const steps, patience, mostRounds = 3, 2, 16
+	const steps, patience, mostRounds = 3, 2, 24
 	for round, failures := 0, 0; round < mostRounds && failures < patience; round++ {
-		cost, full := 0.0, s.Count > MaxCodes*15/16
+		cost, full := 0.0, s.Count > c.Most*15/16
 		for range steps {
 			cost = s.step()
 		}
@@ -50,7 +48,7 @@ func (c Coder) Fit(rows []float32, seed uint64) Clusters {
 		if failures++; cost < least || round == 0 {
 			best, least, failures = Clusters{Count: s.Count, Of: slices.Clone(s.Of), Centres: slices.Clone(s.Centres)}, cost, 0
 		}
-		if full || s.split(min(MaxCodes-s.Count, s.Count)) == 0 {
+		if full || s.split(min(c.Most-s.Count, s.Count)) == 0 {
 			break
 		}
 	}
