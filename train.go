@@ -98,7 +98,9 @@ func readAndTrain(ctx context.Context, dataPath string, settings Settings, opts 
 		}
 		return train.Run(ctx, data, settings, opts)
 	}
-	data, err := dataset.ReadNodes(dataPath, dataset.NodeOptions{Options: settings.ReadOptions(), Targets: settings.Targets})
+	data, err := dataset.ReadNodes(dataPath, dataset.NodeOptions{
+		Options: settings.ReadOptions(), Targets: settings.Targets, ID: settings.ID, Features: settings.Features, Ignore: settings.Ignore,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -38,9 +38,9 @@ type Summary struct {
 
 	// Each is measured with the validation and test nodes arriving as new, so for
 	// a bundle that knows those, on its twin that knows only the training nodes.
-	Full   Scores `json:"full"`
-	Alone  Scores `json:"alone"` // with no training graph
-	Bundle Scores `json:"bundle"`
+	Full  Scores `json:"full"`
+	Alone Scores `json:"alone"` // with no training graph
+	Own   Scores `json:"own"`
 }
 
 // Scores holds the model's metric, and the share of nodes that get the full graph's answer.

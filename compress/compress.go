@@ -141,7 +141,7 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 		c.training.release()
 	}
 	r.Bundle = on(final)
-	r.Full, r.Alone, r.Summary.Bundle, r.ids = c.full, c.alone, scores, final.ids()
+	r.Full, r.Alone, r.Own, r.ids = c.full, c.alone, scores, final.ids()
 	r.Sizes, err = r.Bundle.Sizes()
 	return r, err
 }

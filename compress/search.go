@@ -40,7 +40,7 @@ func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 	}
 	const longest, idsEntry = 0.123456, 96
 	b.Full = Scores{longest, longest, longest, longest}
-	b.Alone, b.Summary.Bundle = b.Full, b.Full
+	b.Alone, b.Own = b.Full, b.Full
 	sizes, err := b.Sizes()
 	if err != nil {
 		panic(backend.Failure{Err: err})

@@ -31,6 +31,7 @@ type Model struct {
 
 // NodeColumns names what a model for nodes reads and answers.
 type NodeColumns struct {
+	ID       string   `json:"id,omitempty"`
 	Features []string `json:"features,omitempty"` // nil if they go by their order
 	Labels   []string `json:"labels"`             // the columns that held the labels
 	Classes  []string `json:"classes,omitempty"`  // the name of each of Task.Classes, unless the task is multi-label

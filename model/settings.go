@@ -39,6 +39,10 @@ type Settings struct {
 	Metric   metric.Name `json:"metric"`
 	Split    string      `json:"split"` // RandomSplit, or a folder under OGB's split/
 	Directed bool        `json:"directed"`
+	// ID, Features and Ignore name columns of a table of nodes; see dataset.NodeOptions.
+	ID       string   `json:"id,omitempty"`
+	Features []string `json:"feature,omitempty"`
+	Ignore   []string `json:"ignore,omitempty"`
 }
 
 // RandomSplit asks for a seeded, stratified split, whatever the data has.
@@ -100,8 +104,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("epochs must be at least 1, not %d", s.Epochs)
 	case s.Patience < 0:
 		return fmt.Errorf("patience must be at least 0, not %d", s.Patience)
-	case s.Form != nn.ForNodes && (s.Transductive || s.Fanout != nil):
-		return errors.New("--transductive and --fanout are for the nodes of one large graph")
+	case s.Form != nn.ForNodes && (s.Transductive || s.Fanout != nil || s.ID != "" || s.Features != nil || s.Ignore != nil):
+		return errors.New("--transductive, --fanout, --id, --feature and --ignore are for the nodes of one large graph")
 	case s.Form == nn.ForNodes && s.Fold != fold.Exact:
 		return errors.New("--fold is for datasets of many graphs")
 	case s.Form == nn.ForNodes && (len(s.Fanout) == 0 || slices.Min(s.Fanout) < 1):

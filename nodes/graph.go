@@ -32,7 +32,9 @@ type Graph struct {
 func ReadOptions(m *model.Model, split string) dataset.NodeOptions {
 	opts := dataset.NodeOptions{Options: m.ReadOptions(split)}
 	if m.Nodes != nil {
-		opts.Like = &dataset.NodeShape{Width: m.Network.Nodes.Columns(), FeatureNames: m.Nodes.Features, Targets: m.Nodes.Labels}
+		opts.Like = &dataset.NodeShape{
+			Width: m.Network.Nodes.Columns(), FeatureNames: m.Nodes.Features, Targets: m.Nodes.Labels, Multi: m.Task.Kind == model.MultiLabel, ID: m.Nodes.ID,
+		}
 	}
 	return opts
 }

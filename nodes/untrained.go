@@ -49,7 +49,7 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 func (g *Graph) chooseTask() error {
 	m, labels := g.Model, g.Data.Labels
 	s, classes := m.Training.Settings, len(labels.Classes)
-	m.Nodes = &model.NodeColumns{Features: g.Data.FeatureNames, Labels: s.Targets}
+	m.Nodes = &model.NodeColumns{ID: g.Data.IDName, Features: g.Data.FeatureNames, Labels: s.Targets}
 	if s.Targets == nil {
 		m.Nodes.Labels = []string{labels.Name}
 	}

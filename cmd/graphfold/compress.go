@@ -81,7 +81,7 @@ func (c *compressCommand) Run(ctx context.Context) error {
 	var lines summary
 	lines.add("bundle", "%s", c.Output)
 	lines.addBundle(m, graphfold.BundleDescription{Summary: r.Summary, Sizes: r.Sizes})
-	scores := r.Summary.Bundle
+	scores := r.Own
 	return c.print(map[string]any{
 		"bundle": c.Output, "method": r.Method, "metric": m.Task.Metric, "known": r.Known, "rows": r.Rows,
 		"bytes": r.Bytes, "full_bytes": r.FullBytes, "weight_bytes": r.Weights, "id_bytes": r.IDs, "file_bytes": r.File,
@@ -106,7 +106,7 @@ func (s *summary) addBundle(m *graphfold.Model, b graphfold.BundleDescription) {
 	}
 	row("full graph", b.FullBytes, b.Full)
 	row("no graph", 0, b.Alone)
-	row("this bundle", b.Bytes, b.Bundle)
+	row("this bundle", b.Bytes, b.Own)
 	s.add("full over this", "%.1fx", float64(b.FullBytes)/float64(b.Bytes))
 	s.add("file", "%s, with %s of weights and %s of ids", byteSize(b.File), byteSize(b.Weights), byteSize(b.IDs))
 }

@@ -12,6 +12,9 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	_ "github.com/graphfold/graphfold/table/parquet"
+	_ "github.com/graphfold/graphfold/table/xlsx"
 )
 
 type commands struct {

@@ -26,9 +26,7 @@ type trainCommand struct {
 	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
 	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy, rmse or f1 (default: the task's usual one)."`
 
-	Normalisation *string `group:"Nodes of one graph" enum:"symmetric,mean" placeholder:"HOW" help:"A gcn's weights of edges: symmetric (default) or mean."`
-	Transductive  *bool   `group:"Nodes of one graph" help:"Keep the validation and test nodes, without their labels, in the graph that is trained on."`
-	Fanout        []int   `group:"Nodes of one graph" placeholder:"N" help:"Neighbours drawn at each hop, when a step holds only some nodes (default 15,10,5)."`
+	nodeFlags
 
 	Memory size `placeholder:"SIZE" help:"Keep the process under SIZE, such as 500MB or 4GiB, by recomputing activations, or for nodes by taking fewer in a step."`
 	deviceFlag
@@ -41,13 +39,7 @@ func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, err
 		c.Preset = model.NodesPreset
 	}
 	s, err := c.apply(from)
-	if c.Normalisation != nil {
-		s.MeanGCN = *c.Normalisation == "mean"
-	}
-	if c.Fanout != nil {
-		s.Fanout = c.Fanout
-	}
-	override(&s.Transductive, c.Transductive)
+	c.applyToNodes(&s)
 	override(&s.Decay, c.Decay)
 	override(&s.Epochs, c.Epochs)
 	override(&s.Patience, c.Patience)
