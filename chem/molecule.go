@@ -33,6 +33,7 @@ type atom struct {
 	explicitH uint8
 	implicitH uint8
 	fixedH    bool // no implicit hydrogens may be added
+	query     bool // a bond of it has a choice of orders
 	radicals  uint8
 	aromatic  bool
 
@@ -118,6 +119,7 @@ type bond struct {
 	conjugated   bool
 	shifting     bool // not aromatic, yet single in one Kekulé structure and double in another
 	slope        int8 // +1 for / and -1 for \, read from from to to
+	wedge        wedge
 	geometry     geometry
 	either       bool // drawn as being cis or trans, unknown which
 	label        stereoLabel

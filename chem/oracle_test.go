@@ -120,6 +120,9 @@ func sample(all []string, usual int) (some []string) {
 
 // parse takes text of several lines for a MOL block.
 func parse(p *chem.Parser, text string) (*chem.Molecule, error) {
+	if strings.Count(text, "\n") > 3 {
+		return p.MolBlock([]byte(text))
+	}
 	return p.SMILES([]byte(text))
 }
 

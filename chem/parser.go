@@ -9,6 +9,8 @@ type Parser struct {
 	molecule Molecule
 	work     workspace
 	smiles   smilesReader
+	mol      molReader
+	drawing  drawing
 }
 
 // workspace holds the buffers of every step, and the molecules derived from the one read.
@@ -30,8 +32,16 @@ type workspace struct {
 // SMILES reads a SMILES string, which a CXSMILES block and a name may follow.
 // The molecule is valid until the parser's next call.
 func (p *Parser) SMILES(text []byte) (*Molecule, error) {
-	m := p.start()
-	if err := p.smiles.read(m, text); err != nil {
+	if err := p.smiles.read(p.start(), &p.drawing, text); err != nil {
+		return nil, err
+	}
+	return p.finish()
+}
+
+// MolBlock reads a V2000 or V3000 block, from its title to "M  END".
+// The molecule is valid until the parser's next call.
+func (p *Parser) MolBlock(text []byte) (*Molecule, error) {
+	if err := p.mol.read(p.start(), &p.drawing, text); err != nil {
 		return nil, err
 	}
 	return p.finish()

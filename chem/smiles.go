@@ -44,7 +44,7 @@ type writtenCentre struct {
 	starts bool // no atom precedes it
 }
 
-func (r *smilesReader) read(m *Molecule, text []byte) error {
+func (r *smilesReader) read(m *Molecule, d *drawing, text []byte) error {
 	if len(text) > MaxSMILESBytes {
 		return errSMILESTooLong
 	}
@@ -73,12 +73,14 @@ func (r *smilesReader) read(m *Molecule, text []byte) error {
 	if r.sloped {
 		m.geometryFromSlopes()
 	}
-	_ = tail
+	if r.cursor = (cursor{text, tail}); r.peek() == '|' {
+		return r.readExtension(d)
+	}
 	return nil
 }
 
-// splitSMILES finds the SMILES proper. Like RDKit, it drops what is not printable ASCII from both ends.
-func splitSMILES(text []byte) (start, end int, tail []byte) {
+// splitSMILES finds the SMILES proper, and what follows it. Like RDKit, it drops what is not printable ASCII from both ends.
+func splitSMILES(text []byte) (start, end, tail int) {
 	printable := func(c byte) bool { return c > ' ' && c < 0x80 }
 	for start < len(text) && !printable(text[start]) {
 		start++
@@ -87,7 +89,7 @@ func splitSMILES(text []byte) (start, end int, tail []byte) {
 	for end < len(text) && (text[end] > ' ' || text[end] != ' ' && text[end] != '\t' && text[end] != '\n') {
 		end++
 	}
-	tail = bytes.TrimSpace(text[end:])
+	tail = len(text) - len(bytes.TrimLeft(text[end:], " \t"))
 	for end > start && !printable(text[end-1]) {
 		end--
 	}

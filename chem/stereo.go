@@ -32,7 +32,7 @@ func (m *Molecule) perceiveStereo() {
 		if b.label = 0; b.geometry == 0 && !b.either {
 			continue
 		}
-		if b.perceivedOrder() != doubleBond || b.inRing() && b.smallestRing < smallestTransRing {
+		if b.perceivedOrder() != doubleBond || b.inRing() && b.smallestRing < smallestTransRing || min(m.atoms[b.from].degree, m.atoms[b.to].degree) < 2 {
 			b.geometry, b.either = 0, false
 		}
 		if b.either {

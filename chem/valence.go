@@ -77,7 +77,7 @@ func (m *Molecule) assignValence(a int32) error {
 	if limited && valence+used > most {
 		return fmt.Errorf("%v has valence %d, but at most %d is allowed", at, valence, max(0, most-used))
 	}
-	if at.fixedH || rule.usualValence() == anyValence {
+	if at.fixedH || at.query || rule.usualValence() == anyValence {
 		return nil
 	}
 	taken := valence + used + int(at.radicals)
