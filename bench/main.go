@@ -18,6 +18,7 @@ var commands struct {
 	Models modelsCommand `cmd:"" help:"Time each model on the CPU, beside the same one in PyG's stock layers."`
 	Memory memoryCommand `cmd:"" help:"Count what the paper's GIN keeps for the backward pass, folded, unfolded and in PyG."`
 	GPU    gpuCommand    `cmd:"" help:"Time both on the first GPU, at each precision."`
+	Chem   chemCommand   `cmd:"" help:"Time parsing and featurising SMILES on one core, beside RDKit with OGB's smiles2graph."`
 	Paper  paperCommand  `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
 }
 

@@ -70,7 +70,7 @@ func (m *Molecule) findConjugation() {
 	}
 	for i := range m.bonds {
 		b := &m.bonds[i]
-		b.conjugated = b.conjugated || b.aromatic || b.order == aromaticBond
+		b.conjugated = b.conjugated || b.aromatic
 		if !b.aromatic && halfOrders[b.order] < 3 || !able[b.from] || !able[b.to] {
 			continue
 		}

@@ -161,28 +161,41 @@ func (d *drawing) shapeInSpace(a int32, links []link) shape {
 	return 0
 }
 
-// windingOfWedges asks each wedge what it implies if the other bonds lie flat. They must not disagree.
-func (d *drawing) windingOfWedges(a int32, links []link) (agreed winding) {
-	const straight = 0.0175 // the sine of 1°
-	var tips [4]vector      // the fourth of three bonds stays at the centre
+// windingOfWedges goes by the first wedge, unless bonds overlap or a wedge of the other kind contradicts it.
+func (d *drawing) windingOfWedges(a int32, links []link) (found winding) {
+	const parallel = 0.9995 // the cosine of 1.8°
+	var tips [4]vector
+	var wedges [4]wedge
 	for i, l := range links {
 		tips[i] = d.towards(a, l.atom).unit()
+		if b := &d.m.bonds[l.bond]; b.from == a {
+			wedges[i] = b.wedge
+		}
+		for j := range i {
+			if wedges[i] == wedges[j] && tips[i].dot(tips[j]) > parallel {
+				return 0
+			}
+		}
 	}
-	for i, l := range links {
-		b := &d.m.bonds[l.bond]
-		if b.from != a || b.wedge == 0 {
+	first := -1
+	for i, wedge := range wedges {
+		if wedge == 0 {
 			continue
 		}
 		lifted := tips
-		lifted[i][2] = float64(b.wedge)
-		volume := lifted[0].minus(lifted[3]).dot(lifted[1].minus(lifted[3]).cross(lifted[2].minus(lifted[3])))
-		if implied := windingOf(volume, straight); agreed == 0 {
-			agreed = implied
-		} else if implied == -agreed {
+		if len(links) == 3 {
+			// The centre stands in for the fourth tip. Nudged from the wedge, it reads a T as a Fischer projection.
+			lifted[3] = tips[i].scaled(-0.009)
+		}
+		lifted[i][2] = float64(wedge)
+		implied := windingOf(lifted[0].minus(lifted[3]).dot(lifted[1].minus(lifted[3]).cross(lifted[2].minus(lifted[3]))), 1e-9)
+		if first < 0 {
+			first, found = i, implied
+		} else if implied != found && wedge != wedges[first] && (len(links) == 3 || tips[i].dot(tips[first]) < -parallel) {
 			return 0
 		}
 	}
-	return agreed
+	return found
 }
 
 // findGeometries reads each double bond's geometry from the positions of its substituents.

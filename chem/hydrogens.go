@@ -43,28 +43,3 @@ func (m *Molecule) hasHydrogenAtoms() bool {
 	}
 	return false
 }
-
-// derivePlain strips what RDKit keeps of the spelling: atom maps, which it lets
-// decide priorities, and hydrogen atoms that were written for stereochemistry that is not there.
-func (m *Molecule) derivePlain() {
-	m.plain = m
-	spelt := false
-	for i := range m.atoms {
-		a := &m.atoms[i]
-		spelt = spelt || a.mapNumber != 0 || a.element == hydrogen
-	}
-	if !spelt {
-		return
-	}
-	plain := &m.work.plain
-	plain.copyFrom(m)
-	m.plain = plain
-	for i := range plain.atoms {
-		plain.atoms[i].mapNumber, plain.atoms[i].shape = 0, 0
-	}
-	plain.perceiveStereo()
-	if plain.foldHydrogens(func(_, double *bond) bool { return double.geometry != 0 }) {
-		plain.findRings()
-		plain.perceiveStereo()
-	}
-}

@@ -92,6 +92,13 @@ var distinctMolecules = []string{
 	"C1CCCCC1.C1CCCCC1", "C1CCCCCCCCCCC1",
 	"CC1=C(C)C=CC=CC=C1, CC1=CC=CC=CC=C1C, Cc1c(C)cccccc1",
 	"c1ccc2c(c1)C=C2, C1=CC2=CC=C2C=C1",
+	// As 3D coordinates give them: amantadine, tropane, memantine, a phosphate and the two camphors.
+	"NC12CC3CC(CC(C3)C1)C2, N[C@]12C[C@H]3C[C@H](C[C@H](C3)C1)C2",
+	"CN1C2CCC1CCC2, CN1[C@@H]2CCC[C@H]1CC2",
+	"CC12CC3CC(C)(C1)CC(N)(C3)C2, C[C@]12C[C@@H]3C[C@](C)(C1)C[C@@](N)(C3)C2",
+	"COP(=O)(O)OCC, CCO[P@](=O)(O)OC",
+	"CC1(C)C2CCC1(C)C(=O)C2", "CC1(C)[C@@H]2CC[C@@]1(C)C(=O)C2", "CC1(C)[C@H]2CC[C@]1(C)C(=O)C2",
+	"[Cu+2], \n\n\n  1  0\n    0.0000    0.0000    0.0000 Cu  0  2\nM  END",
 	"Oc1ccccn1", "O=c1cccc[nH]1, O=C1C=CC=CN1",
 	"CN(C)(C)->[Cu], CN(C)(C)[Cu], [Cu]<-N(C)(C)C",
 }
@@ -142,7 +149,7 @@ func TestScaffolds(t *testing.T) {
 		"C=C1CCCCC1, CC=C1CCCCC1",
 		"c1ccccc1Cc1ccccn1, c1ccccc1[C@H](C)c1ccccn1",
 		"c1ccccc1C(=O)c1ccccn1",
-		"c1ccccc1/C=C/c1ccccc1, c1ccccc1/C(C)=C/c1ccccc1", `c1ccccc1/C=C\c1ccccc1`,
+		"c1ccccc1C=Cc1ccccc1, c1ccccc1/C(C)=C/c1ccccc1", "c1ccccc1/C=C/c1ccccc1, Cc1ccccc1/C=C/c1ccccc1", `c1ccccc1/C=C\c1ccccc1`,
 		"C1CCCCC1c1ccccc1, C[C@H]1CCC[C@H](C1)c1ccccc1",
 		"C1CCCO[C@H]1c1ccccc1", "C1CCCO[C@@H]1c1ccccc1",
 		"CCO, [Na+].[Cl-], C",

@@ -42,6 +42,9 @@ func (m *Molecule) kekulise() error {
 	for a := range m.atomCount() {
 		if at := &m.atoms[a]; at.aromatic {
 			at.aromatic = false
+			if at.explicitH == 1 && at.charge == 0 && at.element == nitrogen && at.valence == 3 {
+				at.explicitH, at.fixedH = 0, false // RDKit lets [nH] lose a hydrogen that does not fit
+			}
 			if err := m.assignValence(a); err != nil {
 				return err
 			}

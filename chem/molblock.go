@@ -157,7 +157,7 @@ func (r *molReader) addAtom(symbol []byte, position [3][]byte, mapNumber int) *a
 	for axis, field := range position {
 		var ok bool
 		if point[axis], ok = parseCoordinate(field); !ok {
-			r.fail("%.20q is not a coordinate", field)
+			r.fail("%.20q is not a coordinate", bytes.TrimSpace(field))
 		}
 	}
 	r.drawing.points, r.valences = append(r.drawing.points, point), append(r.valences, notStated)

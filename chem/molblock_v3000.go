@@ -7,6 +7,9 @@ func (r *molReader) readV3000() {
 		r.atomOf = map[int]int32{}
 	}
 	clear(r.atomOf)
+	if r.field(0, 3) != 0 || r.field(3, 6) != 0 {
+		r.fail("the counts line of a V3000 block must have zeros")
+	}
 	r.expect("BEGIN CTAB")
 	r.expect("COUNTS")
 	atoms, bonds := r.integer(r.word()), r.integer(r.word())

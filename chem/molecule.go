@@ -9,7 +9,7 @@ type Molecule struct {
 	bonds []bond
 	links []link // each atom's, in the order of its bonds
 
-	// plain is this molecule without atom maps and needless hydrogen atoms; mostly it is this one.
+	// plain is this molecule without the traces of its spelling; mostly it is this one.
 	plain *Molecule
 	work  *workspace
 }
@@ -139,7 +139,7 @@ func (b *bond) multiple() bool { return b.order >= doubleBond && b.order <= quad
 
 // perceivedOrder is the bond's type as RDKit reports it: benzyne keeps its triple bond.
 func (b *bond) perceivedOrder() bondOrder {
-	if b.aromatic && b.order != tripleBond {
+	if b.aromatic && (b.order == singleBond || b.order == doubleBond) {
 		return aromaticBond
 	}
 	return b.order

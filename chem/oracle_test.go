@@ -2,13 +2,10 @@ package chem_test
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
-	"encoding/csv"
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +18,6 @@ import (
 )
 
 var (
-	scale    = flag.Int("scale", 1, "compare so many times the usual sample with RDKit; 0 means every molecule")
 	cacheDir = flag.String("cache", "", "keep RDKit's answers in this folder")
 	shown    = flag.Int("show", 5, "list at most so many differences in each comparison")
 )
@@ -29,9 +25,8 @@ var (
 // answer is what testdata/oracle.py says of one molecule. It has no atoms if RDKit rejects it.
 type answer struct {
 	Text                       string
-	AtomCodes, BondCodes, Ends []int32
-	Canonical                  string
-	Scaffold                   *string
+	AtomCodes, BondCodes, Ends []int32 `json:",omitzero"`
+	Canonical, Scaffold        *string `json:",omitempty"`
 }
 
 func (a *answer) accepted() bool { return len(a.AtomCodes) > 0 }
@@ -56,10 +51,7 @@ func askRDKit(t *testing.T, spelling string, texts []string) []answer {
 				check(t, os.WriteFile(cached, output, 0o600))
 			}
 		}
-		for line := range bytes.Lines(output) {
-			answers = append(answers, answer{})
-			check(t, json.Unmarshal(line, &answers[len(answers)-1]))
-		}
+		answers = append(answers, decodeAnswers(t, output)...)
 	}
 	if len(answers) != len(texts) {
 		t.Fatalf("RDKit gave %d answers for %d molecules", len(answers), len(texts))
@@ -67,63 +59,13 @@ func askRDKit(t *testing.T, spelling string, texts []string) []answer {
 	return answers
 }
 
-func check(tb testing.TB, err error) {
+func decodeAnswers(tb testing.TB, text []byte) (answers []answer) {
 	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
+	for line := range bytes.Lines(text) {
+		answers = append(answers, answer{})
+		check(tb, json.Unmarshal(line, &answers[len(answers)-1]))
 	}
-}
-
-func readData(tb testing.TB, name string) []byte {
-	tb.Helper()
-	data, err := os.ReadFile(testenv.Data(tb, "molecules/"+name))
-	check(tb, err)
-	if strings.HasSuffix(name, ".gz") {
-		unzipped, err := gzip.NewReader(bytes.NewReader(data))
-		check(tb, err)
-		data, err = io.ReadAll(unzipped)
-		check(tb, err)
-	}
-	return data
-}
-
-// readSMILES returns a table's smiles column, or the lines of a list.
-func readSMILES(tb testing.TB, name string) (all []string) {
-	tb.Helper()
-	data := readData(tb, name)
-	if !strings.Contains(name, ".csv") {
-		return strings.Split(strings.TrimSpace(string(data)), "\n")
-	}
-	rows, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
-	check(tb, err)
-	column := slices.Index(rows[0], "smiles")
-	for _, row := range rows[1:] {
-		all = append(all, row[column])
-	}
-	return all
-}
-
-// sample takes about so many, evenly spread; a tenth as many under -short.
-func sample(all []string, usual int) (some []string) {
-	want := usual * *scale
-	if testing.Short() {
-		want /= 10
-	}
-	if *scale == 0 || want >= len(all) {
-		return all
-	}
-	for i := range want {
-		some = append(some, all[i*len(all)/want])
-	}
-	return some
-}
-
-// parse takes text of several lines for a MOL block.
-func parse(p *chem.Parser, text string) (*chem.Molecule, error) {
-	if strings.Count(text, "\n") > 3 {
-		return p.MolBlock([]byte(text))
-	}
-	return p.SMILES([]byte(text))
+	return answers
 }
 
 // difference says how our reading of a text differs from RDKit's, or is empty.
@@ -166,7 +108,7 @@ func (c *tally) add(difference, text string) {
 	c.t.Helper()
 	if c.all++; difference != "" {
 		if c.differ++; c.differ <= *shown {
-			c.t.Logf("%s: %s", difference, text)
+			c.t.Logf("%s: %s", difference, strings.ReplaceAll(text, "\n", `\n`))
 		}
 	}
 }
@@ -180,7 +122,7 @@ func (c *tally) requireAtMost(share float64, what string) {
 }
 
 // compareFeatures counts a molecule that only one side accepts as a difference.
-func compareFeatures(t *testing.T, answers []answer, share float64) {
+func compareFeatures(t *testing.T, what string, answers []answer, share float64) {
 	t.Helper()
 	var p chem.Parser
 	features, rejected := tally{t: t}, 0
@@ -192,5 +134,5 @@ func compareFeatures(t *testing.T, answers []answer, share float64) {
 			}
 		}
 	}
-	features.requireAtMost(share, fmt.Sprintf("features (RDKit rejects %d)", rejected))
+	features.requireAtMost(share, fmt.Sprintf("ogb features, %s (RDKit rejects %d)", what, rejected))
 }

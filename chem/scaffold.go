@@ -13,7 +13,7 @@ func (m *Molecule) ScaffoldKey() (key Key, hasRing bool) {
 	for a := range source.atomCount() {
 		for _, l := range source.around(a) {
 			if keep[a] && !keep[l.atom] {
-				scaffold.atoms[a].loseNeighbour()
+				scaffold.loseNeighbour(a)
 			}
 		}
 	}
@@ -29,8 +29,13 @@ func (m *Molecule) ScaffoldKey() (key Key, hasRing bool) {
 	return scaffold.hash(), true
 }
 
-func (a *atom) loseNeighbour() {
-	a.winding, a.fixedH, a.explicitH = 0, false, 0
+// loseNeighbour frees an atom to take hydrogens, and forgets its stereochemistry.
+func (m *Molecule) loseNeighbour(a int32) {
+	at := &m.atoms[a]
+	at.winding, at.fixedH, at.explicitH = 0, false, 0
+	for _, l := range m.around(a) {
+		m.bonds[l.bond].geometry = 0
+	}
 }
 
 // scaffoldAtoms peels off chain ends until only rings and linkers are left.

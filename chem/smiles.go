@@ -30,8 +30,8 @@ type bondSymbol struct {
 }
 
 type ringDigit struct {
-	number, atom, position int32
-	symbol                 bondSymbol
+	number, atom, position, atomsBefore int32
+	symbol                              bondSymbol
 }
 
 type closure struct {
@@ -201,7 +201,8 @@ func (r *smilesReader) readRingNumber(atom int32, symbol bondSymbol) error {
 			return fmt.Errorf("the ring number at character %d must be like %%12 or %%(123)", position+1)
 		}
 	}
-	digit := ringDigit{int32(number), atom, int32(position), symbol}
+	symbol.given = symbol.order != unspecifiedBond // on a ring bond, RDKit takes ~ for no symbol
+	digit := ringDigit{int32(number), atom, int32(position), r.m.atomCount(), symbol}
 	for i, opening := range r.open {
 		if opening.number == digit.number {
 			r.closures = append(r.closures, closure{opening, digit, len(r.m.bonds) + len(r.closures)})
@@ -235,26 +236,28 @@ func (r *smilesReader) closeRings() {
 // rewind restates a centre's winding, from the order of writing to the order of its bonds.
 func (r *smilesReader) rewind(centre writtenCentre, chainBonds int32) {
 	a, links := &r.m.atoms[centre.atom], r.m.around(centre.atom)
-	position := func(l link) int32 {
-		c := &r.closures[l.bond-chainBonds]
-		if c.opening.atom == centre.atom {
-			return c.opening.position
+	// Twice the atoms written before a neighbour, so that a ring number fits between two of them.
+	place := func(l link) (atoms, position int32) {
+		if l.bond < chainBonds {
+			return 2 * l.atom, 0
 		}
-		return c.closing.position
+		digit := &r.closures[l.bond-chainBonds].opening
+		if digit.atom != centre.atom {
+			digit = &r.closures[l.bond-chainBonds].closing
+		}
+		return 2*digit.atomsBefore - 1, digit.position
 	}
-	swaps, branches, closures, unsaturated := 0, 0, 0, false
+	swaps, closures, unsaturated := 0, 0, false
 	for i, l := range links {
 		unsaturated = unsaturated || r.m.bonds[l.bond].halfOrderAt(centre.atom) > 2
-		if l.bond < chainBonds {
-			branches += oneIf(l.atom > centre.atom)
-			continue
-		}
-		closures++
-		swaps += branches // ring numbers count as written before every branch
+		closures += oneIf(l.bond >= chainBonds)
+		atoms, position := place(l)
 		for _, later := range links[i+1:] {
-			swaps += oneIf(position(later) < position(l))
+			laterAtoms, laterPosition := place(later)
+			swaps += oneIf(laterAtoms < atoms || laterAtoms == atoms && laterPosition < position)
 		}
 	}
+	// A hydrogen or lone pair has a place in the writing too.
 	if len(links) == 3 && (a.explicitH == 1 && centre.starts || a.explicitH != 1 && closures == 1 && !unsaturated) {
 		swaps++
 	}

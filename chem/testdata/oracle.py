@@ -33,6 +33,15 @@ def kekule(molecule: Chem.Mol) -> str:
     return Chem.MolToSmiles(molecule, canonical=False, kekuleSmiles=True)
 
 
+def stereoisomer(molecule: Chem.Mol) -> str:
+    """Write a random configuration at every carbon that can have one."""
+    for atom in molecule.GetAtoms():
+        if atom.GetAtomicNum() == 6 and atom.GetTotalDegree() == 4 and atom.GetDegree() >= 3:
+            atom.SetChiralTag(random.choice([Chem.CHI_TETRAHEDRAL_CW, Chem.CHI_TETRAHEDRAL_CCW]))
+    molecule.ClearComputedProps()
+    return reordered(molecule)
+
+
 def drawn(molecule: Chem.Mol, v3000: bool) -> str:
     """Write a MOL block with a flat drawing and wedges."""
     molecule = shuffled(molecule)
@@ -51,6 +60,7 @@ def embedded(molecule: Chem.Mol) -> str:
 SMILES_WRITERS: dict[str, Callable[[Chem.Mol], str]] = {
     "reordered": reordered,
     "kekule": kekule,
+    "stereoisomer": stereoisomer,
     "hydrogens": lambda molecule: reordered(Chem.AddHs(molecule)),
 }
 BLOCK_WRITERS: dict[str, Callable[[Chem.Mol], str]] = {
