@@ -1,15 +1,19 @@
 package graphfold
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
+	"github.com/graphfold/graphfold/table"
 )
 
 // Description says what a file holds. A bundle has a ModelDescription too.
@@ -34,18 +38,19 @@ type ModelDescription struct {
 
 // DataDescription is a dataset's sizes.
 type DataDescription struct {
-	Format       string      `json:"format"`
-	Graphs       int         `json:"graphs"`
-	Nodes        int         `json:"nodes"`
-	Edges        int         `json:"edges"` // each direction counts
-	NodeFeatures FeatureSize `json:"node_features"`
-	EdgeFeatures FeatureSize `json:"edge_features"`
-	Targets      []string    `json:"targets"`
-	Split        *SplitSize  `json:"split"` // if there is just one
-	SplitNames   []string    `json:"split_names"`
-	Trees        *TreeSize   `json:"trees,omitempty"`
-	Classes      []string    `json:"classes,omitempty"` // of nodes
-	Notes        []string    `json:"notes,omitempty"`   // what the reader chose
+	Format       string           `json:"format"`
+	Graphs       int              `json:"graphs"`
+	Nodes        int              `json:"nodes"`
+	Edges        int              `json:"edges"` // each direction counts
+	NodeFeatures FeatureSize      `json:"node_features"`
+	EdgeFeatures FeatureSize      `json:"edge_features"`
+	Targets      []string         `json:"targets"`
+	Split        *SplitSize       `json:"split"` // if there is just one
+	SplitNames   []string         `json:"split_names"`
+	Trees        *TreeSize        `json:"trees,omitempty"`
+	Classes      []string         `json:"classes,omitempty"` // of nodes, or of molecules whose labels are words
+	Notes        []string         `json:"notes,omitempty"`   // what the reader chose
+	Skipped      []molecules.Skip `json:"skipped,omitempty"`
 }
 
 // FeatureSize counts a feature table's columns and distinct rows.
@@ -75,7 +80,14 @@ func Inspect(path string) (*Description, error) {
 		return inspectNodes(path)
 	}
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".zip")) {
-		return inspectData(path)
+		data, err := dataset.Read(path, dataset.Options{OptionalSplit: true})
+		if err != nil {
+			return nil, err
+		}
+		return describe(data), nil
+	}
+	if slices.Contains([]string{".csv", ".tsv", ".txt", ".smi", ".smiles", ".cxsmiles", ".xlsx", ".parquet", ".sdf", ".sd", ".mol"}, table.Extension(path)) {
+		return inspectMolecules(path)
 	}
 	c, err := model.LoadCheckpoint(path)
 	if errors.Is(err, model.ErrBundle) {
@@ -90,11 +102,20 @@ func Inspect(path string) (*Description, error) {
 	return d, nil
 }
 
-func inspectData(path string) (*Description, error) {
-	data, err := dataset.Read(path, dataset.Options{OptionalSplit: true})
+func inspectMolecules(path string) (*Description, error) {
+	data, err := molecules.Read(context.Background(), path, molecules.Options{OptionalLabels: true})
+	if err == nil && data.HasSplitColumn() {
+		err = data.Divide(molecules.ByColumn, 0)
+	}
 	if err != nil {
 		return nil, err
 	}
+	d := describe(data.Dataset)
+	d.Classes, d.Notes, d.Skipped = data.Classes, data.Notes, data.Skipped
+	return d, nil
+}
+
+func describe(data *dataset.Dataset) *Description {
 	size := func(f graph.Features) FeatureSize { return FeatureSize{f.CodeColumns, f.FloatColumns, f.Kinds} }
 	set := data.Graphs
 	d := &DataDescription{
@@ -105,14 +126,19 @@ func inspectData(path string) (*Description, error) {
 	if t := data.Trees; t != nil {
 		d.Trees = &TreeSize{len(t.Types), len(t.Attributes)}
 	}
-	return d.with(data.Split), nil
+	return d.with(data.Split)
 }
 
 func (d *DataDescription) with(s *dataset.Split) *Description {
-	if s != nil {
-		d.Split = &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}
-	}
+	d.Split = sizeOf(s)
 	return &Description{Kind: "dataset", DataDescription: d}
+}
+
+func sizeOf(s *dataset.Split) *SplitSize {
+	if s == nil {
+		return nil
+	}
+	return &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}
 }
 
 func inspectNodes(path string) (*Description, error) {

@@ -20,6 +20,9 @@ func ProtectInputs(output string, inputs ...string) error {
 		target = existing
 	}
 	for _, input := range inputs {
+		if input == "-" {
+			input = "/dev/stdin" // which a shell may have opened on the output
+		}
 		ofDataset := strings.HasSuffix(existing, ".txt") // as all of TU's files do
 		for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
 			if sameFile(at, input) && (at == target || ofDataset) {

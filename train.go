@@ -12,6 +12,7 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/train"
 )
@@ -21,6 +22,17 @@ type (
 	TrainOptions = train.Options
 	TrainResult  = train.Result
 )
+
+// PresetFor names the preset that suits the data at a path.
+func PresetFor(dataPath string) string {
+	switch {
+	case dataset.HoldsNodes(dataPath):
+		return model.NodesPreset
+	case molecules.Holds(dataPath):
+		return model.MoleculesPreset
+	}
+	return model.DefaultPreset
+}
 
 // CheckpointPath returns where Train keeps its checkpoint while it works toward a model file.
 func CheckpointPath(modelPath string) string { return beside(modelPath, "checkpoint") }
@@ -91,6 +103,15 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 }
 
 func readAndTrain(ctx context.Context, dataPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
+	if settings.Form != nn.ForNodes && molecules.Holds(dataPath) {
+		read := settings.MoleculeOptions()
+		read.Strict = opts.Strict
+		data, err := molecules.Read(ctx, dataPath, read)
+		if err != nil {
+			return nil, err
+		}
+		return train.RunMolecules(ctx, data, settings, opts)
+	}
 	if settings.Form != nn.ForNodes && !dataset.HoldsNodes(dataPath) {
 		data, err := dataset.Read(dataPath, settings.ReadOptions())
 		if err != nil {

@@ -16,6 +16,8 @@ const (
 	AP       Name = "ap"       // average precision; labels are 0 or 1
 	Accuracy Name = "accuracy" // predictions and labels are class ids
 	RMSE     Name = "rmse"     // root mean squared error
+	MAE      Name = "mae"      // mean absolute error
+	R2       Name = "r2"       // the share of the labels' variance that is explained
 )
 
 // F1 is the metric of [MeanF1], which compares words.
@@ -27,7 +29,7 @@ func (n Name) Better(a, b float64) bool {
 	switch {
 	case math.IsNaN(b):
 		return !math.IsNaN(a)
-	case n == RMSE:
+	case n == RMSE || n == MAE:
 		return a < b
 	default:
 		return a > b
@@ -40,7 +42,7 @@ type Result struct {
 	// any labelled cell has a NaN prediction.
 	Mean float64
 	// PerTarget is NaN for a target with a NaN prediction, and for an undefined
-	// one: it has no labels or, for ROCAUC and AP, lacks a 0 or a 1.
+	// one: it has no labels or, for ROCAUC and AP, lacks a 0 or a 1, or for R2 has only one value.
 	PerTarget []float64
 }
 
@@ -55,6 +57,8 @@ var scorers = map[Name]scorer{
 	AP:       averagePrecision,
 	Accuracy: accuracy,
 	RMSE:     rootMeanSquaredError,
+	MAE:      meanAbsoluteError,
+	R2:       explainedVariance,
 }
 
 // Score compares two row-major rows × targets matrices. NaN in actual marks a

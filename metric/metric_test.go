@@ -148,7 +148,7 @@ func TestBetter(t *testing.T) {
 func TestMisusePanics(t *testing.T) {
 	two := []float64{0, 1}
 	for misuse, call := range map[string]func(){
-		"unknown name":  func() { Score("r2", two, two, 1) },
+		"unknown name":  func() { Score("mape", two, two, 1) },
 		"no targets":    func() { Score(RMSE, two, two, 0) },
 		"unequal sizes": func() { Score(RMSE, two, two[:1], 1) },
 		"partial row":   func() { Score(RMSE, two, two, 3) },

@@ -14,6 +14,8 @@ type Answers struct {
 	graphs    []int32
 	values    []float64 // a row for each graph; see Task.decode
 	rowsRatio float64
+	spread    []float64 // like values, of an ensemble
+	vectors   []float32 // if the runner was asked for them
 }
 
 func (a Answers) row(i int) []float64 {
@@ -24,7 +26,7 @@ func (a Answers) row(i int) []float64 {
 // cut returns the answers for the first n graphs, and the rest.
 func (a Answers) cut(n int) (first, rest Answers) {
 	cells := n * (len(a.values) / max(len(a.graphs), 1))
-	return Answers{a.graphs[:n], a.values[:cells], a.rowsRatio}, Answers{a.graphs[n:], a.values[cells:], a.rowsRatio}
+	return Answers{graphs: a.graphs[:n], values: a.values[:cells]}, Answers{graphs: a.graphs[n:], values: a.values[cells:]}
 }
 
 // Decode returns the answers that a network's outputs give for some graphs or nodes.
@@ -62,23 +64,31 @@ func (t Task) Answer(ctx context.Context, r *Runner, graphs []int32) (Answers, e
 	return t.answer(ctx, r, graphs, func([]int32, []float32) {})
 }
 
-// answer shows the outputs of each block of graphs to see, before they are dropped.
+// answer shows each member's outputs for each block of graphs to see, before they are dropped.
 func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(block []int32, outputs []float32)) (Answers, error) {
 	a, done, nodes := Answers{graphs: graphs}, 0, 0
 	if report := r.OnChunk; report != nil {
 		r.OnChunk = func(inBlock, _ int) { report(done+inBlock, len(graphs)) }
 		defer func() { r.OnChunk = report }()
 	}
-	for block := range slices.Chunk(graphs, max(MaxOutputs/t.Outputs(), 1)) {
-		outputs, rowsRatio, err := r.Outputs(ctx, block)
+	for block := range slices.Chunk(graphs, max(MaxOutputs/t.Outputs()/len(r.members), 1)) {
+		out, err := r.run(ctx, block)
 		if err != nil {
 			return a, err
 		}
-		see(block, outputs)
+		for _, outputs := range out.byMember {
+			see(block, outputs)
+		}
 		blockNodes, _ := r.set.Size(block)
 		nodes += blockNodes
-		a.rowsRatio += (rowsRatio - a.rowsRatio) * (float64(blockNodes) / float64(nodes))
-		a.values, done = append(a.values, t.decode(outputs)...), done+len(block)
+		a.rowsRatio += (out.rowsRatio - a.rowsRatio) * (float64(blockNodes) / float64(nodes))
+		a.vectors, done = append(a.vectors, out.vectors...), done+len(block)
+		if len(r.members) > 1 || r.eachClass {
+			values, spread := t.consensus(out.byMember, r.eachClass)
+			a.values, a.spread = append(a.values, values...), append(a.spread, spread...)
+		} else {
+			a.values = append(a.values, t.decode(out.byMember[0])...)
+		}
 	}
 	return a, nil
 }
@@ -87,13 +97,13 @@ func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(bl
 func (t Truth) AnswerWithLoss(ctx context.Context, r *Runner, graphs []int32) (Answers, float64, error) {
 	var sum, count float64
 	a, err := t.task.answer(ctx, r, graphs, func(block []int32, outputs []float32) {
-		labels, known := t.AppendLabels(nil, block), 0.0
-		for _, label := range labels {
+		labels, known := t.Labels(nn.Labels{}, block), 0.0
+		for _, label := range labels.Values {
 			if !math.IsNaN(float64(label)) {
 				known++
 			}
 		}
-		sum, count = sum+known*r.network.MeanLoss(t.task.Loss(), outputs, nn.Labels{Values: labels}), count+known
+		sum, count = sum+known*r.members[0].MeanLoss(t.task.Loss(), outputs, labels), count+known
 	})
 	return a, sum / count, err
 }

@@ -55,6 +55,7 @@ func ChooseTask(data *dataset.Dataset, labels dataset.Labels, training []int32, 
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", labels.Path, err)
 	}
+	t.Usual = t.usualAnswers(labels, training)
 	return t, nil
 }
 

@@ -6,15 +6,24 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/graphfold/graphfold/internal/spreadsheet"
 )
 
-// Header returns the data's columns, then pred_TARGET for each target, then error.
-// A column of the data that has one of those names gains the prefix input_.
+// Header returns the data's columns, pred_TARGET for each target, spread_TARGET and novelty if there are
+// those, and error. A column of the data that has one of those names gains the prefix input_.
 func (p *Predictions) Header() []string {
 	var own, header []string
 	for _, target := range p.Targets {
 		own = append(own, "pred_"+target)
+	}
+	for _, target := range p.Targets {
+		if p.Spread != nil {
+			own = append(own, "spread_"+target)
+		}
+	}
+	if p.Novelty != nil {
+		own = append(own, "novelty")
 	}
 	own = append(own, "error")
 	for _, column := range p.Columns {
@@ -27,40 +36,61 @@ func (p *Predictions) Header() []string {
 	return append(header, own...)
 }
 
-// Row returns graph g's predictions.
-func (p *Predictions) Row(g int) []float64 { return p.Values[g*len(p.Targets):][:len(p.Targets)] }
-
-// WriteCSV writes Header and a row for each graph.
-func (p *Predictions) WriteCSV(w io.Writer) error {
-	out, record := csv.NewWriter(w), p.Header()
-	for i, name := range record {
-		record[i] = asText(name)
+// Cells passes on graph g's cells, in the order of Header, up to its Remark.
+func (p *Predictions) Cells(g int, text func(string), number func(float64)) {
+	for _, column := range p.Columns {
+		text(column.Cells[g])
 	}
-	if err := out.Write(record); err != nil {
-		return err
-	}
-	for g, problem := range p.Errors {
-		record = record[:0]
-		for _, column := range p.Columns {
-			record = append(record, asText(column.Cells[g]))
-		}
-		if p.Words != nil {
-			record = append(record, asText(p.Words[g]))
-		} else {
-			for _, value := range p.Row(g) {
-				record = append(record, formatValue(value))
+	numbers := func(cells []float64, width int) {
+		if cells != nil {
+			for _, x := range rowOf(cells, width, g) {
+				number(x)
 			}
 		}
-		reason := ""
-		if problem != nil {
-			reason = problem.Error()
+	}
+	if p.Words != nil && p.Errors[g] == nil {
+		text(p.Words[g])
+	} else {
+		numbers(p.Values, len(p.Targets))
+	}
+	numbers(p.Spread, len(p.Targets))
+	numbers(p.Novelty, 1)
+}
+
+// WriteCSV writes Header and a row for each graph.
+func (p *Predictions) WriteCSV(w io.Writer) error { return NewCSVWriter(w).Write(p) }
+
+// CSVWriter writes predictions that come in parts.
+type CSVWriter struct {
+	out    *csv.Writer
+	record []string
+}
+
+// NewCSVWriter returns a writer that has not yet written its header.
+func NewCSVWriter(w io.Writer) *CSVWriter { return &CSVWriter{out: csv.NewWriter(w)} }
+
+// Write passes a part's rows on, after the Header if it is the first.
+func (w *CSVWriter) Write(p *Predictions) error {
+	text := func(cell string) { w.record = append(w.record, spreadsheet.AsText(cell)) }
+	number := func(x float64) { w.record = append(w.record, formatValue(x)) }
+	if w.record == nil {
+		for _, name := range p.Header() {
+			text(name)
 		}
-		if err := out.Write(append(record, reason)); err != nil {
+		if err := w.out.Write(w.record); err != nil {
 			return err
 		}
 	}
-	out.Flush()
-	return out.Error()
+	for g := range p.Errors {
+		w.record = w.record[:0]
+		p.Cells(g, text, number)
+		text(p.Remark(g))
+		if err := w.out.Write(w.record); err != nil {
+			return err
+		}
+	}
+	w.out.Flush()
+	return w.out.Error()
 }
 
 // formatValue loses no digit, and writes a class's label with no exponent.
@@ -72,15 +102,4 @@ func formatValue(v float64) string {
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)
-}
-
-// asText stops a spreadsheet from running a cell as a formula.
-func asText(cell string) string {
-	if cell == "" || !strings.ContainsRune("=+-@\t\r", rune(cell[0])) {
-		return cell
-	}
-	if _, err := strconv.ParseFloat(cell, 64); err == nil {
-		return cell
-	}
-	return "'" + cell
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/metric"
+	"github.com/graphfold/graphfold/molecules"
 )
 
 // Evaluation is a model's scores on a dataset. Data with a split has the parts
@@ -23,6 +24,9 @@ type Evaluation struct {
 	// UnknownNodes and SkippedEdges are as in Predictions.
 	UnknownNodes int `json:"unknown_nodes"`
 	SkippedEdges int `json:"skipped_edges"`
+	// Notes and Skipped are those of a file of molecules.
+	Notes   []string         `json:"notes,omitempty"`
+	Skipped []molecules.Skip `json:"skipped,omitempty"`
 }
 
 // Part is the score on some of a dataset's graphs, counting those with a node and a label.
@@ -31,6 +35,9 @@ type Part struct {
 	Graphs    int      `json:"graphs"`
 	Score     Number   `json:"score"`
 	PerTarget []Number `json:"per_target"`
+	// Labels counts each target's, and Scores has every metric that suits the task, if the model records a baseline.
+	Labels []int    `json:"labels,omitempty"`
+	Scores []Scored `json:"scores,omitempty"`
 }
 
 // Score returns the named part's score.
@@ -49,7 +56,11 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluation{Metric: m.Task.Metric, Targets: m.Task.Targets, Split: x.split, OtherSplit: x.otherSplit, UnknownNodes: x.unknownNodes}
+	return x.evaluate(ctx, opts)
+}
+
+func (x exam) evaluate(ctx context.Context, opts RunOptions) (*Evaluation, error) {
+	e := &Evaluation{Metric: x.model.Task.Metric, Targets: x.model.Task.Targets, Split: x.split, OtherSplit: x.otherSplit, UnknownNodes: x.unknownNodes}
 	rest, err := x.answer(ctx, slices.Concat(x.parts...), opts)
 	if err != nil {
 		return nil, err
@@ -57,7 +68,7 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 	for i, graphs := range x.parts {
 		var answers Answers
 		answers, rest = rest.cut(len(graphs))
-		e.Parts = append(e.Parts, x.truth.Part(x.names[i], answers))
+		e.Parts = append(e.Parts, x.truth.Report(x.names[i], answers))
 	}
 	return e, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/molecules"
 )
 
 // exam is labelled data, made ready to score a model on.
@@ -44,7 +45,8 @@ func (m *Model) examine(data *dataset.Dataset, splitName string) (x exam, err er
 	}
 	trained, split := m.Training.Data, data.Split
 	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
-	if splitName == RandomSplit || splitName == "" && sameData && trained.Drawn {
+	redraw := splitName == RandomSplit || splitName == "" && sameData && trained.Drawn && m.Molecules == nil
+	if redraw && data.Format != molecules.Format { // which ReadMolecules has split
 		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
 	} else if split == nil && len(data.SplitNames) > 0 {
 		return x, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
@@ -64,7 +66,13 @@ func (x exam) answer(ctx context.Context, graphs []int32, opts RunOptions) (Answ
 	if err := x.require(x.data, graphs); err != nil {
 		return Answers{}, err
 	}
-	answers, err := x.model.answers(ctx, x.set, graphs, opts)
+	opts.Probabilities = false
+	predictor, err := x.model.NewPredictor(opts)
+	if err != nil {
+		return Answers{}, err
+	}
+	defer predictor.Close()
+	answers, err := predictor.answer(ctx, x.set, graphs)
 	if err != nil {
 		return answers, err
 	}

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -51,10 +53,12 @@ func (m *Model) File() (tensorfile.File, error) {
 		return tensorfile.File{}, err
 	}
 	description, err := json.Marshal(m)
-	return tensorfile.File{
-		Metadata: map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)},
-		Tensors:  maps.Clone(m.Weights),
-	}, err
+	metadata := map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)}
+	if m.Familiar != nil {
+		hashes, _ := binary.Append(nil, binary.LittleEndian, m.Familiar.Surroundings) // it can write any number
+		metadata["surroundings"] = base64.StdEncoding.EncodeToString(hashes)
+	}
+	return tensorfile.File{Metadata: metadata, Tensors: maps.Clone(m.Weights)}, err
 }
 
 // Save replaces the file at path, whole or not at all.
@@ -106,6 +110,15 @@ func FromFile(file tensorfile.File) (*Model, error) {
 	if err := json.Unmarshal([]byte(file.Metadata["model"]), m); err != nil {
 		return nil, fmt.Errorf("metadata \"model\": %w", err)
 	}
+	if m.Familiar != nil {
+		hashes, err := base64.StdEncoding.DecodeString(file.Metadata["surroundings"])
+		if err != nil {
+			return nil, fmt.Errorf("metadata \"surroundings\": %w", err)
+		}
+		for ; len(hashes) >= 8; hashes = hashes[8:] {
+			m.Familiar.Surroundings = append(m.Familiar.Surroundings, binary.LittleEndian.Uint64(hashes))
+		}
+	}
 	if version == "1" { // it had one architecture, and lacks the fields that choose among them
 		m.Network.Architecture, m.Training.Settings.Architecture = m.Network.Completed(), m.Training.Settings.Completed()
 	}
@@ -140,7 +153,7 @@ func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
 		return c, err
 	}
 	for prefix, weights := range groups {
-		if err := c.Network.Check(weights); err != nil {
+		if err := c.Check(weights); err != nil {
 			return c, fmt.Errorf("among %s*: %w", prefix, err)
 		}
 	}

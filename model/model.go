@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -23,6 +24,11 @@ type Model struct {
 	Trees *dataset.Trees `json:"trees,omitempty"`
 	// Nodes is set in a model for the nodes of one large graph, and nil in any other.
 	Nodes *NodeColumns `json:"nodes,omitempty"`
+	// Molecules is set in a model that was trained on SMILES or an SD file, and Familiar in any that can read those.
+	Molecules *MoleculeColumns    `json:"molecules,omitempty"`
+	Familiar  *molecules.Familiar `json:"familiar,omitempty"`
+	// Members counts the networks of an ensemble, and is 0 for a lone one.
+	Members int `json:"members,omitempty"`
 	// Directed says that edges are to be read as listed, with no reverses added.
 	Directed bool       `json:"directed"`
 	Training Training   `json:"training"`
@@ -56,6 +62,9 @@ type Training struct {
 	Data      Source   `json:"data"`
 	History   []Epoch  `json:"history"`
 	BestEpoch int      `json:"best_epoch"` // from 1: the epoch whose weights the model has
+	// Folds holds the test scores of a cross-validation's other models, and FoldSplit says how its folds were drawn.
+	Folds     []Part `json:"folds,omitempty"`
+	FoldSplit string `json:"fold_split,omitempty"`
 }
 
 // Valid returns the validation score of the best epoch, which is undefined before the first.
@@ -88,6 +97,7 @@ type Source struct {
 	Graphs      int    `json:"graphs"` // or nodes
 	Fingerprint string `json:"fingerprint"`
 	// Labels identifies those of nodes, which Fingerprint leaves out so that the graph is known without them.
+	// For molecules, it identifies the bounds and the names of the classes.
 	Labels           string `json:"labels,omitempty"`
 	Split            string `json:"split"`
 	SplitFingerprint string `json:"split_fingerprint"`
@@ -136,7 +146,7 @@ func (n *Number) UnmarshalJSON(text []byte) error {
 
 // Validate reports why m cannot be used.
 func (m *Model) Validate() error {
-	if err := cmp.Or(m.Network.Validate(), m.Task.validate(), m.Nodes.validate(m)); err != nil {
+	if err := cmp.Or(m.Network.Validate(), m.Task.validate(), m.Nodes.validate(m), m.validateMolecules()); err != nil {
 		return err
 	}
 	if m.Network.Outputs != m.Task.Outputs() {
@@ -148,8 +158,16 @@ func (m *Model) Validate() error {
 	if m.Trees != nil && !slices.EqualFunc(m.Network.Nodes.Categories, nn.TreeEncoding(m.Trees.Sizes()).Categories, slices.Equal) {
 		return errors.New("the network's categories are not those of its syntax trees")
 	}
+	for _, fold := range m.Training.Folds {
+		misfit := func(s Scored) bool {
+			return len(s.PerTarget) != len(m.Task.Targets) || len(s.BaselinePerTarget) != len(s.PerTarget)
+		}
+		if len(fold.Scores) != len(m.Task.Kind.metrics()) || slices.ContainsFunc(fold.Scores, misfit) {
+			return errors.New("the scores of its folds do not fit its task")
+		}
+	}
 	if t := m.Training; t.BestEpoch < 0 || t.BestEpoch > len(t.History) {
 		return fmt.Errorf("its best epoch is %d, but its history has %d", t.BestEpoch, len(t.History))
 	}
-	return m.Network.Check(m.Weights)
+	return m.Check(m.Weights)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
-	"github.com/graphfold/graphfold/nn"
 )
 
 // RunOptions adjusts Predict and Evaluate. The zero value folds exactly, in float32, on all of the CPU's cores.
@@ -22,30 +21,12 @@ type RunOptions struct {
 	Threads    int
 	Device     Device
 	Precision  Precision
-	OnProgress func(done, total int) // optional; counts graphs
-	// Probabilities has a model for nodes give each class's probability, in place of the likeliest's name.
+	OnProgress func(done, total int) // optional; counts graphs, of a total that is 0 if it is not known
+	// Probabilities has a model of many classes, or for nodes, give each class's probability, in place of the likeliest's name.
 	Probabilities bool
-}
-
-// Predictions holds a row for each graph of the data, in its order.
-type Predictions struct {
-	Columns []dataset.Column // the data's own
-	Targets []string
-	// Values is graphs × targets: the positive class's probability, the likeliest
-	// class's label, or a value in the data's units. It is NaN where Errors is not nil.
-	Values []float64
-	// Words holds each graph's sub-tokens, with spaces between them, or each node's class, if those are
-	// what the model predicts. Values is then all NaN.
-	Words  []string
-	Errors []error
-	Failed int
-	// UnknownNodes counts the nodes of syntax trees with a name that was read as __UNK__.
-	UnknownNodes int
-	// SkippedEdges counts the edges to ids that a bundle does not know, which were left out on request.
-	SkippedEdges int
-
-	RowsRatio float64
-	Elapsed   time.Duration // folding and computing
+	// Novelty and Vectors ask for those fields of Predictions.
+	Novelty, Vectors bool
+	Table            TableOptions
 }
 
 // ErrOverflow is the error of a graph or node whose outputs are not finite.
@@ -59,51 +40,134 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 	if err != nil {
 		return nil, err
 	}
-	graphs, problems := in.readable(), in.problems
-	if len(graphs) == 0 && len(problems) > 0 {
-		return nil, fmt.Errorf("the model can read none of the graphs: %w", graphError(data, 0, problems[0]))
+	if len(in.problems) > 0 && !slices.Contains(in.problems, nil) {
+		return nil, fmt.Errorf("the model can read none of the graphs: %w", graphError(data, 0, in.problems[0]))
 	}
-	answers, err := m.answers(ctx, in.set, graphs, opts)
+	predictor, err := m.NewPredictor(opts)
 	if err != nil {
 		return nil, err
 	}
+	defer predictor.Close()
+	p, err := predictor.Predict(ctx, in.set, in.problems)
+	if err != nil {
+		return nil, err
+	}
+	if !opts.Novelty {
+		p.Unseen = nil // graphs are taken for molecules only on request
+	}
+	p.Columns, p.UnknownNodes, p.Elapsed = data.Columns, in.unknownNodes, time.Since(start)
+	return p, nil
+}
 
-	targets := len(m.Task.Targets)
-	p := &Predictions{
-		Columns: data.Columns, Targets: m.Task.Targets, Errors: problems, Failed: len(problems) - len(graphs),
-		Values: slices.Repeat([]float64{math.NaN()}, len(problems)*targets), RowsRatio: answers.rowsRatio, UnknownNodes: in.unknownNodes,
+// Predictor is a model on an open device, which answers for set after set. It serves one goroutine at a time.
+type Predictor struct {
+	model  *Model
+	opts   RunOptions
+	device backend.Backend
+	runner *Runner
+}
+
+// NewPredictor opens a device, which Close releases.
+func (m *Model) NewPredictor(opts RunOptions) (p *Predictor, err error) {
+	switch {
+	case !opts.Fold.Lossless():
+		return nil, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
+	case opts.Novelty && m.Familiar == nil:
+		return nil, errNotFamiliar
 	}
-	if m.Task.Kind == Subtokens {
-		p.Words = make([]string, len(problems))
+	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
+	if err != nil {
+		return nil, err
 	}
+	defer func() {
+		if err != nil {
+			device.Close()
+		}
+	}()
+	defer backend.Recover(&err)
+	runner := NewRunner(m.On(device), new(graph.Set), opts.Fold)
+	runner.OnChunk, runner.vectors, runner.eachClass = opts.OnProgress, opts.Vectors, opts.Probabilities && m.Task.Kind == MultiClass
+	return &Predictor{m, opts, device, runner}, nil
+}
+
+// Close releases the device.
+func (pr *Predictor) Close() { pr.device.Close() }
+
+func (pr *Predictor) answer(ctx context.Context, set *graph.Set, graphs []int32) (_ Answers, err error) {
+	defer backend.Recover(&err)
+	pr.runner.moveTo(set)
+	return pr.model.Task.Answer(ctx, pr.runner, graphs)
+}
+
+// Predict answers for the graphs whose problem is nil, and takes over that list. Each of those
+// must have a node, and the features and descriptors that the model reads.
+func (pr *Predictor) Predict(ctx context.Context, set *graph.Set, problems []error) (*Predictions, error) {
+	graphs := slices.DeleteFunc(set.All(), func(g int32) bool { return problems[g] != nil })
+	answers, err := pr.answer(ctx, set, graphs)
+	if err != nil {
+		return nil, err
+	}
+	p, task := pr.blank(problems), pr.model.Task
+	p.Failed, p.RowsRatio = len(problems)-len(graphs), answers.rowsRatio
 	for i, g := range graphs {
 		switch row := answers.row(i); {
 		case math.IsNaN(row[0]):
 			p.Errors[g] = ErrOverflow
 			p.Failed++
-		case m.Task.Kind == Subtokens:
-			p.Words[g] = strings.Join(m.Task.words(row), " ")
-		case m.Task.Kind == MultiClass:
-			p.Values[g] = m.Task.Classes[int(row[0])]
+			continue
+		case task.Kind == Subtokens:
+			p.Words[g] = strings.Join(task.words(row), " ")
+		case p.Words != nil:
+			p.Words[g] = task.ClassNames[int(row[0])]
+		case task.Kind == MultiClass && !pr.runner.eachClass:
+			p.Values[g] = task.Classes[int(row[0])]
 		default:
 			copy(p.Row(int(g)), row)
 		}
+		if p.Spread != nil {
+			copy(rowOf(p.Spread, len(p.Targets), int(g)), rowOf(answers.spread, len(p.Targets), i))
+		}
+		copy(p.Vector(int(g)), rowOf(answers.vectors, p.VectorWidth, i))
 	}
-	p.Elapsed = time.Since(start)
+	if familiar := pr.model.Familiar; familiar != nil {
+		for i, elements := range familiar.Unseen(set, graphs) {
+			p.Unseen[graphs[i]] = elements
+		}
+	}
+	if pr.opts.Novelty {
+		for i, share := range pr.model.Familiar.Novelty(set, graphs) {
+			p.Novelty[graphs[i]] = share
+		}
+	}
 	return p, nil
 }
 
-func (m *Model) answers(ctx context.Context, set *graph.Set, graphs []int32, opts RunOptions) (_ Answers, err error) {
-	if !opts.Fold.Lossless() {
-		return Answers{}, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
+// blank returns predictions with no answers yet.
+func (pr *Predictor) blank(problems []error) *Predictions {
+	m, rows := pr.model, len(problems)
+	p := &Predictions{Targets: m.Task.Targets, Errors: problems}
+	switch {
+	case pr.runner.eachClass:
+		p.Targets = nil
+		for class := range m.Task.Classes {
+			p.Targets = append(p.Targets, m.Task.Targets[0]+"_"+m.Task.ClassName(class))
+		}
+	case m.Task.Kind == Subtokens || m.Task.Kind == MultiClass && m.Task.ClassNames != nil:
+		p.Words = make([]string, rows)
 	}
-	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
-	if err != nil {
-		return Answers{}, err
+	p.Values = slices.Repeat([]float64{math.NaN()}, rows*len(p.Targets))
+	if m.Size() > 1 {
+		p.Spread = slices.Clone(p.Values)
 	}
-	defer device.Close()
-	defer backend.Recover(&err)
-	runner := NewRunner(nn.New(device, m.Network, m.Weights), set, opts.Fold)
-	runner.OnChunk = opts.OnProgress
-	return m.Task.Answer(ctx, runner, graphs)
+	if m.Familiar != nil {
+		p.Unseen = make([]string, rows)
+	}
+	if pr.opts.Novelty {
+		p.Novelty = slices.Repeat([]float64{math.NaN()}, rows)
+	}
+	if pr.opts.Vectors {
+		p.VectorWidth = m.Size() * m.Network.VectorWidth()
+		p.Vectors = slices.Repeat([]float32{float32(math.NaN())}, rows*p.VectorWidth)
+	}
+	return p
 }

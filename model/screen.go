@@ -24,6 +24,9 @@ func (m *Model) screen(data *dataset.Dataset) (*screened, error) {
 	if m.Nodes != nil {
 		return nil, fmt.Errorf("%s holds many graphs, and the model is for the nodes of one large graph", data.Path)
 	}
+	if names := m.Descriptors(); len(names) != data.Graphs.DescriptorColumns && len(names) > 0 {
+		return nil, fmt.Errorf("%s lacks the descriptors that the model reads: %q", data.Path, names)
+	}
 	set, unknownNodes, err := m.translate(data)
 	if err != nil {
 		return nil, err

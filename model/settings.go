@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/metric"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -33,16 +35,47 @@ type Settings struct {
 	// Transductive keeps the validation and test nodes, without their labels, in the graph that is trained on.
 	Transductive bool `json:"transductive,omitempty"`
 
+	// Ensemble, if it is above 1, is how many networks are trained, to answer by their mean.
+	Ensemble int `json:"ensemble,omitempty"`
+	// Balance weighs the loss so that each class of a target counts the same.
+	Balance bool `json:"balance,omitempty"`
+	MoleculeSettings
+
 	// The rest are found from the data when they are left empty.
 	Targets  []string    `json:"target"`
 	Task     Kind        `json:"task"`
 	Metric   metric.Name `json:"metric"`
-	Split    string      `json:"split"` // RandomSplit, or a folder under OGB's split/
+	Split    string      `json:"split"` // RandomSplit, a folder under OGB's split/, or one of the package molecules' ways
 	Directed bool        `json:"directed"`
 	// ID, Features and Ignore name columns of a table of nodes; see dataset.NodeOptions.
 	ID       string   `json:"id,omitempty"`
 	Features []string `json:"feature,omitempty"`
 	Ignore   []string `json:"ignore,omitempty"`
+}
+
+// MoleculeSettings are those that only SMILES and SD files take.
+type MoleculeSettings struct {
+	molecules.Layout
+	Featuriser  string   `json:"features,omitempty"`    // the name of a chem.Featuriser; empty is the default one
+	Descriptors []string `json:"descriptors,omitempty"` // columns of numbers that are read beside the structure
+	Folds       int      `json:"cv,omitempty"`          // of a cross-validation; 0 makes none
+	Init        string   `json:"init,omitempty"`        // the model file whose weights training starts from
+}
+
+// MaxFolds limits a cross-validation.
+const MaxFolds = 100
+
+// Unused reports an error if any is set, for data of another kind.
+func (s MoleculeSettings) Unused() error {
+	if !reflect.ValueOf(s).IsZero() {
+		return errors.New("--features, --smiles, --sheet, --descriptor, --cv and --init are for a table of SMILES or an SD file")
+	}
+	return nil
+}
+
+// MoleculeOptions returns how to read the molecules that are to be trained on.
+func (s Settings) MoleculeOptions() molecules.Options {
+	return molecules.Options{Layout: s.Layout, Features: s.Featuriser, Targets: s.Targets, Descriptors: s.Descriptors, Numbers: s.Task == Regression}
 }
 
 // RandomSplit asks for a seeded, stratified split, whatever the data has.
@@ -106,6 +139,14 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("patience must be at least 0, not %d", s.Patience)
 	case s.Form != nn.ForNodes && (s.Transductive || s.Fanout != nil || s.ID != "" || s.Features != nil || s.Ignore != nil):
 		return errors.New("--transductive, --fanout, --id, --feature and --ignore are for the nodes of one large graph")
+	case s.Ensemble < 0 || s.Ensemble > MaxMembers:
+		return fmt.Errorf("an ensemble has from 1 to %d members, not %d", MaxMembers, s.Ensemble)
+	case s.Folds < 0 || s.Folds == 1 || s.Folds > MaxFolds:
+		return fmt.Errorf("a cross-validation has from 2 to %d folds, not %d", MaxFolds, s.Folds)
+	case s.Form == nn.ForNodes && (s.Ensemble > 1 || s.Balance):
+		return errors.New("--ensemble and --balance are for datasets of many graphs")
+	case s.Form == nn.ForNodes && s.Unused() != nil:
+		return s.Unused()
 	case s.Form == nn.ForNodes && s.Fold != fold.Exact:
 		return errors.New("--fold is for datasets of many graphs")
 	case s.Form == nn.ForNodes && (len(s.Fanout) == 0 || slices.Min(s.Fanout) < 1):

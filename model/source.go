@@ -18,6 +18,9 @@ func SourceOf(data *dataset.Dataset, labels dataset.Labels) Source {
 	hashAll(h, set.NodeKind, set.Source, set.EdgeKind, set.NodeFeatures.Codes, set.EdgeFeatures.Codes)
 	hashAll(h, set.NodeFeatures.Floats, set.EdgeFeatures.Floats)
 	hashAll(h, labels.Values)
+	if set.DescriptorColumns > 0 {
+		hashAll(h, set.Descriptors)
+	}
 	if data.Trees != nil {
 		_, _ = fmt.Fprintf(h, "%q%q", data.Trees.Names(), labels.Words)
 	}
@@ -55,7 +58,7 @@ func SplitFingerprint(s *dataset.Split) string {
 	return fmt.Sprintf("%016x", h.Sum64())
 }
 
-func hashAll[T int32 | int64 | float32 | float64](h *xxh3.Hasher, arrays ...[]T) {
+func hashAll[T ~int8 | int32 | int64 | float32 | float64](h *xxh3.Hasher, arrays ...[]T) {
 	for _, values := range arrays {
 		_, _ = fmt.Fprint(h, len(values), ":") // a hash cannot fail
 		_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0]))))

@@ -82,8 +82,9 @@ func TestAnswersInBlocksEqualThoseGivenAtOnce(t *testing.T) {
 	device := cpu.New(1)
 	defer device.Close()
 	network := nn.New(device, config, config.InitialWeights(1))
-	runner := NewRunner(network, set, fold.Off)
-	outputs, _, err := runner.Outputs(t.Context(), set.All())
+	runner := NewRunner(Ensemble{network}, set, fold.Off)
+	out, err := runner.run(t.Context(), set.All())
+	outputs := out.byMember[0]
 	if err != nil || len(outputs) <= 2*MaxOutputs {
 		t.Fatalf("%d outputs do not fill three blocks (%v)", len(outputs), err)
 	}

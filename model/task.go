@@ -24,7 +24,7 @@ const (
 
 var (
 	kinds      = []Kind{Binary, MultiLabel, MultiClass, Regression, Subtokens}
-	allMetrics = []metric.Name{metric.ROCAUC, metric.AP, metric.Accuracy, metric.RMSE, metric.F1}
+	allMetrics = []metric.Name{metric.ROCAUC, metric.AP, metric.Accuracy, metric.RMSE, metric.MAE, metric.R2, metric.F1}
 )
 
 // metrics returns those that suit the kind, the usual one first.
@@ -35,7 +35,7 @@ func (k Kind) metrics() []metric.Name {
 	case MultiClass:
 		return []metric.Name{metric.Accuracy}
 	case Regression:
-		return []metric.Name{metric.RMSE}
+		return []metric.Name{metric.RMSE, metric.MAE, metric.R2}
 	case Subtokens:
 		return []metric.Name{metric.F1}
 	}
@@ -49,6 +49,10 @@ type Task struct {
 	Targets []string    `json:"targets"`
 	// Classes lists the labels in ascending order. Of two, the second is the positive one.
 	Classes []float64 `json:"classes,omitempty"`
+	// ClassNames has a word for each of Classes, if the labels were words.
+	ClassNames []string `json:"class_names,omitempty"`
+	// Usual is the trivial baseline's answer for each target: the training labels' mean, or their commonest class's number.
+	Usual []float64 `json:"usual,omitempty"`
 	// Mean and Deviation standardise each target of a regression.
 	Mean      []float64 `json:"mean,omitempty"`
 	Deviation []float64 `json:"deviation,omitempty"`
@@ -65,6 +69,8 @@ func (t Task) validate() error {
 		return fmt.Errorf("a %s task cannot be scored by %s; its metrics are %v", t.Kind, t.Metric, t.Kind.metrics())
 	case targets == 0 || targets > 1 && (t.Kind == Binary || t.Kind == MultiClass || t.Kind == Subtokens):
 		return fmt.Errorf("a %s task cannot have %d targets", t.Kind, targets)
+	case t.ClassNames != nil && len(t.ClassNames) != len(t.Classes) || t.Usual != nil && len(t.Usual) != targets:
+		return errors.New("its names of classes, or its baseline, do not fit its task")
 	case (t.Kind == Subtokens) != (t.Positions > 0):
 		return fmt.Errorf("a %s task cannot have %d positions", t.Kind, t.Positions)
 	case t.Kind == Subtokens:
@@ -79,6 +85,14 @@ func (t Task) validate() error {
 		return fmt.Errorf("a %s task cannot have %d classes", t.Kind, len(t.Classes))
 	}
 	return nil
+}
+
+// ClassName returns a class's label, as the data writes it.
+func (t Task) ClassName(class int) string {
+	if t.ClassNames != nil {
+		return t.ClassNames[class]
+	}
+	return formatValue(t.Classes[class])
 }
 
 // Outputs returns the number of outputs that a network needs.

@@ -16,10 +16,11 @@ import (
 type run struct {
 	*problem
 	course
-	opts    Options
-	network *nn.Network
-	learner *nn.Learner
-	saver   saver
+	opts     Options
+	members  model.Ensemble
+	network  *nn.Network // the first of them
+	learners learners
+	saver    saver
 
 	trained int
 	elapsed time.Duration
@@ -37,15 +38,13 @@ type course interface {
 }
 
 func newRun(device backend.Backend, p *problem, opts Options) *run {
-	config, settings := p.model.Network, p.model.Training.Settings
 	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint, ending: make(chan struct{})}}
 	r.saver.state = model.Checkpoint{Model: p.model, Progress: &model.Progress{Weights: nn.Weights{}}}
-	r.network = nn.New(device, config, p.model.Weights)
-	r.learner = nn.NewLearner(r.network, p.model.Task.Loss(), settings.Rate)
-	r.learner.Decay = settings.Decay
+	r.members = p.model.On(device)
+	r.network, r.learners = r.members[0], newLearners(r.members, p.model)
 	if opts.From != nil && opts.From.Progress != nil {
-		r.network.SetWeights(opts.From.Progress.Weights)
-		r.learner.SetState(opts.From.Progress.Adam)
+		r.members.SetWeights(opts.From.Progress.Weights)
+		r.learners.setState(opts.From.Progress.Adam)
 	}
 	return r
 }
@@ -53,8 +52,8 @@ func newRun(device backend.Backend, p *problem, opts Options) *run {
 // learn passes once over the training graphs or nodes.
 func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, bool)) (model.Epoch, error) {
 	epoch, total := model.Epoch{Number: number}, len(r.train)
-	r.learner.Rate = r.model.Training.Settings.RateIn(number)
-	var labels []float32
+	rate := r.model.Training.Settings.RateIn(number)
+	var labels nn.Labels
 	var unread []int // the sizes of the batches whose losses are still on the device
 	var done, rows, nodes int
 	for done < total {
@@ -62,11 +61,11 @@ func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, 
 			return epoch, err
 		}
 		batch, _ := batches()
-		labels = r.truth.AppendLabels(labels[:0], batch.Graphs)
-		epoch.ActivationBytes = max(epoch.ActivationBytes, r.learner.Step(batch, labels))
+		labels = r.truth.Labels(labels, batch.Graphs)
+		epoch.ActivationBytes = max(epoch.ActivationBytes, r.learners.learn(batch, labels, rate))
 		done, rows, nodes = done+len(batch.Graphs), rows+batch.Plan.Rows(), nodes+batch.Plan.Nodes
 		if unread = append(unread, len(batch.Graphs)); len(unread) == nn.MaxUnreadSteps || done == total {
-			for i, loss := range r.learner.Losses() {
+			for i, loss := range r.learners.losses() {
 				epoch.Loss += float64(loss) * float64(unread[i]) / float64(total)
 			}
 			if unread = unread[:0]; !model.Number(epoch.Loss).Defined() {
@@ -101,13 +100,13 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 // keep adds a sound epoch to the history, takes its weights if it is the best, and has it saved.
 func (r *run) keep(epoch model.Epoch) (best bool, err error) {
 	err = r.saver.update(func(progress *model.Progress) error {
-		r.network.CopyWeights(progress.Weights)
-		r.learner.CopyState(&progress.Adam)
+		r.members.CopyWeights(progress.Weights)
+		r.learners.copyState(&progress.Adam)
 		if !progress.Weights.Finite() || !progress.Adam.Second.Finite() {
 			return diverged(epoch.Number, "a weight or its gradient")
 		}
 		record := &r.model.Training
-		if best = record.BestEpoch == 0 || improves(r.model.Task.Metric, epoch, record.History[record.BestEpoch-1]); best {
+		if best = record.BestEpoch == 0 || improves(r.model, epoch, record.History[record.BestEpoch-1]); best {
 			record.BestEpoch = epoch.Number
 			r.model.Weights.CopyFrom(progress.Weights)
 		}
@@ -119,8 +118,11 @@ func (r *run) keep(epoch model.Epoch) (best bool, err error) {
 
 // improves goes by the metric, then by the loss where that ties or is undefined.
 // With no validation graphs, the later epoch wins.
-func improves(name metric.Name, epoch, best model.Epoch) bool {
-	if a, b := float64(epoch.Valid), float64(best.Valid); name.Better(a, b) || name.Better(b, a) {
+func improves(m *model.Model, epoch, best model.Epoch) bool {
+	// A table's targets have units of their own, and the largest would rule a mean of errors. The loss is standardised.
+	name := m.Task.Metric
+	mixesUnits := m.Molecules != nil && len(m.Task.Targets) > 1 && (name == metric.RMSE || name == metric.MAE)
+	if a, b := float64(epoch.Valid), float64(best.Valid); !mixesUnits && (name.Better(a, b) || name.Better(b, a)) {
 		return name.Better(a, b)
 	}
 	return !best.ValidLoss.Defined() || epoch.ValidLoss < best.ValidLoss

@@ -17,16 +17,16 @@ type graphCourse struct {
 }
 
 func newGraphCourse(r *run) course {
-	return graphCourse{r, r.network.NewFeed(r.data.Graphs, r.model.Training.Settings.Fold, true), r.newRunner(r.network)}
+	return graphCourse{r, r.network.NewFeed(r.data.Graphs, r.model.Training.Settings.Fold, true), r.newRunner(r.members)}
 }
 
 // newRunner scores in chunks as large as a batch, which fit in the memory that training takes.
-func (r *run) newRunner(network *nn.Network) *model.Runner {
+func (r *run) newRunner(members model.Ensemble) *model.Runner {
 	settings, mode := r.model.Training.Settings, fold.Exact
 	if settings.Fold == fold.Off {
 		mode = fold.Off
 	}
-	runner := model.NewRunner(network, r.data.Graphs, mode)
+	runner := model.NewRunner(members, r.data.Graphs, mode)
 	runner.ChunkBytes = max(runner.Bytes(r.train)/len(evenBatches(r.train, settings.Batch)), 16<<20)
 	return runner
 }

@@ -88,7 +88,7 @@ func (r graphCourse) rehearse(ctx context.Context, heaviest []nn.Order) (least, 
 	}
 	network := nn.New(device, r.model.Network, r.model.Weights)
 	learner, fixed := nn.NewLearner(network, r.model.Task.Loss(), settings.Rate), device.PeakBytes()
-	scorer = r.newRunner(network)
+	scorer = r.newRunner(model.Ensemble{network})
 	if _, _, err := r.truth.AnswerWithLoss(ctx, scorer, slices.Concat(r.valid, r.test)); err != nil {
 		return 0, 0, nil, err
 	}
@@ -99,13 +99,13 @@ func (r graphCourse) rehearse(ctx context.Context, heaviest []nn.Order) (least, 
 	feed := network.NewFeed(r.data.Graphs, fold.Off, true)
 	feed.Shrink(nil)
 	for batch := range feed.Batches(slices.Values(heaviest)) {
-		labels := r.truth.AppendLabels(nil, batch.Graphs)
+		labels := r.truth.Labels(nn.Labels{}, batch.Graphs)
 		fits := func(steps int) (fits bool) {
 			var failure error
 			defer func() { fits = !errors.Is(failure, nn.ErrOverBudget) }()
 			defer backend.Recover(&failure)
 			network.Limit(steps*step, mostRepeats)
-			most = max(most, learner.Step(batch, labels))
+			most = max(most, learner.Learn(batch, labels))
 			learner.Losses()
 			return
 		}
@@ -125,6 +125,6 @@ func (r *run) heapBytes() int {
 	if len(r.saver.state.Progress.Weights) > 0 {
 		checkpoint = 0 // it is there already
 	}
-	live := int(stats.HeapAlloc) + 4*checkpoint + 8*outputs
+	live := int(stats.HeapAlloc) + (4*checkpoint+8*outputs)*r.model.Size()
 	return live + live/8 + 12<<20
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -23,10 +24,13 @@ type problem struct {
 	train, valid, test []int32
 	leftOut            int
 	notes              []string
+	skipped            []molecules.Skip
+	unlabelled         []int
+	progress           *model.Progress // after the last epoch, once it is solved
 }
 
 func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
-	if err := s.Validate(); err != nil {
+	if err := cmp.Or(s.Validate(), s.Unused()); err != nil {
 		return nil, err
 	}
 	labels, err := model.SelectLabels(data, s.Targets)
@@ -37,9 +41,21 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	if split == nil || s.Split == model.RandomSplit {
 		source.Drawn, split = true, dataset.RandomSplit(labels, data.Graphs.Len(), s.Seed)
 	}
-	source.Split, source.SplitFingerprint = split.Name, model.SplitFingerprint(split)
+	p, err := pose(data, labels, split, source, s)
+	if err == nil {
+		err = p.complete(labels)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.recordChemistry(nil)
+	return p, nil
+}
 
-	p := &problem{path: data.Path, data: data}
+// pose finds the task and the shape of the network.
+func pose(data *dataset.Dataset, labels dataset.Labels, split *dataset.Split, source model.Source, s model.Settings) (p *problem, err error) {
+	source.Split, source.SplitFingerprint = split.Name, model.SplitFingerprint(split)
+	p = &problem{path: data.Path, data: data}
 	scorable := func(graphs []int32) []int32 {
 		kept := model.Scorable(data, labels, graphs)
 		p.leftOut += len(graphs) - len(kept)
@@ -60,22 +76,39 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	if m.Task, err = model.ChooseTask(data, labels, p.train, s); err != nil {
 		return nil, err
 	}
-	if p.truth, err = m.Task.Truth(labels); err != nil {
-		return nil, err
-	}
-	if p.truth.OneClass(p.train) {
-		return nil, fmt.Errorf("%s: all training graphs are of one class, so there is nothing to learn; try another split", labels.Path)
+	if s.Ensemble > 1 {
+		if m.Members = s.Ensemble; m.Task.Kind == model.Subtokens {
+			return nil, errors.New("--ensemble is not for a task of sub-tokens")
+		}
 	}
 	m.Network = nn.Config{Architecture: s.Architecture, Outputs: m.Task.Outputs(), Positions: m.Task.Positions}
 	m.Network.Nodes, m.Network.Edges = nn.Encodings(data.Graphs, p.train)
 	if data.Trees != nil {
 		m.Network.Nodes = nn.TreeEncoding(data.Trees.Sizes())
 	}
-	if err := m.Network.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", data.Path, err)
-	}
-	m.Weights, p.model = m.Network.InitialWeights(s.Seed), m
+	p.model = m
 	return p, nil
+}
+
+// complete puts the labels in the task's terms, and draws the first weights.
+func (p *problem) complete(labels dataset.Labels) (err error) {
+	m, s := p.model, p.model.Training.Settings
+	if p.truth, err = m.Task.Truth(labels); err != nil {
+		return err
+	}
+	if p.truth.OneClass(p.train) {
+		return fmt.Errorf("%s: all training graphs are of one class, so there is nothing to learn; try another split", labels.Path)
+	}
+	if s.Balance {
+		if p.truth, err = p.truth.Balanced(p.train); err != nil {
+			return err
+		}
+	}
+	if err := m.Network.Validate(); err != nil {
+		return fmt.Errorf("%s: %w", p.path, err)
+	}
+	m.Weights = m.InitialWeights(s.Seed)
+	return nil
 }
 
 // adopt takes over the history and best weights of a checkpoint, or of a finished
@@ -85,6 +118,10 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	// What the data settles is compared below by its outcome, however it was asked for.
 	was, is := &then.Settings, &now.Settings
 	is.Targets, is.Task, is.Metric, is.Split = was.Targets, was.Task, was.Metric, was.Split
+	is.Layout = was.Layout
+	if was.Epochs == is.Epochs && was.Patience == is.Patience && was.Precision == is.Precision {
+		now.Folds, now.FoldSplit = slices.Clone(then.Folds), then.FoldSplit
+	}
 	was.Epochs, was.Patience, was.Precision = is.Epochs, is.Patience, is.Precision
 	before, after := byName(*was), byName(*is)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))) {
@@ -103,7 +140,7 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	case then.BestEpoch == 0 || c.Progress == nil && !ended(then):
 		return errors.New("it is a finished model, which keeps no optimiser state to train further with")
 	}
-	if err := p.model.Network.Check(c.Weights); err != nil {
+	if err := p.model.Check(c.Weights); err != nil {
 		return err
 	}
 	now.History, now.BestEpoch = slices.Clone(then.History), then.BestEpoch

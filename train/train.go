@@ -13,6 +13,7 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 )
 
 // Options holds what affects a run but not its settings. The zero value works.
@@ -27,19 +28,26 @@ type Options struct {
 	// From is a checkpoint to go on from. Its data and settings must be this
 	// run's, apart from Epochs, Patience and Precision. A finished model is only scored again.
 	From *model.Checkpoint
+	// Init is the model that Settings.Init names, for RunMolecules to fine-tune.
+	Init *model.Model
+	// Strict has the package graphfold refuse a file with a molecule that cannot be read.
+	Strict bool
 
 	OnStart func(Start)
 	OnStep  func(epoch, done, total int) // counts the epoch's training graphs
 	OnEpoch func(Report)
+	OnFold  func(number, of int) // the steps and epochs that follow are a fold's
 }
 
 // Start describes a run that is about to begin.
 type Start struct {
 	Model              *model.Model // its History holds the epochs already done
 	Device             string
-	Train, Valid, Test int      // graphs or nodes
-	LeftOut            int      // graphs of the split with no nodes or no labels
-	Notes              []string // what the reader chose
+	Train, Valid, Test int              // graphs or nodes
+	LeftOut            int              // graphs of the split with no nodes or no labels
+	Notes              []string         // what the reader chose
+	Skipped            []molecules.Skip // the rows of a file of molecules that are not used
+	Unlabelled         []int            // the lines of those with no label
 }
 
 // Report describes an epoch that has just ended.
@@ -51,9 +59,11 @@ type Report struct {
 
 // Result is a trained model and its scores.
 type Result struct {
-	Model       *model.Model
-	Valid, Test model.Number // at the best epoch
-	TestError   error        // why the test graphs could not be scored, or nil
+	Model               *model.Model
+	Valid, Test         model.Number // at the best epoch
+	ValidPart, TestPart model.Part   // the same in full, for molecules
+	Skipped             []molecules.Skip
+	TestError           error // why the test graphs could not be scored, or nil
 	// GraphsPerSecond counts this run's training steps, with the building of their plans.
 	GraphsPerSecond model.Number
 	RowsRatio       float64
@@ -102,7 +112,7 @@ func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) 
 		return nil, err
 	}
 	if opts.OnStart != nil {
-		opts.OnStart(Start{p.model, device.Traits().Name, len(p.train), len(p.valid), len(p.test), p.leftOut, p.notes})
+		opts.OnStart(Start{p.model, device.Traits().Name, len(p.train), len(p.valid), len(p.test), p.leftOut, p.notes, p.skipped, p.unlabelled})
 	}
 
 	stopped := r.epochs(ctx)
@@ -117,6 +127,9 @@ func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) 
 		return nil, err
 	}
 	result.PeakBytes = device.PeakBytes()
+	if progress := r.saver.state.Progress; len(progress.Weights) > 0 {
+		p.progress = progress
+	}
 	return result, stopped
 }
 
@@ -153,16 +166,22 @@ func (r *run) epochs(ctx context.Context) error {
 
 func (r *run) result(ctx context.Context) (*Result, error) {
 	record := r.model.Training
-	r.network.SetWeights(r.model.Weights)
+	r.members.SetWeights(r.model.Weights)
 	answers, err := r.answerTest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Result{
+	result := &Result{
 		Model: r.model, Valid: record.Valid(), Test: model.Number(r.truth.Score(answers).Mean),
 		TestError: r.overflow(answers), GraphsPerSecond: model.Number(float64(r.trained) / r.elapsed.Seconds()),
-		RowsRatio: record.RowsRatio(), ActivationBytes: record.ActivationBytes(),
-	}, nil
+		RowsRatio: record.RowsRatio(), ActivationBytes: record.ActivationBytes(), Skipped: r.skipped,
+	}
+	if r.model.Molecules != nil {
+		result.TestPart = r.truth.Report("test", answers)
+		answers, _, err = r.answerValid(ctx)
+		result.ValidPart = r.truth.Report("valid", answers)
+	}
+	return result, err
 }
 
 func diverged(epoch int, what string) error {

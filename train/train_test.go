@@ -172,7 +172,7 @@ func TestEpochsAreRankedByMetricThenLoss(t *testing.T) {
 		{model.Epoch{Valid: none, ValidLoss: 2}, model.Epoch{Valid: none, ValidLoss: 1}, false},
 		{model.Epoch{Valid: none, ValidLoss: none}, model.Epoch{Valid: none, ValidLoss: none}, true},
 	} {
-		if got := improves(metric.ROCAUC, c.epoch, c.best); got != c.want {
+		if got := improves(&model.Model{Task: model.Task{Metric: metric.ROCAUC}}, c.epoch, c.best); got != c.want {
 			t.Errorf("%+v after %+v: got %t", c.epoch, c.best, got)
 		}
 	}

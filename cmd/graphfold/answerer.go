@@ -7,18 +7,22 @@ import (
 	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
+	"github.com/graphfold/graphfold/screen"
 )
 
 // modelOnData is what predict and eval share.
 type modelOnData struct {
 	Model string `arg:"" help:"A model file, a checkpoint or a bundle."`
-	Data  string `arg:"" help:"A dataset; for a bundle, a folder with tables of new nodes and their edges."`
+	Data  string `arg:"" help:"A table with SMILES, an SD file, - for standard input, or a dataset; for a bundle, a folder with tables of new nodes and their edges."`
 	Fold  string `enum:"exact,off" default:"exact" help:"exact, or off to give each node its own row. Both give the same answers."`
 
 	OneByOne    bool `group:"Bundles" help:"Answer each new node as if it had come alone."`
 	SkipUnknown bool `group:"Bundles" help:"Leave out and count the edges to ids that are neither new nor known."`
 
 	Precision model.Precision `placeholder:"P" help:"f32 (default), bf16, or on a GPU tf32. The last two are faster and round more."`
+	layoutFlags
+	strictFlag
 	deviceFlag
 	threadsFlag
 	jsonFlag
@@ -36,6 +40,7 @@ type answerer struct {
 func (c *modelOnData) load(p *progress) (a answerer, err error) {
 	a.data, a.asking = c.Data, graphfold.Asking{OneByOne: c.OneByOne, SkipUnknown: c.SkipUnknown}
 	a.opts = graphfold.RunOptions{Precision: c.Precision, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
+	a.opts.Table = model.TableOptions{Layout: c.layout(), Strict: c.Strict}
 	a.opts.Fold, _ = fold.ParseMode(c.Fold) // the flag admits nothing else
 	if a.model, err = graphfold.Load(c.Model); errors.Is(err, model.ErrBundle) {
 		if a.bundle, err = graphfold.LoadBundle(c.Model); err == nil {
@@ -47,16 +52,24 @@ func (c *modelOnData) load(p *progress) (a answerer, err error) {
 	if err != nil {
 		return a, err
 	}
-	p.items = itemsOf(a.model)
+	if p.items = keyOf(a.model); a.model.Nodes == nil && molecules.Holds(c.Data) {
+		p.items = "molecules"
+	} else if c.layoutFlags != (layoutFlags{}) {
+		return a, wrongCall{errors.New("--smiles and --sheet are for a table of molecules")}
+	}
 	a.opts.Device, err = c.find(c.Precision)
 	return a, err
 }
 
-func (a answerer) predict(ctx context.Context) (*graphfold.Predictions, error) {
-	if a.bundle != nil {
-		return graphfold.PredictNew(ctx, a.bundle, a.data, a.asking, a.opts)
+func (a answerer) predict(ctx context.Context, use func(*graphfold.Predictions) error) (*screen.Tally, error) {
+	if a.bundle == nil {
+		return graphfold.PredictEach(ctx, a.model, a.data, a.opts, use)
 	}
-	return graphfold.Predict(ctx, a.model, a.data, a.opts)
+	p, err := graphfold.PredictNew(ctx, a.bundle, a.data, a.asking, a.opts)
+	if err != nil {
+		return nil, err
+	}
+	return screen.Whole(p, a.opts.Table.Strict, use)
 }
 
 func (a answerer) evaluate(ctx context.Context, split string) (*graphfold.Evaluation, error) {

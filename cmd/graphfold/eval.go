@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 )
 
 type evalCommand struct {
 	modelOnData
-	Split string `placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the split that the model was trained with)."`
+	Split  string   `placeholder:"NAME" help:"random, scaffold, or a folder under OGB's split/ (default: the split that the model was trained with)."`
+	Target []string `group:"Molecules" placeholder:"COL" sep:"none" help:"The column of labels, if its name is not the model's target's; repeat for each target."`
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {
@@ -15,10 +17,17 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if a.opts.Table.Targets = c.Target; c.Target != nil && progress.items != "molecules" {
+		return wrongCall{errors.New("--target is for a table of molecules")}
+	}
 	e, err := a.evaluate(ctx, c.Split)
 	progress.finish()
 	if err != nil {
 		return err
+	}
+	progress.noteReading(e.Notes, e.Skipped)
+	if progress.items == "molecules" && e.Split == "" {
+		progress.note("all the molecules are scored; any that the model was trained on flatter it")
 	}
 	noteUnknown(progress, e.UnknownNodes, e.SkippedEdges)
 	if e.OtherSplit {
@@ -31,7 +40,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	object := map[string]any{
 		"metric": e.Metric, "split": e.Split, "targets": e.Targets, "parts": e.Parts, "other_split": e.OtherSplit,
 		"already_known": e.AlreadyKnown, "skipped_edges": e.SkippedEdges,
-		"valid": e.Score("valid"), "test": e.Score("test"),
+		"valid": e.Score("valid"), "test": e.Score("test"), "skipped": e.Skipped,
 	}
 	var lines summary
 	if e.Split != "" {
@@ -41,7 +50,9 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		object[part.Name] = part.Score
 		lines.add(part.Name+" "+string(e.Metric), "%v on %d %s", part.Score, part.Graphs, progress.items)
 	}
-	if last := e.Parts[len(e.Parts)-1]; len(e.Targets) > 1 {
+	if last := e.Parts[len(e.Parts)-1]; progress.items == "molecules" && last.Scores != nil {
+		lines.addScores(last, e.Targets)
+	} else if len(e.Targets) > 1 {
 		for i, target := range e.Targets {
 			lines.add("  "+target, "%v", last.PerTarget[i])
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/model"
@@ -53,10 +54,17 @@ func (s *summary) addData(d *graphfold.DataDescription) {
 	for _, note := range d.Notes {
 		s.add("note", "%s", note)
 	}
-	if d.Split != nil {
-		s.add("split", "%s: %d train, %d valid, %d test", d.Split.Name, d.Split.Train, d.Split.Valid, d.Split.Test)
-	} else if len(d.SplitNames) > 0 {
+	for _, skip := range d.Skipped {
+		s.add("skipped", "line %d: %s", skip.Line, skip.Reason)
+	}
+	if s.addSplit(d.Split); d.Split == nil && len(d.SplitNames) > 0 {
 		s.add("splits", "%s", listed(d.SplitNames))
+	}
+}
+
+func (s *summary) addSplit(size *graphfold.SplitSize) {
+	if size != nil {
+		s.add("split", "%s: %d train, %d valid, %d test", size.Name, size.Train, size.Valid, size.Test)
 	}
 }
 
@@ -70,7 +78,19 @@ func (s *summary) addFeatures(label string, f graphfold.FeatureSize) {
 
 func (s *summary) addModel(m *graphfold.Model) {
 	record, settings := m.Training, m.Training.Settings
-	s.add("network", "%s", describeNetwork(m.Network))
+	s.add("network", "%s", describeNetwork(m))
+	if m.Molecules != nil {
+		s.add("features", "%s", m.Molecules.Features)
+	}
+	if names := m.Descriptors(); names != nil {
+		s.add("descriptors", "%s", listed(names))
+	}
+	if m.Familiar != nil {
+		s.add("elements", "%s", strings.Join(m.Familiar.Elements, " "))
+	}
+	if settings.Init != "" {
+		s.add("fine-tuned from", "%s", settings.Init)
+	}
 	s.add("node features", featureColumns, len(m.Network.Nodes.Categories), len(m.Network.Nodes.Mean))
 	s.add("edge features", featureColumns, len(m.Network.Edges.Categories), len(m.Network.Edges.Mean))
 	if m.Trees != nil {
@@ -83,9 +103,13 @@ func (s *summary) addModel(m *graphfold.Model) {
 		s.add("best epoch", "%d of %d", record.BestEpoch, len(record.History))
 		s.add("valid "+string(m.Task.Metric), "%v", record.Valid())
 	}
+	if record.Folds != nil {
+		s.addFolds(m)
+	}
 }
 
-func describeNetwork(c nn.Config) string {
+func describeNetwork(m *model.Model) string {
+	c := m.Network
 	text := fmt.Sprintf("%s (%s), %d layers of width %d", c.Model, c.Form, c.Layers, c.Width)
 	for _, option := range []struct {
 		set  bool
@@ -95,11 +119,22 @@ func describeNetwork(c nn.Config) string {
 			text += ", " + option.text
 		}
 	}
+	if m.Size() > 1 {
+		text = fmt.Sprintf("an ensemble of %d, each %s", m.Size(), text)
+	}
 	return fmt.Sprintf("%s, %d parameters", text, c.Weights())
 }
 
 // itemsOf names what a model answers for.
 func itemsOf(m *model.Model) string {
+	if m.Molecules != nil {
+		return "molecules"
+	}
+	return keyOf(m)
+}
+
+// keyOf is itemsOf for the keys of --json, where a molecule is a graph.
+func keyOf(m *model.Model) string {
 	if m.Nodes != nil {
 		return "nodes"
 	}
@@ -111,10 +146,13 @@ func describeTask(m *model.Model) string {
 	switch t.Kind {
 	case model.MultiClass:
 		detail = fmt.Sprintf(" with %d classes", len(t.Classes))
+		if t.ClassNames != nil {
+			detail += " (" + listed(t.ClassNames) + ")"
+		}
 	case model.Subtokens:
 		detail = fmt.Sprintf(" (up to %d, from a vocabulary of %d)", t.Positions, len(t.Vocabulary))
 	case model.Binary, model.MultiLabel:
-		detail = fmt.Sprintf(" (%g against %g)", t.Classes[1], t.Classes[0])
+		detail = fmt.Sprintf(" (%s against %s)", t.ClassName(1), t.ClassName(0))
 		if m.Nodes != nil && t.Kind == model.Binary {
 			detail = fmt.Sprintf(" (%s against %s)", m.Nodes.Classes[1], m.Nodes.Classes[0])
 		}

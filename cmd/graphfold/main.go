@@ -18,13 +18,14 @@ import (
 )
 
 type commands struct {
-	Train    trainCommand    `cmd:"" help:"Train a model on many graphs, or on the nodes of one."`
-	Predict  predictCommand  `cmd:"" help:"Write a model's predictions for each graph or node, as CSV."`
-	Eval     evalCommand     `cmd:"" help:"Score a model or a bundle on labelled data."`
-	Compress compressCommand `cmd:"" help:"Bundle a model for nodes with a small stand-in for its graph."`
-	Inspect  inspectCommand  `cmd:"" help:"Describe a model, a checkpoint, a bundle or a dataset."`
-	Sketch   sketchCommand   `cmd:"" help:"Show how many rows and how much memory folding would leave."`
-	Report   reportCommand   `cmd:"" help:"Write one HTML page of plots for one or several runs."`
+	Train     trainCommand     `cmd:"" help:"Train a model on molecules, on many graphs, or on the nodes of one."`
+	Predict   predictCommand   `cmd:"" help:"Write a model's predictions for each molecule, graph or node, as CSV."`
+	Eval      evalCommand      `cmd:"" help:"Score a model or a bundle on labelled data."`
+	Compress  compressCommand  `cmd:"" help:"Bundle a model for nodes with a small stand-in for its graph."`
+	Featurize featurizeCommand `cmd:"" help:"Write molecules, or any dataset of many graphs, in OGB's folder layout."`
+	Inspect   inspectCommand   `cmd:"" help:"Describe a model, a checkpoint, a bundle or a dataset."`
+	Sketch    sketchCommand    `cmd:"" help:"Show how many rows and how much memory folding would leave."`
+	Report    reportCommand    `cmd:"" help:"Write one HTML page of plots for one or several runs."`
 }
 
 // wrongCall marks an error in the command line, as against a failure of the work.

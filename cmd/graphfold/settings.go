@@ -11,7 +11,7 @@ import (
 
 // settingsFlags is shared by train and sketch. Most are pointers, since a flag that is not given leaves the preset's value.
 type settingsFlags struct {
-	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or the context-sketching paper's cos-molhiv, cos-molpcba, cos-ppa or cos-code2. One large graph has the preset nodes. Other flags override it."`
+	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or the context-sketching paper's cos-molhiv, cos-molpcba, cos-ppa or cos-code2. SMILES and SD files have the preset molecules, and one large graph nodes. Other flags override it."`
 	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage (default for nodes) or gat."`
 	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
 	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5; nodes 3)."`
@@ -25,10 +25,12 @@ type settingsFlags struct {
 	Fold *fold.Mode `group:"Training" placeholder:"HOW" help:"Which nodes share a row: exact (default), a depth K, off, or random:SHARE."`
 	Seed *uint64    `group:"Training" placeholder:"N" help:"Seed of the weights, batches, dropout and random split (default 0)."`
 
-	Target   []string    `group:"Data" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more (default: all)."`
+	Target   []string    `group:"Data" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more (default: all, or in a table the plain one)."`
 	Task     *model.Kind `group:"Data" placeholder:"KIND" help:"binary, multilabel, multiclass, regression or subtokens (default: from the labels)."`
-	Split    *string     `group:"Data" placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the data's own, else random)."`
+	Split    *string     `group:"Data" placeholder:"NAME" help:"random, scaffold, or a folder under OGB's split/ (default: the data's own, else scaffold for molecules, else random)."`
 	Directed *bool       `group:"Data" help:"Take edges as listed, and add no reverses."`
+
+	moleculeFlags
 
 	Precision *model.Precision `placeholder:"P" help:"f32 (default), bf16, or on a GPU tf32. The last two are faster and round more."`
 }
@@ -39,16 +41,14 @@ func override[T any](setting, flag *T) {
 	}
 }
 
-// apply returns the preset's settings, or a checkpoint's, with the flags over them.
-func (c *settingsFlags) apply(from *model.Checkpoint) (graphfold.Settings, error) {
-	s, err := graphfold.Preset(cmp.Or(c.Preset, model.DefaultPreset))
-	if err != nil {
-		return s, err
-	}
-	if from != nil {
-		s = from.Training.Settings
-		s.Preset = cmp.Or(c.Preset, s.Preset) // another preset is then refused, as any other change is
-	}
+// preset returns the settings that are named, or else those that suit the data.
+func (c *settingsFlags) preset(data string) (graphfold.Settings, error) {
+	return graphfold.Preset(cmp.Or(c.Preset, graphfold.PresetFor(data)))
+}
+
+// apply puts the flags over some settings.
+func (c *settingsFlags) apply(s *graphfold.Settings) {
+	c.applyToMolecules(s)
 	override(&s.Model, c.Model)
 	if !s.Form.Has(s.Model) {
 		s.Form = nn.PyG
@@ -67,8 +67,5 @@ func (c *settingsFlags) apply(from *model.Checkpoint) (graphfold.Settings, error
 	override(&s.Task, c.Task)
 	override(&s.Split, c.Split)
 	override(&s.Directed, c.Directed)
-	if c.Target != nil {
-		s.Targets = c.Target
-	}
-	return s, nil
+	overrideList(&s.Targets, c.Target)
 }

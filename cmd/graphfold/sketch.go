@@ -9,11 +9,12 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/sketch"
 )
 
 type sketchCommand struct {
-	Data   string `arg:"" help:"A folder or zip file in OGB's or TU's layout."`
+	Data   string `arg:"" help:"A table with SMILES, an SD file, or a folder or zip file in OGB's or TU's layout."`
 	Output string `short:"o" placeholder:"NPY" help:"Write each node's colour at each depth, as a NumPy array."`
 	Depth  *int   `placeholder:"K" help:"The deepest colours to count and write (default: the layers)."`
 	Batch  []int  `placeholder:"N" help:"Batch sizes (default: the preset's, and 32 to 8192)."`
@@ -25,7 +26,8 @@ type sketchCommand struct {
 }
 
 func (c *sketchCommand) options() (sketch.Options, error) {
-	settings, err := c.apply(nil)
+	settings, err := c.preset(c.Data)
+	c.apply(&settings)
 	settings.Epochs = c.Epochs
 	if err := cmp.Or(err, settings.Validate()); err != nil {
 		return sketch.Options{}, err
@@ -46,7 +48,7 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 		}
 	}
 	s := opts.Settings
-	data, err := dataset.Read(c.Data, s.ReadOptions())
+	data, err := c.read(ctx, &opts.Settings)
 	if err != nil {
 		return err
 	}
@@ -73,6 +75,24 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 		Settings model.Settings `json:"settings"`
 		Output   string         `json:"output,omitempty"`
 	}{result, s, c.Output}, lines)
+}
+
+// read returns the graphs, and leaves in s only what a rehearsal on those needs.
+func (c *sketchCommand) read(ctx context.Context, s *model.Settings) (*dataset.Dataset, error) {
+	if !molecules.Holds(c.Data) {
+		return dataset.Read(c.Data, s.ReadOptions())
+	}
+	opts := s.MoleculeOptions()
+	opts.OptionalLabels = true
+	data, err := molecules.Read(ctx, c.Data, opts)
+	if err == nil {
+		err = data.Divide(s.Split, s.Seed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.MoleculeSettings, s.Targets, s.Split = model.MoleculeSettings{}, nil, ""
+	return data.Dataset, nil
 }
 
 func sketchSummary(r *sketch.Result, s model.Settings) (lines summary) {

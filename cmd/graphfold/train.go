@@ -5,16 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/graphfold/graphfold"
-	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/train"
 )
 
 type trainCommand struct {
-	Data   string `arg:"" help:"Many graphs in OGB's or TU's layout, or one large graph: a folder, a zip or an npz file."`
+	Data   string `arg:"" help:"A table with SMILES, an SD file, - for standard input, many graphs in OGB's or TU's layout, or one large graph: a folder, a zip or an npz file."`
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"The model file to write."`
 	Resume bool   `help:"Go on from the checkpoint of an unfinished run, with its settings."`
 
@@ -24,7 +25,15 @@ type trainCommand struct {
 	Batch    *int         `group:"Training" placeholder:"N" help:"The most graphs or nodes in a step (default 64; ogb 32; nodes: all, if they fit)."`
 	Rate     *float64     `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001; nodes 0.01)."`
 	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
-	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy, rmse or f1 (default: the task's usual one)."`
+	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy, rmse, mae, r2 or f1 (default: the task's usual one)."`
+
+	Ensemble *int  `group:"Training" placeholder:"N" help:"Train N networks into one file; predict gives their mean and spread."`
+	Balance  *bool `group:"Training" help:"Weigh the loss so that a rare class counts as much as a common one."`
+
+	CV         *int     `group:"Molecules" name:"cv" placeholder:"N" help:"Also cross-validate in N folds, for a mean and a deviation of the scores."`
+	Descriptor []string `group:"Molecules" placeholder:"COL" sep:"none" help:"A column of numbers to read beside the structure; repeat for more."`
+	Init       string   `group:"Molecules" placeholder:"MODEL" help:"Fine-tune this model's network."`
+	strictFlag
 
 	nodeFlags
 
@@ -34,11 +43,22 @@ type trainCommand struct {
 	jsonFlag
 }
 
-func (c *trainCommand) settings(from *model.Checkpoint) (graphfold.Settings, error) {
-	if c.Preset == "" && from == nil && dataset.HoldsNodes(c.Data) {
-		c.Preset = model.NodesPreset
+// settings returns the flags over those of a checkpoint, or else of a preset, with the network of a model to fine-tune.
+func (c *trainCommand) settings(from *model.Checkpoint, start *graphfold.Model) (graphfold.Settings, error) {
+	s, err := c.preset(c.Data)
+	if err == nil && start != nil {
+		s, err = train.FineTuning(s, start, filepath.Base(c.Init))
 	}
-	s, err := c.apply(from)
+	if from != nil {
+		init := s.Init
+		s = from.Training.Settings
+		s.Preset, s.Init = cmp.Or(c.Preset, s.Preset), cmp.Or(init, s.Init) // others are then refused, as any other change is
+	}
+	c.apply(&s)
+	overrideList(&s.Descriptors, c.Descriptor)
+	override(&s.Ensemble, c.Ensemble)
+	override(&s.Balance, c.Balance)
+	override(&s.Folds, c.CV)
 	c.applyToNodes(&s)
 	override(&s.Decay, c.Decay)
 	override(&s.Epochs, c.Epochs)
@@ -59,7 +79,16 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	settings, err := c.settings(from)
+	var start *graphfold.Model
+	if c.Init != "" {
+		if start, err = graphfold.Load(c.Init); err != nil {
+			return err
+		}
+		if err := graphfold.ProtectInputs(c.Output, c.Init); err != nil {
+			return err
+		}
+	}
+	settings, err := c.settings(from, start)
 	if err != nil {
 		return wrongCall{err}
 	}
@@ -74,10 +103,16 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 	} else if finished {
 		log.note("%s holds a finished run", c.Output)
 	}
-	result, err := graphfold.Train(ctx, c.Data, c.Output, settings,
-		graphfold.TrainOptions{Device: device, Memory: int(c.Memory), From: from, OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch})
+	result, err := graphfold.Train(ctx, c.Data, c.Output, settings, graphfold.TrainOptions{
+		Device: device, Memory: int(c.Memory), From: from, Init: start, Strict: c.Strict,
+		OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch, OnFold: log.startFold,
+	})
 	log.finish()
 	switch {
+	case errors.Is(err, molecules.ErrUnclearTarget):
+		return wrongCall{err}
+	case errors.Is(err, context.Canceled) && log.fold != "":
+		return errors.New("interrupted; add --resume to go on from this fold")
 	case errors.Is(err, context.Canceled) && log.epochsDone > 0:
 		return fmt.Errorf("interrupted; add --resume to go on from epoch %d", log.epochsDone+1)
 	case errors.Is(err, train.ErrCannotResume) && finished:
@@ -97,6 +132,20 @@ func (c *trainCommand) report(r *graphfold.TrainResult) error {
 	lines.add("best epoch", "%d of %d", record.BestEpoch, len(record.History))
 	lines.add("valid "+string(name), "%v", r.Valid)
 	lines.add("test "+string(name), "%v", r.Test)
+	object := map[string]any{
+		"model": c.Output, "task": r.Model.Task.Kind, "metric": name, "valid": r.Valid, "test": r.Test,
+		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Size() * r.Model.Network.Weights(),
+		keyOf(r.Model) + "_per_second": r.GraphsPerSecond, "rows_ratio": r.RowsRatio, "activation_bytes": r.ActivationBytes,
+		"peak_bytes": r.PeakBytes,
+	}
+	if r.Model.Molecules != nil {
+		lines.addScores(r.TestPart, r.Model.Task.Targets)
+		object["targets"], object["split"], object["skipped"] = r.Model.Task.Targets, record.Data.Split, r.Skipped
+		object["parts"], object["baseline"] = []model.Part{r.ValidPart, r.TestPart}, r.TestPart.Baseline(name)
+	}
+	if record.Folds != nil {
+		object["cv"] = lines.addFolds(r.Model)
+	}
 	if r.GraphsPerSecond.Defined() {
 		lines.add("speed", "%.0f %s/s", float64(r.GraphsPerSecond), itemsOf(r.Model))
 	}
@@ -104,10 +153,5 @@ func (c *trainCommand) report(r *graphfold.TrainResult) error {
 		lines.add("rows", "%.1f%% of unfolded", 100*r.RowsRatio)
 	}
 	lines.add("activations", "%s", byteSize(r.ActivationBytes))
-	return c.print(map[string]any{
-		"model": c.Output, "task": r.Model.Task.Kind, "metric": name, "valid": r.Valid, "test": r.Test,
-		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Network.Weights(),
-		itemsOf(r.Model) + "_per_second": r.GraphsPerSecond, "rows_ratio": r.RowsRatio, "activation_bytes": r.ActivationBytes,
-		"peak_bytes": r.PeakBytes,
-	}, lines)
+	return c.print(object, lines)
 }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/graphfold/graphfold/metric"
+	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/train"
 )
 
@@ -13,20 +15,25 @@ type trainLog struct {
 	metric             metric.Name
 	epochs, epochsDone int
 	validates, warned  bool
+	fold               string // of a cross-validation, before an epoch's label
 }
 
 func (l *trainLog) start(s train.Start) {
 	m := s.Model
 	l.metric, l.epochs, l.epochsDone = m.Task.Metric, m.Training.Settings.Epochs, len(m.Training.History)
 	l.items = itemsOf(m)
-	for _, note := range s.Notes {
-		l.note("%s", note)
+	l.noteReading(s.Notes, s.Skipped)
+	if len(s.Unlabelled) > 0 {
+		l.note("skipped %d with no label, on lines %s", len(s.Unlabelled), listed(strings.Fields(strings.Trim(fmt.Sprint(s.Unlabelled), "[]"))))
 	}
 	l.note("data: %s, %s split: %d train, %d valid, %d test", m.Training.Data.Name, m.Training.Data.Split, s.Train, s.Valid, s.Test)
 	if s.LeftOut > 0 {
 		l.note("left out: %d %s", s.LeftOut, map[string]string{"graphs": "graphs with no label or no nodes", "nodes": "nodes of the split with no label"}[l.items])
 	}
 	l.note("task: %s", describeTask(m))
+	if m.Molecules != nil {
+		l.noteMolecules(m)
+	}
 	settings := m.Training.Settings
 	steps := fmt.Sprint("fold ", settings.Fold)
 	if m.Nodes != nil && settings.Batch >= s.Train {
@@ -34,7 +41,7 @@ func (l *trainLog) start(s train.Start) {
 	} else if m.Nodes != nil {
 		steps = fmt.Sprintf("%d nodes in a step, with %v neighbours drawn", settings.Batch, settings.Fanout)
 	}
-	l.note("model: %s; %s; on %s in %v", describeNetwork(m.Network), steps, s.Device, settings.Precision)
+	l.note("model: %s; %s; on %s in %v", describeNetwork(m), steps, s.Device, settings.Precision)
 	if l.validates = s.Valid > 0; !l.validates {
 		l.note("there are no validation %s, so the last epoch is kept", l.items)
 	}
@@ -43,7 +50,23 @@ func (l *trainLog) start(s train.Start) {
 	}
 }
 
-func (l *trainLog) label(epoch int) string { return fmt.Sprintf("epoch %d/%d", epoch, l.epochs) }
+func (l *trainLog) noteMolecules(m *model.Model) {
+	features := m.Molecules.Features
+	if names := m.Descriptors(); names != nil {
+		features += ", and the descriptors " + listed(names)
+	}
+	l.note("features: %s", features)
+	const rare = 0.05
+	if t := m.Task; t.Kind == model.Binary && min(t.Usual[0], 1-t.Usual[0]) < rare && !m.Training.Settings.Balance {
+		l.note("one class has only %.1f%% of the labels; --balance would weigh both the same", 100*min(t.Usual[0], 1-t.Usual[0]))
+	}
+}
+
+func (l *trainLog) startFold(number, of int) { l.fold = fmt.Sprintf("fold %d/%d, ", number, of) }
+
+func (l *trainLog) label(epoch int) string {
+	return fmt.Sprintf("%sepoch %d/%d", l.fold, epoch, l.epochs)
+}
 
 func (l *trainLog) step(epoch, done, total int) { l.show(l.label(epoch), done, total) }
 

@@ -1,0 +1,169 @@
+package molecules
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"unicode"
+
+	"github.com/graphfold/graphfold/chem"
+	"github.com/graphfold/graphfold/dataset"
+)
+
+// A chunk's size is fixed, so that no result depends on the threads, or on how fast a pipe delivers.
+const (
+	ChunkRows  = 2048
+	chunkBytes = 2 << 20
+)
+
+// Chunk is a run of a file's rows.
+type Chunk struct {
+	Lines []int // on which each row begins
+
+	errs      []error
+	text      []byte
+	ends      []int32 // of each row's cells and then its structure, after a 0
+	width     int
+	molBlocks bool
+}
+
+func (c *Chunk) add(line int, err error, cells [][]byte, structure []byte) {
+	c.Lines, c.errs = append(c.Lines, line), append(c.errs, err)
+	for _, cell := range cells {
+		c.text = append(c.text, cell...)
+		c.ends = append(c.ends, int32(len(c.text)))
+	}
+	c.text = append(c.text, structure...)
+	c.ends = append(c.ends, int32(len(c.text)))
+}
+
+// Cell returns the text of one cell.
+func (c *Chunk) Cell(row, column int) []byte {
+	at := row*(c.width+1) + column
+	return c.text[c.ends[at]:c.ends[at+1]]
+}
+
+// Columns returns a copy of all the cells, under the source's names.
+func (c *Chunk) Columns(names []string) []dataset.Column {
+	columns, text := make([]dataset.Column, len(names)), string(c.text)
+	for i, name := range names {
+		columns[i] = dataset.Column{Name: name, Cells: make([]string, len(c.Lines))}
+		for row := range c.Lines {
+			at := row*(c.width+1) + i
+			columns[i].Cells[row] = text[c.ends[at]:c.ends[at+1]]
+		}
+	}
+	return columns
+}
+
+// Molecule reads a row's structure.
+func (c *Chunk) Molecule(row int, p *chem.Parser) (*chem.Molecule, error) {
+	switch {
+	case c.errs[row] != nil:
+		return nil, c.errs[row]
+	case c.molBlocks:
+		return withAtoms(p.MolBlock(c.Cell(row, c.width)))
+	}
+	return parseCell(p, c.Cell(row, c.width))
+}
+
+// ParseSMILES reads a SMILES as it would a table's cell.
+func ParseSMILES(p *chem.Parser, smiles string) (*chem.Molecule, error) {
+	return parseCell(p, bytes.TrimSpace([]byte(smiles)))
+}
+
+func parseCell(p *chem.Parser, cell []byte) (*chem.Molecule, error) {
+	if len(cell) == 0 {
+		return nil, errors.New("the SMILES is empty")
+	}
+	// The parser would take the rest for a name, and so read "CC O" as ethane.
+	if at := bytes.IndexAny(cell, " \t\r\n"); at >= 0 && !bytes.HasPrefix(bytes.TrimLeftFunc(cell[at:], unicode.IsSpace), []byte("|")) {
+		return nil, fmt.Errorf("the SMILES has a space at character %d", at+1)
+	}
+	return withAtoms(p.SMILES(cell))
+}
+
+func withAtoms(m *chem.Molecule, err error) (*chem.Molecule, error) {
+	if err == nil && m.Atoms() == 0 {
+		return nil, errors.New("the molecule has no atoms")
+	}
+	return m, err
+}
+
+func (s *Source) fill(c *Chunk) (more bool, err error) {
+	*c = Chunk{c.Lines[:0], c.errs[:0], c.text[:0], append(c.ends[:0], 0), len(s.Columns), s.smiles < 0}
+	for more = true; more && len(c.Lines) < ChunkRows && len(c.text)+4*len(c.ends) < chunkBytes; {
+		more, err = s.next(c)
+	}
+	return more, err
+}
+
+// slot is a chunk on its way, with the state that its work reuses.
+type slot[State any] struct {
+	Chunk
+	state State
+	done  chan error
+}
+
+// Each reads the rest of the source, and closes it. It calls work for several chunks at once, and then
+// use for each in the file's order. Memory stays flat, since a few chunks and States serve again and again.
+func Each[State any](ctx context.Context, s *Source, workers int, work, use func(*State, *Chunk) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	defer working.Wait()
+	defer cancel()
+
+	free, filled := make(chan *slot[State], workers+2), make(chan *slot[State], workers+2)
+	for range cap(free) {
+		free <- &slot[State]{done: make(chan error, 1)}
+	}
+	// Nothing waits for the reader, which a silent pipe may hold for ever. So it is the one to close the file.
+	var readErr error
+	closers := s.closers
+	s.closers = nil
+	go func() {
+		defer close(filled)
+		defer closeAll(closers)
+		for more := true; more; {
+			select {
+			case next := <-free:
+				if more, readErr = s.fill(&next.Chunk); len(next.Lines) > 0 {
+					filled <- next
+				}
+			case <-ctx.Done():
+				readErr, more = ctx.Err(), false
+			}
+		}
+	}()
+
+	var started []*slot[State]
+	for incoming := filled; incoming != nil || len(started) > 0; {
+		var oldest chan error
+		if len(started) > 0 {
+			oldest = started[0].done
+		}
+		select {
+		case next, open := <-incoming:
+			if !open {
+				incoming = nil
+				continue
+			}
+			started = append(started, next)
+			working.Go(func() { next.done <- work(&next.state, &next.Chunk) })
+		case err := <-oldest:
+			if err == nil {
+				err = use(&started[0].state, &started[0].Chunk)
+			}
+			if err != nil {
+				return err
+			}
+			free <- started[0]
+			started = started[1:]
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return readErr
+}
