@@ -18,6 +18,7 @@ import (
 // measured is what a program printed, and what the system saw of it.
 type measured struct {
 	GraphsPerSecond float64 `json:"graphs_per_second"`
+	NodesPerSecond  float64 `json:"nodes_per_second"`
 	RowsRatio       float64 `json:"rows_ratio"`
 	ActivationBytes float64 `json:"activation_bytes"`
 	SavedMB         float64 `json:"saved_for_backward_mb"`
@@ -39,18 +40,23 @@ func (p *python) find() error {
 	return err
 }
 
+// programs is graphfold, and the Python that runs its peers.
+type programs struct {
+	python
+	Program string `help:"A built graphfold (default: build this one)."`
+}
+
 // rivals is the two programs, and the model that both are to train.
 type rivals struct {
 	Data string `arg:"" type:"existingdir" help:"ogbg_molhiv, or another molecule set in OGB's layout."`
 	Peer string `arg:"" type:"existingfile" help:"The script that times PyTorch Geometric, pyg_graphs.py."`
-	python
-	Program string `help:"A built graphfold (default: build this one)."`
-	Width   int    `default:"256"`
-	Layers  int    `default:"5"`
+	programs
+	Width  int `default:"256"`
+	Layers int `default:"5"`
 }
 
 // prepare finds both programs, and returns a folder that the caller must remove.
-func (r *rivals) prepare() (dir string, err error) {
+func (r *programs) prepare() (dir string, err error) {
 	if err := r.find(); err != nil {
 		return "", err
 	}

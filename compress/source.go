@@ -73,10 +73,9 @@ func (s *source) nodeWeights(weighted bool) []float32 {
 	if !weighted {
 		return slices.Repeat([]float32{1}, len(s.Nodes))
 	}
-	in, sums, total := s.propagation(), make([]float32, len(s.Nodes)), 0.0
-	for e, col := range in.Index {
-		sums[col] += in.Coef[e]
-		total += float64(in.Coef[e])
+	sums, total := s.propagation().ColumnSums(), 0.0
+	for _, sum := range sums {
+		total += float64(sum)
 	}
 	floor := float32(max(1e-3*total/float64(len(sums)), 1e-20))
 	for v, sum := range sums {

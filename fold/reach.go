@@ -3,6 +3,7 @@ package fold
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/graphfold/graphfold/graph"
 )
@@ -138,6 +139,11 @@ func (r *Reach) walk(p *Plan, links Links, targets []int32, hops int, seed uint6
 	}
 	in := &p.reached.in
 	in.Reset(0)
+	if whole, ok := links.(*graph.Adjacency); ok && len(r.Fanout) == 0 && len(targets) > links.Nodes()/16 {
+		// So many reach most of the graph, and growing by steps would leave several times its size as garbage.
+		most := len(whole.From) + whole.Nodes()
+		in.Index, in.Coef = slices.Grow(in.Index, most), slices.Grow(in.Coef, most)
+	}
 	for hop := range hops {
 		within = append(within, len(p.NodeKinds))
 		fanout := math.MaxInt

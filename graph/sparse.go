@@ -52,6 +52,15 @@ func (s *Sparse) Row(row int) (cols []int32, coef []float32) {
 	return s.Index[s.Start[row]:s.Start[row+1]], s.Coef[s.Start[row]:s.Start[row+1]]
 }
 
+// ColumnSums returns the sum of each column's coefficients.
+func (s *Sparse) ColumnSums() []float32 {
+	sums := make([]float32, s.Cols)
+	for e, col := range s.Index {
+		sums[col] += s.Coef[e]
+	}
+	return sums
+}
+
 // View makes s the first rows of whole, whose memory it shares. Nothing may be added to it.
 func (s *Sparse) View(whole *Sparse, rows, cols int) {
 	entries := whole.Start[rows]

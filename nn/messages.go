@@ -68,7 +68,7 @@ func (at stage) receive(t *tape.Tape, h *tape.Value, l linear, m tape.Messages) 
 		return l.forward(t, t.Aggregate(h, m))
 	}
 	z := at.send(t, h, l.weight)
-	if m.Self == nil {
+	if m.Once = m.Self == nil; m.Once {
 		at.summed = z
 	}
 	return at.addBias(t, t.Aggregate(z, m), l.bias)

@@ -7,20 +7,43 @@ import (
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// features is a batch's input rows, on the host or else on the device.
+// features is where a batch's input rows come from.
 type features struct {
-	cells  []float32
+	fill   func(dst []float32, node int32)
+	cells  []float32 // all rows if ready, and otherwise room for some
+	ready  bool
 	pinned backend.Matrix
 }
 
-// Prepare makes b, whose Plan has been built, ready for a network for nodes. Fill writes the standardised features of each of its plan's NodeKinds.
-// It may run on any goroutine.
+func (f *features) gather(nodes []int32, width int) []float32 {
+	f.cells = slices.Grow(f.cells[:0], len(nodes)*width)[:len(nodes)*width]
+	for i, node := range nodes {
+		f.fill(f.cells[i*width:][:width], node)
+	}
+	return f.cells
+}
+
+// upload goes piece by piece, so that the host holds no second copy of a large graph's features.
+func (f *features) upload(device backend.Backend, dst backend.Matrix, nodes []int32) {
+	if f.ready {
+		device.Upload(dst, f.cells)
+		return
+	}
+	const pieceCells = 1 << 16
+	for piece := range slices.Chunk(nodes, pieceCells/dst.Cols+1) {
+		dst.Rows = len(piece)
+		device.Upload(dst, f.gather(piece, dst.Cols))
+		dst = dst.Row(len(piece))
+	}
+}
+
+// Prepare makes b, whose Plan has been built, ready for a network for nodes. Fill writes the standardised
+// features of one of its plan's NodeKinds: now if b is for training, and otherwise in each pass. It may run on any goroutine.
 func (n *Network) Prepare(b *Batch, fill func(dst []float32, node int32), training bool) {
-	plan, width := &b.Plan, len(n.config.Nodes.Mean)
+	plan := &b.Plan
 	b.Graphs = append(b.Graphs[:0], plan.NodeKinds[:plan.Nodes]...)
-	b.features.cells = slices.Grow(b.features.cells[:0], len(plan.NodeKinds)*width)[:len(plan.NodeKinds)*width]
-	for i, node := range plan.NodeKinds {
-		fill(b.features.cells[i*width:][:width], node)
+	if b.features.fill, b.features.ready = fill, training; training {
+		b.features.gather(plan.NodeKinds, len(n.config.Nodes.Mean))
 	}
 	c := backend.Connections{Backward: training}
 	b.levels = slices.Grow(b.levels[:0], len(plan.Levels))[:len(plan.Levels)]
@@ -39,12 +62,20 @@ func (n *Network) Prepare(b *Batch, fill func(dst []float32, node int32), traini
 	b.wiring.Prepare(c)
 }
 
-// Pin moves a batch's features to the device for as long as that is open, for a batch that will serve again and again.
+// Pin moves a batch's features to the device until Unpin, for a batch that will serve again and again.
 func (n *Network) Pin(b *Batch) {
 	m := backend.Matrix{Rows: len(b.Plan.NodeKinds), Cols: len(n.config.Nodes.Mean)}
 	m.Memory = n.device.Alloc(m.Floats())
-	n.device.Upload(m, b.features.cells)
+	b.features.upload(n.device, m, b.Plan.NodeKinds)
 	b.features = features{pinned: m}
+}
+
+// Unpin frees the features of a batch that is done with. It may be nil.
+func (b *Batch) Unpin() {
+	if b != nil && b.features.pinned.Exists() {
+		b.features.pinned.Memory.Free()
+		b.features = features{}
+	}
 }
 
 func (b *Batch) nodeStage(layer int) stage {
@@ -60,7 +91,7 @@ func (n *Network) forwardNodes(b *Batch, tap taps) *tape.Value {
 	n.device.Use(b.wiring)
 	h := t.Fixed(b.features.pinned)
 	if !b.features.pinned.Exists() {
-		h = t.Constant(len(b.Plan.NodeKinds), len(n.config.Nodes.Mean), b.features.cells)
+		h = t.Filled(len(b.Plan.NodeKinds), len(n.config.Nodes.Mean), func(m backend.Matrix) { b.features.upload(n.device, m, b.Plan.NodeKinds) })
 	}
 	for i, layer := range n.layers {
 		at, s := b.nodeStage(i), n.config.shapeOf(i)

@@ -15,7 +15,7 @@ import (
 // Graph is data in a model's terms.
 type Graph struct {
 	Model  *model.Model
-	Data   *dataset.Nodes
+	Data   *dataset.Nodes   // without its Edges
 	Edges  *graph.Adjacency // among the data's nodes, and then those of Data.Outside
 	Source model.Source
 
@@ -55,7 +55,9 @@ func newGraph(m *model.Model, data *dataset.Nodes, width int) (*Graph, error) {
 	if err := Check(data, width); err != nil {
 		return nil, err
 	}
-	g := &Graph{Model: m, Data: data, Edges: graph.NewAdjacency(data.Count+len(data.Outside), data.Edges, m.Directed)}
+	merged := *data
+	merged.Edges = graph.EdgeList{} // so that the list can be collected
+	g := &Graph{Model: m, Data: &merged, Edges: graph.NewAdjacency(data.Count+len(data.Outside), data.Edges, m.Directed)}
 	if entries := len(g.Edges.From) + data.Count; entries > math.MaxInt32 {
 		return nil, fmt.Errorf("%s has %d nodes and directed edges, over the limit of %d", data.Path, entries, math.MaxInt32)
 	}

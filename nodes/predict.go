@@ -30,7 +30,7 @@ func (g *Graph) Predict(opts model.RunOptions) (p *model.Predictions, err error)
 func (g *Graph) Predictions(nodes []int32, outputs []float32, probabilities bool) *model.Predictions {
 	task, classes := g.Model.Task, g.Model.Nodes.Classes
 	p := &model.Predictions{Targets: task.Targets, Values: task.Decode(nodes, outputs).Values(), Errors: make([]error, len(nodes)), RowsRatio: 1}
-	ids := dataset.Column{Name: cmp.Or(g.Data.IDName, "id")}
+	ids := dataset.Column{Name: cmp.Or(g.Data.IDName, "id"), Cells: make([]string, 0, len(nodes))}
 	for i, node := range nodes {
 		if ids.Cells = append(ids.Cells, g.ID(node)); math.IsNaN(p.Row(i)[0]) {
 			p.Errors[i] = model.ErrOverflow

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
+	"slices"
 
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
@@ -16,9 +18,6 @@ const largestSample, smallestSample = 1024, 32
 // fit takes all training nodes in each step if that fits, and otherwise as many as do.
 func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 	settings := &r.model.Training.Settings
-	if settings.Batch > 0 && r.opts.Memory == 0 {
-		return nil
-	}
 	sizes := []int{settings.Batch}
 	if settings.Batch == 0 {
 		sizes[0] = len(r.train)
@@ -26,26 +25,30 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 			sizes = append(sizes, min(size, len(r.train)))
 		}
 	}
-	scoring := r.rehearse(func(n *nn.Network) *nn.Batch {
-		b := r.graph.Whole().Batch(n, append(r.valid[:len(r.valid):len(r.valid)], r.test...), false)
+	scoring := r.rehearse(8, func(n *nn.Network) *nn.Batch {
+		b := r.graph.Whole().Batch(n, slices.Concat(r.valid, r.test), false)
 		nodes.Outputs(n, b)
 		return b
 	})
-	heap, onCard := r.heapBytes(), device.Traits().Bytes
+	heap, traits := r.heapBytes(), device.Traits()
+	r.onCard = traits.Bytes > 0
 	var needed int
 	for _, settings.Batch = range sizes {
-		step := r.rehearseStep(device.Traits().Builders)
-		host := heap + step.host + 2*scoring.host // the validation's batch, and the test's
-		onDevice := max(step.arena, scoring.arena) + step.inputs + scoring.inputs
-		onDevice += onDevice/16 + 4*r.network.ScratchFloats()
+		step := r.rehearseStep(traits.Builders)
+		arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
+		host, onDevice := heap+plans*9/8, arena+step.inputs+4*r.network.ScratchFloats()
 		needed = max(program+host+onDevice, peakResidentBytes())
-		switch {
-		case onCard > 0 && onDevice+step.host+scoring.host <= onCard*3/4, onCard == 0 && r.opts.Memory == 0 && needed <= hostBytes()*3/4:
-			return nil
-		case needed <= r.opts.Memory:
-			debug.SetMemoryLimit(min(int64(host), debug.SetMemoryLimit(-1)))
-			return nil
+		fits := needed <= cmp.Or(r.opts.Memory, hostBytes()*3/4)
+		if r.onCard {
+			fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
 		}
+		if !fits {
+			continue
+		}
+		if device.Arena().Reserve(arena); r.opts.Memory > 0 {
+			debug.SetMemoryLimit(min(int64(host), debug.SetMemoryLimit(-1)))
+		}
+		return nil
 	}
 	if r.opts.Memory > 0 {
 		return TooLittleMemory{r.opts.Memory, needed + needed/20}
@@ -54,22 +57,20 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 }
 
 // footprint is the bytes that a pass takes.
-type footprint struct{ arena, inputs, host int }
+type footprint struct{ arena, inputs, plan int }
 
-func (r *nodeCourse) rehearse(pass func(*nn.Network) *nn.Batch) footprint {
+// rehearse counts so many bytes for each entry of a plan.
+func (r *nodeCourse) rehearse(entryBytes int, pass func(*nn.Network) *nn.Batch) footprint {
 	device, _ := counting.Device{}.Open(0, r.model.Training.Settings.Precision) // it cannot fail
 	b := pass(nn.New(device, r.model.Network, r.model.Weights))
-	entryBytes := 20 // in the plan and in its transpose, with room to grow
-	if r.model.Network.Model == "gat" {
-		entryBytes *= 5
-	}
 	f := footprint{arena: device.PeakBytes(), inputs: 4 * len(b.Plan.NodeKinds) * backend.Pad(r.graph.Data.Width)}
-	for i, level := range b.Plan.Levels {
-		if i == 0 || level != b.Plan.Levels[i-1] {
-			f.host += entryBytes * len(level.In.Index) / min(i+1, 2) // later levels share the first's plan
+	f.plan = 32*len(b.Plan.NodeKinds) + 8*len(b.Plan.Levels[0].In.Index) + 12*len(b.Graphs)*r.model.Network.Outputs
+	for _, level := range slices.Compact(slices.Clone(b.Plan.Levels)) {
+		// The levels share one matrix. Each has its own transpose, and in attention three more matrices.
+		if f.plan += (entryBytes - 8) * len(level.In.Index); r.model.Network.Model == "gat" {
+			f.plan += 6 * entryBytes * len(level.In.Index)
 		}
 	}
-	f.host += f.inputs
 	return f
 }
 
@@ -82,14 +83,14 @@ func (r *nodeCourse) rehearseStep(builders int) footprint {
 		}
 		fanout = settings.Fanout
 	}
-	f := r.rehearse(func(n *nn.Network) *nn.Batch {
+	f := r.rehearse(16, func(n *nn.Network) *nn.Batch {
 		b := n.NewBatch()
 		r.seen.Builder(n, fanout, true)(b, order)
 		nn.NewLearner(n, r.model.Task.Loss(), 0).Step(b, r.truth.AppendLabels(nil, order.Graphs))
 		return b
 	})
 	if fanout != nil { // other samples reach more nodes, and several are built at once
-		return footprint{arena: f.arena * 3 / 2, host: f.host * 3 / 2 * (2*builders + 1)}
+		return footprint{arena: f.arena * 3 / 2, plan: (f.plan + f.inputs) * 3 / 2 * (builders + 1 + builders/4)}
 	}
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"runtime/debug"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
@@ -21,11 +22,11 @@ func RunNodes(ctx context.Context, data *dataset.Nodes, s model.Settings, opts O
 	if err != nil {
 		return nil, err
 	}
-	p := &problem{path: data.Path, model: g.Model, truth: g.Truth, notes: data.Notes}
+	p := &problem{path: g.Data.Path, model: g.Model, truth: g.Truth, notes: g.Data.Notes}
 	p.train, p.valid, p.test = g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), g.Labelled(g.Split.Test)
 	p.leftOut = len(g.Split.Train) + len(g.Split.Valid) + len(g.Split.Test) - len(p.train) - len(p.valid) - len(p.test)
 	if len(p.train) < 2 || p.truth.OneClass(p.train) {
-		return nil, fmt.Errorf("%s: its %d labelled training nodes do not hold two classes, so there is nothing to learn", data.Path, len(p.train))
+		return nil, fmt.Errorf("%s: its %d labelled training nodes do not hold two classes, so there is nothing to learn", p.path, len(p.train))
 	}
 	return p.solve(ctx, opts, func(r *run) course { return &nodeCourse{run: r, graph: g, seen: g.ForTraining()} })
 }
@@ -36,6 +37,7 @@ type nodeCourse struct {
 	graph      *nodes.Graph
 	seen       *nodes.Part // by training
 	validation *nn.Batch
+	onCard     bool
 }
 
 func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
@@ -47,6 +49,8 @@ func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
 	return func(yield func(*nn.Batch) bool) {
 		b := r.seen.Batch(r.network, r.train, true)
 		r.network.Pin(b)
+		defer b.Unpin()
+		debug.FreeOSMemory() // the host's copy, before the passes take their memory
 		for number := first; ; number++ {
 			if b.Masks = rand.NewPCG(settings.Seed, uint64(number)).Uint64(); !yield(b) {
 				return
@@ -58,14 +62,19 @@ func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
 func (r *nodeCourse) answerValid(context.Context) (model.Answers, float64, error) {
 	if r.validation == nil {
 		r.validation = r.graph.ForValidation().Batch(r.network, r.valid, false)
-		r.network.Pin(r.validation)
+		if r.onCard { // the CPU's arena has room to spare for its features
+			r.network.Pin(r.validation)
+		}
+		debug.FreeOSMemory()
 	}
 	outputs := nodes.Outputs(r.network, r.validation)
 	return r.model.Task.Decode(r.valid, outputs), r.network.MeanLoss(r.model.Task.Loss(), outputs, nn.Labels{Values: r.truth.AppendLabels(nil, r.valid)}), nil
 }
 
 func (r *nodeCourse) answerTest(context.Context) (model.Answers, error) {
+	r.validation.Unpin()
 	r.validation, r.seen = nil, nil
+	debug.FreeOSMemory()
 	return r.graph.Whole().Answer(r.network, r.test), nil
 }
 

@@ -87,6 +87,14 @@ func (a *Arena) Reset() {
 	}
 }
 
+// Reserve gives an arena that is still empty one segment of so many bytes. Its first pass then
+// lays matrices out as the later ones will, and takes no more memory than they.
+func (a *Arena) Reserve(bytes int) {
+	if len(a.segments) == 0 {
+		a.grow(bytes / 4)
+	}
+}
+
 // LiveBytes returns the memory that is handed out now.
 func (a *Arena) LiveBytes() int { return 4 * a.live }
 

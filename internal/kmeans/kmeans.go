@@ -89,19 +89,19 @@ func Fit(ctx context.Context, space *dense.Space, x dense.Matrix, weights []floa
 	defer s.close()
 	s.Count = 1
 	s.update()
-	// Small problems are cheap to settle.
-	const mostSteps, mostRounds, cheap = 30, 200, 1 << 33
-	settled := 4e-3
+	const mostRounds, cheap = 200, 1 << 30
+	// Small problems can afford to settle further, and between splits too.
+	settled, between := 7e-4, 0
 	if x.Rows*x.Cols*k < cheap {
-		settled = 2e-4
+		settled, between = 2e-4, 2
 	}
 	cost := s.step()
-	for round, steps := 0, 0; round < mostRounds && steps < mostSteps && ctx.Err() == nil; round++ {
-		parted, before := s.split(min(k-s.Count, (s.Count+1)/2)), cost
-		if cost = s.step(); parted > 0 {
-			continue
+	for round := 0; round < mostRounds && ctx.Err() == nil; round++ {
+		parted, before := s.split(min(k-s.Count, (s.Count+1)/2), 0.5), cost
+		for range between * min(parted, 1) {
+			s.step()
 		}
-		if steps++; before-cost <= settled*cost {
+		if cost = s.step(); parted == 0 && before-cost <= settled*cost {
 			break
 		}
 	}

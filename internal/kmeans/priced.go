@@ -48,7 +48,7 @@ func (c Coder) Fit(rows []float32, seed uint64) Clusters {
 		if failures++; cost < least || round == 0 {
 			best, least, failures = Clusters{Count: s.Count, Of: slices.Clone(s.Of), Centres: slices.Clone(s.Centres)}, cost, 0
 		}
-		if full || s.split(min(c.Most-s.Count, s.Count)) == 0 {
+		if full || s.split(min(c.Most-s.Count, s.Count), 0) == 0 {
 			break
 		}
 	}

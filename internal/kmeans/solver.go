@@ -108,7 +108,8 @@ func (s *solver) update() {
 }
 
 // split parts up to so many of the costliest clusters, each along the way to a member that is drawn by its cost.
-func (s *solver) split(most int) (parted int) {
+// It passes over those that cost less than a share of the mean.
+func (s *solver) split(most int, share float64) (parted int) {
 	costs, drawn := make([]float64, s.Count), make([]int32, s.Count)
 	for i, j := range s.Of {
 		const rounding = 1e-5 // of a distance, as a share of the row's norm
@@ -119,8 +120,11 @@ func (s *solver) split(most int) (parted int) {
 			}
 		}
 	}
-	sizes := s.Sizes()
-	chosen := slices.DeleteFunc(graph.Numbers(s.Count), func(j int32) bool { return costs[j] == 0 || sizes[j] < 2 })
+	sizes, least := s.Sizes(), 0.0
+	for _, cost := range costs {
+		least += share * cost / float64(s.Count)
+	}
+	chosen := slices.DeleteFunc(graph.Numbers(s.Count), func(j int32) bool { return costs[j] <= least || sizes[j] < 2 })
 	slices.SortStableFunc(chosen, func(a, b int32) int { return cmp.Compare(costs[b], costs[a]) })
 	if chosen = chosen[:min(most, len(chosen))]; len(chosen) == 0 {
 		return 0

@@ -123,11 +123,19 @@ type Messages struct {
 	Edge    *Value // optional
 	Slope   float32
 	Weights *Value // optional; from Softmax
+	// Once, where there is only In, says that nothing else reads x, which is not yet stored; see Release.
+	Once bool
 }
 
 // Aggregate returns, for each row of m.In, the sum of its messages from x.
 func (t *Tape) Aggregate(x *Value, m Messages) *Value {
-	if _, _, ok := backend.Gatherable(x.rows); !ok {
+	if m.Once && t.training {
+		// The sum and its normalisation's map get the earlier place, so that x's leaves no hole when it is released.
+		_, cols := x.rows.Shape()
+		place := t.arena.Like(backend.Matrix{Rows: m.In.Rows() + 4*backend.AffineRows, Cols: cols, Half: t.half})
+		t.store(x)
+		t.arena.Free(place)
+	} else if _, _, ok := backend.Gatherable(x.rows); !ok {
 		t.store(x)
 	}
 	if m.Eps == nil {
@@ -144,6 +152,9 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 		grad := t.storedGrad(out)
 		if m.Weights != nil {
 			t.device.WeightsBack(gather, grad, t.sinkFor(m.Weights))
+		}
+		if m.Once {
+			t.Release(x)
 		}
 		edge, sink := t.sinkFor(m.Edge).Grad, t.sinkFor(x)
 		if x.constant { // the device always writes a gradient

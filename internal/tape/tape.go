@@ -87,8 +87,13 @@ type Value struct {
 
 // Constant uploads rows that need no gradient, and that must stay unchanged until the pass ends.
 func (t *Tape) Constant(rows, cols int, cells []float32) *Value {
+	return t.Filled(rows, cols, func(m backend.Matrix) { t.device.Upload(m, cells) })
+}
+
+// Filled is Constant for a caller that uploads the rows itself.
+func (t *Tape) Filled(rows, cols int, fill func(backend.Matrix)) *Value {
 	m := t.full(rows, cols)
-	t.device.Upload(m, cells)
+	fill(m)
 	return &Value{rows: m, held: []backend.Matrix{m}, constant: true}
 }
 
@@ -107,8 +112,8 @@ func (t *Tape) Download(dst []float32, v *Value) {
 // CopyTo copies v to dst, in inference.
 func (t *Tape) CopyTo(dst backend.Matrix, v *Value) { t.device.Store(dst, t.store(v)) }
 
-// Release frees the stored rows of a value whose one reader is a plain Aggregate, once
-// that has been stored in turn: its backward pass reads only their shape. It is not for use under a Limit.
+// Release frees the stored rows of a value that was aggregated Once, as soon as
+// the result has been stored: the backward pass reads only their shape. It is not for use under a Limit.
 func (t *Tape) Release(v *Value) {
 	if t.training {
 		t.release(v, v.rows.(backend.Matrix))

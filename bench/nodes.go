@@ -1,0 +1,181 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/graphfold/graphfold/compress"
+	"github.com/graphfold/graphfold/cuda"
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/internal/kmeans"
+	"github.com/graphfold/graphfold/internal/tensorfile"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+//go:embed sklearn_kmeans.py
+var sklearnKMeans string
+
+type nodesCommand struct {
+	Data string `arg:"" type:"existingdir" help:"One large graph in OGB's layout."`
+	Peer string `arg:"" optional:"" type:"existingfile" help:"The script that times PyTorch Geometric, pyg_nodes.py. Without it, only graphfold is timed."`
+	programs
+	Device string `default:"cpu" help:"graphfold's; the peers run on the CPU."`
+	Epochs int    `default:"20"`
+}
+
+// nodeTimes is what pyg_nodes.py prints, and scikit-learn's figures.
+type nodeTimes struct {
+	Epoch      float64 `json:"train_epoch_seconds"`
+	WholeGraph float64 `json:"whole_graph_seconds"`
+	OneNode    float64 `json:"one_node_median_seconds"`
+	PeakMB     float64 `json:"peak_rss_mb"`
+	KMeans     float64 `json:"seconds"`
+	Objective  float64 `json:"objective"`
+}
+
+func (c *nodesCommand) Run() error {
+	dir, err := c.prepare()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path, rows := filepath.Join(dir, "model"), filepath.Join(dir, "rows")
+	trained, err := measure([]string{c.Program, "train", c.Data, "--model", "gcn", "--epochs", strconv.Itoa(c.Epochs), "--device", c.Device, "--json", "-o", path})
+	if err != nil {
+		return err
+	}
+	predicted, err := measure([]string{c.Program, "predict", path, c.Data, "--device", c.Device, "--json", "-o", filepath.Join(dir, "scores.csv")})
+	if err != nil {
+		return err
+	}
+	m, err := model.Load(path)
+	if err != nil {
+		return err
+	}
+	data, err := dataset.ReadNodes(c.Data, nodes.ReadOptions(m, ""))
+	if err != nil {
+		return err
+	}
+	ours, peer := nodeTimes{Epoch: float64(len(data.Split.Train)) / trained.NodesPerSecond, PeakMB: max(trained.peakMB, predicted.peakMB)}, nodeTimes{}
+	clusters, err := c.timeInProcess(&ours, m, data, rows)
+	if err != nil {
+		return err
+	}
+	for _, command := range [][]string{{c.Python, c.Peer, c.Data}, {c.Python, "-c", sklearnKMeans, rows, strconv.Itoa(clusters)}} {
+		if c.Peer == "" {
+			break
+		}
+		text, _, err := output(command...)
+		if err = cmp.Or(err, json.Unmarshal(text, &peer)); err != nil {
+			return err
+		}
+	}
+	table := newTable()
+	table.line("GCN 3 x 256 on %s\tgraphfold\tpeer\tratio", filepath.Base(c.Data))
+	row := func(label string, ours, peer float64) {
+		table.line("%s\t%.4g\t%.4g\t%.3f", label, ours, peer, peer/ours)
+	}
+	row("training epoch, s", ours.Epoch, peer.Epoch)
+	row("whole graph, s", ours.WholeGraph, peer.WholeGraph)
+	row("the same from files to a CSV file, s", predicted.seconds, peer.WholeGraph)
+	row("peak RSS, MB", ours.PeakMB, peer.PeakMB)
+	row("one new node, ms", 1e3*ours.OneNode, 1e3*peer.OneNode)
+	row("k-means into "+strconv.Itoa(clusters)+", s", ours.KMeans, peer.KMeans)
+	row("its objective", ours.Objective, peer.Objective)
+	return table.Flush()
+}
+
+func seconds(job func()) float64 {
+	start := time.Now()
+	job()
+	return time.Since(start).Seconds()
+}
+
+// timeInProcess times what the peer does with its data in memory, and leaves k-means's rows at a path.
+func (c *nodesCommand) timeInProcess(t *nodeTimes, m *model.Model, data *dataset.Nodes, rowsPath string) (clusters int, err error) {
+	device, err := cuda.Named(c.Device)
+	if err != nil {
+		return 0, err
+	}
+	opts := model.RunOptions{Device: device}
+	g, err := nodes.Bind(m, data)
+	if err != nil {
+		return 0, err
+	}
+	g.Split = data.Split
+	err = nodes.WithNetwork(m, opts, func(device backend.Backend, n *nn.Network) error {
+		whole := g.Whole().Batch(n, graph.Numbers(data.Count), false)
+		n.Pin(whole)
+		t.WholeGraph = math.Inf(1)
+		for range 3 {
+			t.WholeGraph = min(t.WholeGraph, seconds(func() { nodes.Outputs(n, whole) }))
+		}
+		part, space := g.ForTraining(), dense.NewSpace(device)
+		known := part.Batch(n, part.Nodes, false)
+		x, weights := space.Compute(dense.Join(n.LayerInputs(known))), known.Plan.Levels[0].In.ColumnSums()
+		clusters = len(part.Nodes) / 100
+		var found kmeans.Clusters
+		t.KMeans = seconds(func() { found = kmeans.Fit(context.Background(), space, x, weights, clusters, 0) })
+		cells := space.Read(x)
+		for i, j := range found.Of {
+			for d, centre := range found.Centres[int(j)*x.Cols:][:x.Cols] {
+				t.Objective += float64(weights[i] * (cells[i*x.Cols+d] - centre) * (cells[i*x.Cols+d] - centre))
+			}
+		}
+		return tensorfile.Write(rowsPath, tensorfile.File{Tensors: map[string]tensorfile.Tensor{
+			"rows": {Shape: []int{x.Rows, x.Cols}, Data: cells}, "weights": {Shape: []int{x.Rows}, Data: weights},
+		}})
+	})
+	if err != nil {
+		return 0, err
+	}
+	t.OneNode, err = timeOneNode(g, opts)
+	return clusters, err
+}
+
+// timeOneNode returns the median time of a test node's answer from the default bundle, ids to outputs.
+// The node has all its edges in the whole graph, as the peer's has.
+func timeOneNode(g *nodes.Graph, opts model.RunOptions) (float64, error) {
+	ctx, data := context.Background(), g.Data
+	c, err := compress.New(g.Model, data, "", opts)
+	if err != nil {
+		return 0, err
+	}
+	defer c.Close()
+	bundle, err := c.Compress(ctx, compress.Options{})
+	if err != nil {
+		return 0, err
+	}
+	server, err := bundle.Open(opts)
+	if err != nil {
+		return 0, err
+	}
+	defer server.Close()
+	var times []float64
+	for run := range slices.Chunk(g.Split.Test, len(g.Split.Test)/2000+1) {
+		one := &dataset.Nodes{Count: 1, IDs: []string{"new"}, Width: data.Width, Features: data.Features[int(run[0])*data.Width:][:data.Width]}
+		neighbours, _ := g.Edges.Into(run[0])
+		for i, u := range neighbours {
+			one.Outside, one.Edges.From, one.Edges.To = append(one.Outside, g.ID(u)), append(one.Edges.From, 0), append(one.Edges.To, int32(1+i))
+		}
+		if times = append(times, seconds(func() { _, _, err = server.Outputs(ctx, one, compress.Asking{}) })); err != nil {
+			return 0, err
+		}
+	}
+	return middle(times), nil
+}
