@@ -90,6 +90,7 @@ func TestErrorsSayWhatAndWhere(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                        "the SMILES is empty",
 		" \t":                     "the SMILES is empty",
+		"苯":                       `unexpected '\u82ef' at character 1`,
 		"C1CC":                    "ring 1, opened at character 2, is never closed",
 		"CC(C":                    "a branch of atom 2 (C) is never closed",
 		"CC?C":                    `unexpected '?' at character 3`,

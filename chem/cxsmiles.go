@@ -145,6 +145,9 @@ func (c *cursor) upTo(closing byte) (text []byte, ok bool) {
 
 func (r *smilesReader) readCoordinates(d *drawing) bool {
 	text, ok := r.upTo(')')
+	if len(d.points) > 0 {
+		return ok // the first conformer counts
+	}
 	d.points = zeroed(d.points, len(r.m.atoms))
 	for i := range d.points {
 		var point, field []byte
@@ -159,7 +162,7 @@ func (r *smilesReader) readCoordinates(d *drawing) bool {
 
 func (r *smilesReader) readLabels() bool {
 	text, ok := r.upTo('$')
-	for i := range r.m.atoms {
+	for i := 0; i < len(r.m.atoms) && len(text) > 0; i++ {
 		var label []byte
 		label, text, _ = bytes.Cut(text, []byte(";"))
 		if slices.ContainsFunc(queryLabels, func(query string) bool { return query == string(label) }) {

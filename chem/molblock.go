@@ -227,12 +227,10 @@ func (r *molReader) noteGroupMember(group int, atom int32) {
 
 func (r *molReader) applyStatedHydrogens() {
 	m := r.m
-	for _, group := range r.groups {
-		for _, member := range r.members {
-			if member.group != group.index {
-				continue
-			}
-			if _, aromatic := m.bondedHalves(member.atom); aromatic {
+	for _, member := range r.members {
+		_, aromatic := m.bondedHalves(member.atom)
+		for _, group := range r.groups {
+			if aromatic && member.group == group.index {
 				m.atoms[member.atom].explicitH = uint8(group.hydrogens)
 			}
 		}

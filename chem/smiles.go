@@ -53,6 +53,9 @@ func (r *smilesReader) read(m *Molecule, d *drawing, text []byte) error {
 
 	start, end, tail := splitSMILES(text)
 	if start == end {
+		if rest := bytes.TrimSpace(text); len(rest) > 0 {
+			return (&cursor{text: rest}).unexpected()
+		}
 		return errEmptySMILES
 	}
 	r.cursor = cursor{text[:end], start}
