@@ -23,8 +23,8 @@ var chemPeer string
 type chemCommand struct {
 	Files []string `arg:"" type:"existingfile" help:"Lists of SMILES, or CSV files with a smiles column; gzipped or not."`
 	python
-	Molecules int `default:"5000" help:"So many are taken from each file, evenly spread."`
-	Rounds    int `default:"3" help:"The two sides take turns so many times, and the fastest turn of each counts."`
+	Molecules int `default:"3000" help:"So many are taken from each file, evenly spread."`
+	Rounds    int `default:"2" help:"The two sides take turns so many times, and the fastest turn of each counts."`
 }
 
 func (c *chemCommand) Run() error {
@@ -71,7 +71,8 @@ func (c *chemCommand) peerRate(smiles [][]byte) (float64, error) {
 func featurisingRate(smiles [][]byte, features *chem.Featuriser, withKeys bool) float64 {
 	var parser chem.Parser
 	var graph chem.Graph
-	return float64(len(smiles)) / median(3, func() {
+	const passes = 21 // a turn then lasts about as long as the peer's
+	return float64(len(smiles)) / median(passes, func() {
 		for _, text := range smiles {
 			molecule, err := parser.SMILES(text)
 			if err != nil {

@@ -91,7 +91,7 @@ func (m *Molecule) ringElectrons(a int32) int8 {
 		return breaksAromaticity
 	}
 	inside, outside, robbed := 0, 0, false
-	if at.piBonds > 0 {
+	if at.piBonds() > 0 {
 		for _, l := range m.around(a) {
 			if b := &m.bonds[l.bond]; b.multiple() && b.inRing() {
 				inside++

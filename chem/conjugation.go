@@ -16,24 +16,8 @@ const (
 // countPiElectrons notes how many electrons each atom could give to a π system; -1 if it cannot join one.
 func (m *Molecule) countPiElectrons() {
 	for i := range m.atoms {
-		m.atoms[i].sigmaBonds, m.atoms[i].piBonds = m.atoms[i].degree, 0
-	}
-	for i := range m.bonds {
-		b := &m.bonds[i]
-		if b.order == singleBond {
-			continue
-		}
-		for _, a := range [2]int32{b.from, b.to} {
-			if halves := b.halfOrderAt(a); halves == 0 {
-				m.atoms[a].sigmaBonds--
-			} else {
-				m.atoms[a].piBonds += uint8(halves-1) / 2
-			}
-		}
-	}
-	for i := range m.atoms {
 		a := &m.atoms[i]
-		kind, neighbours := a.kind(), int(a.sigmaBonds)+a.hydrogens()
+		kind, neighbours := a.kind(), a.sigmaBonds()+a.hydrogens()
 		usual := kind.usualValence()
 		if a.piElectrons = -1; usual <= 1 || neighbours > 3 {
 			continue
@@ -61,39 +45,44 @@ func (a *atom) canConjugate() bool {
 	return a.element <= neon || kind.outer != 5 && (kind.outer != 6 || a.totalDegree() < 2)
 }
 
+// conjugator is an atom's part in conjugation. Each field counts, so that the passes need few branches.
+type conjugator struct {
+	able, uncrowded     uint8 // 1 if it can conjugate, and if it also has at most three neighbours
+	multiples, partners uint8 // its multiple bonds to able atoms, and its bonds to uncrowded ones
+}
+
 // findConjugation marks each multiple bond together with the bonds beside it that can share its electrons.
 func (m *Molecule) findConjugation() {
-	able := resized(m.work.keep, len(m.atoms))
-	m.work.keep = able
+	parts := resized(m.work.conjugators, len(m.atoms))
+	m.work.conjugators = parts
 	for i := range m.atoms {
-		able[i] = m.atoms[i].canConjugate()
+		a := &m.atoms[i]
+		able := uint8(oneIf(a.canConjugate()))
+		parts[i] = conjugator{able: able, uncrowded: able & uint8(oneIf(a.totalDegree() <= 3))}
 	}
 	for i := range m.bonds {
 		b := &m.bonds[i]
-		b.conjugated = b.conjugated || b.aromatic
-		if !b.aromatic && halfOrders[b.order] < 3 || !able[b.from] || !able[b.to] {
-			continue
-		}
-		for _, a := range [2]int32{b.from, b.to} {
-			if m.atoms[a].totalDegree() > 3 {
-				continue
-			}
-			for _, l := range m.around(a) {
-				if l.bond != int32(i) && able[l.atom] && m.atoms[l.atom].totalDegree() <= 3 {
-					b.conjugated, m.bonds[l.bond].conjugated = true, true
-				}
-			}
+		from, to, multiple := &parts[b.from], &parts[b.to], b.hasPiElectrons()
+		from.multiples, from.partners = from.multiples+multiple&to.able, from.partners+to.uncrowded
+		to.multiples, to.partners = to.multiples+multiple&from.able, to.partners+from.uncrowded
+	}
+	for i := range m.bonds {
+		b := &m.bonds[i]
+		from, to, multiple := parts[b.from], parts[b.to], b.hasPiElectrons()
+		if b.conjugated = b.aromatic || from.conjugates(to, multiple)|to.conjugates(from, multiple) != 0; b.conjugated {
+			m.atoms[b.from].conjugated, m.atoms[b.to].conjugated = true, true
 		}
 	}
 }
 
-func (m *Molecule) hasConjugatedBond(a int32) bool {
-	for _, l := range m.around(a) {
-		if m.bonds[l.bond].conjugated {
-			return true
-		}
-	}
-	return false
+func (b *bond) hasPiElectrons() uint8 {
+	return uint8(oneIf(b.aromatic) | oneIf(sumsByOrder[b.order] > oneSigma))
+}
+
+// conjugates is not 0 if c's bond to other is multiple and c has another partner, or leads to a partner and c has another multiple bond.
+func (c conjugator) conjugates(other conjugator, multiple uint8) uint8 {
+	multiple &= other.able
+	return c.uncrowded * (multiple*(c.partners-other.uncrowded) | other.uncrowded*(c.multiples-multiple))
 }
 
 func (m *Molecule) assignHybridisation() {
@@ -102,7 +91,7 @@ func (m *Molecule) assignHybridisation() {
 		switch orbitals := m.orbitals(a); {
 		case at.element == wildcard || orbitals < 0 || orbitals > 6:
 			at.hybridisation = otherHybridisation
-		case orbitals == 4 && at.totalDegree() <= 3 && m.hasConjugatedBond(a):
+		case orbitals == 4 && at.totalDegree() <= 3 && at.conjugated:
 			at.hybridisation = sp2
 		default:
 			at.hybridisation = hybridisation(max(1, orbitals))
@@ -124,7 +113,7 @@ func (m *Molecule) orbitals(a int32) int {
 	if at.element >= actinium {
 		return bonds
 	}
-	if at.sigmaBonds != at.degree {
+	if at.sigmaBonds() != int(at.degree) {
 		bonds = m.heldBonds(a) + at.hydrogens()
 	}
 	if at.element <= hydrogen {

@@ -26,6 +26,7 @@ func (r *smilesReader) readExtension(d *drawing) error {
 			return fmt.Errorf("the CXSMILES field at character %d is malformed", start+1)
 		}
 	}
+	r.m.sumBonds()
 	d.markWavyBonds()
 	d.findWindings()
 	return nil

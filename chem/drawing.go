@@ -110,7 +110,7 @@ func (d *drawing) windInSpace(a int32, links []link) {
 		}
 	}
 	// An error here is met again, and reported, when the molecule is sanitised.
-	_ = d.m.assignValence(a)
+	_ = at.assignValence()
 	if places := len(links) + at.hydrogens(); places > 4 || places < 4 && at.element != sulfur && at.element != selenium {
 		return
 	}

@@ -1,23 +1,20 @@
 package chem
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // kekulise replaces what was written as aromatic by single and double bonds.
 func (m *Molecule) kekulise() error {
 	written := false
-	for i := range m.bonds {
-		if b := &m.bonds[i]; b.order == aromaticBond {
-			written = true
-			for _, a := range [2]*atom{&m.atoms[b.from], &m.atoms[b.to]} {
-				a.aromatic = a.aromatic || a.inRing()
-			}
-		}
-	}
 	for i := range m.atoms {
-		if a := &m.atoms[i]; a.aromatic && !a.inRing() {
+		a := &m.atoms[i]
+		if a.aromatic && !a.inRing() {
 			return fmt.Errorf("%v is written as aromatic but is in no ring", a)
 		}
-		written = written || m.atoms[i].aromatic
+		a.aromatic = a.inRing() && a.writtenAromatic()
+		written = written || a.aromatic
 	}
 	if !written {
 		return nil
@@ -26,31 +23,23 @@ func (m *Molecule) kekulise() error {
 		return err
 	}
 
-	g := &m.work.matching
+	mate := m.work.matching.mate
 	for i := range m.bonds {
 		b := &m.bonds[i]
-		from, to := &m.atoms[b.from], &m.atoms[b.to]
-		if g.mate[b.from] == b.to {
-			b.order = doubleBond
-		} else if b.order == aromaticBond && (from.inRing() || to.inRing()) {
+		if b.order == aromaticBond && (m.atoms[b.from].inRing() || m.atoms[b.to].inRing()) {
 			b.order = singleBond
-		} else {
-			continue
 		}
-		from.aromatic, to.aromatic = true, true // their valences are to be counted again
+		b.order += bondOrder(oneIf(mate[b.from] == b.to))
 	}
-	for a := range m.atomCount() {
-		if at := &m.atoms[a]; at.aromatic {
-			at.aromatic = false
-			if at.explicitH == 1 && at.charge == 0 && at.element == nitrogen && at.valence == 3 {
-				at.explicitH, at.fixedH = 0, false // RDKit lets [nH] lose a hydrogen that does not fit
-			}
-			if err := m.assignValence(a); err != nil {
-				return err
-			}
+	m.sumBonds()
+	for i := range m.atoms {
+		a := &m.atoms[i]
+		if a.explicitH == 1 && a.aromatic && a.charge == 0 && a.element == nitrogen && a.valence == 3 {
+			a.explicitH, a.fixedH = 0, false // RDKit lets [nH] lose a hydrogen that does not fit
 		}
+		a.aromatic = false
 	}
-	return nil
+	return m.assignValences()
 }
 
 // placeDoubleBonds pairs the aromatic atoms that lack a bond. Wildcards among them may stay single.
@@ -61,7 +50,7 @@ func (m *Molecule) placeDoubleBonds() error {
 		if at := &m.atoms[a]; at.element == wildcard {
 			g.active[a] = at.inRing() && m.joinWildcard(a)
 		} else {
-			g.active[a] = at.aromatic && m.lacksDoubleBond(a)
+			g.active[a] = at.aromatic && at.lacksDoubleBond()
 		}
 	}
 	for i := range m.bonds {
@@ -85,7 +74,7 @@ func (m *Molecule) joinWildcard(a int32) bool {
 		if b, other := &m.bonds[l.bond], &m.atoms[l.atom]; b.inRing() {
 			aromatic += oneIf(other.aromatic)
 			aliphatic += oneIf(!other.aromatic && other.element != wildcard)
-			m.work.matching.usable[l.bond] = true
+			m.work.matching.usable[l.bond] = b.order == singleBond || b.order == aromaticBond
 		}
 	}
 	return aromatic > 0 && aliphatic < m.ringBondCount(a)-1
@@ -107,27 +96,18 @@ func (m *Molecule) takeFromWildcard(a int32) bool {
 }
 
 // lacksDoubleBond reports whether an atom has room for one, once its aromatic bonds are single.
-func (m *Molecule) lacksDoubleBond(a int32) bool {
-	at := &m.atoms[a]
-	used, weightless := at.hydrogens(), 0
-	for _, l := range m.around(a) {
-		order := m.bonds[l.bond].halfOrderAt(a) / 2
-		used += order
-		weightless += oneIf(order == 0)
-	}
-
-	kind, gain := at.kind(), int(at.charge)
-	if kind.outer < 4 || at.element == carbon && gain > 0 {
+func (a *atom) lacksDoubleBond() bool {
+	used, weightless := a.hydrogens()+a.sigmaBonds()+a.piBonds(), int(a.degree)-a.sigmaBonds()
+	kind, gain := a.kind(), int(a.charge)
+	if kind.outer < 4 || a.element == carbon && gain > 0 {
 		gain = -gain
 	}
 	room := kind.usualValence() + gain
-	for _, higher := range kind.valences[1:] {
-		if at.totalValence() > room && higher != anyValence {
-			room = higher + gain
-		}
+	for i := 1; a.totalValence() > room && i < len(kind.valences) && kind.valences[i] != anyValence; i++ {
+		room = kind.valences[i] + gain
 	}
-	radicals := int(at.radicals)
-	if int(at.degree)+int(at.implicitH)+radicals >= room+weightless {
+	radicals := int(a.radicals)
+	if int(a.degree)+int(a.implicitH)+radicals >= room+weightless {
 		return false
 	}
 	return room >= used+1+radicals
@@ -138,8 +118,9 @@ func (m *Molecule) lacksDoubleBond(a int32) bool {
 func (m *Molecule) findShiftingBonds() {
 	loose := false
 	for i := range m.bonds {
-		b := &m.bonds[i]
-		loose = loose || b.inRing() && !b.aromatic && b.order <= doubleBond && m.atoms[b.from].isUnsaturated() && m.atoms[b.to].isUnsaturated()
+		if b := &m.bonds[i]; !b.aromatic && b.inRing() && m.atoms[b.from].isUnsaturated() && m.atoms[b.to].isUnsaturated() {
+			loose = true
+		}
 	}
 	if !loose {
 		return
@@ -155,14 +136,18 @@ func (m *Molecule) findShiftingBonds() {
 		}
 	}
 	for i := range m.bonds {
-		if b := &m.bonds[i]; g.usable[i] && !b.aromatic && g.active[b.from] && g.active[b.to] {
+		if b := &m.bonds[i]; !b.aromatic && g.usable[i] && g.hasChoice(b.from) && g.hasChoice(b.to) {
 			b.shifting = g.canToggle(int32(i))
 		}
 	}
 }
 
 // isUnsaturated reports exactly one bond order beyond single bonds.
-func (a *atom) isUnsaturated() bool { return a.piBonds == 1 }
+func (a *atom) isUnsaturated() bool { return a.piBonds() == 1 }
+
+func (g *matching) hasChoice(a int32) bool {
+	return g.active[a] && slices.ContainsFunc(g.m.around(a), func(l link) bool { return g.open(l) && l.atom != g.mate[a] })
+}
 
 // canToggle reports whether some perfect matching disagrees with the present one about a bond.
 func (g *matching) canToggle(index int32) bool {

@@ -228,17 +228,16 @@ func (r *molReader) noteGroupMember(group int, atom int32) {
 func (r *molReader) applyStatedHydrogens() {
 	m := r.m
 	for _, member := range r.members {
-		_, aromatic := m.bondedHalves(member.atom)
 		for _, group := range r.groups {
-			if aromatic && member.group == group.index {
-				m.atoms[member.atom].explicitH = uint8(group.hydrogens)
+			if a := &m.atoms[member.atom]; member.group == group.index && a.writtenAromatic() {
+				a.explicitH = uint8(group.hydrogens)
 			}
 		}
 	}
 	for a, valence := range r.valences {
 		if at := &m.atoms[a]; valence != notStated {
 			at.explicitH = 0
-			at.explicitH, at.fixedH = uint8(max(0, valence-m.drawnValence(int32(a)))), true
+			at.explicitH, at.fixedH = uint8(max(0, valence-at.drawnValence())), true
 		}
 	}
 }

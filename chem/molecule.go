@@ -21,6 +21,7 @@ func (m *Molecule) Atoms() int { return len(m.atoms) }
 func (m *Molecule) Bonds() int { return len(m.bonds) }
 
 type atom struct {
+	bondSums
 	firstLink int32
 	mapNumber int32  // 1 + the written number; 0 without one
 	ringSizes uint32 // a hash of the sizes of all its rings
@@ -39,8 +40,7 @@ type atom struct {
 
 	valence       int16  // bond orders and explicit hydrogens
 	smallestRing  uint16 // 0 outside rings
-	sigmaBonds    uint8  // bonds that add to its valence
-	piBonds       uint8
+	conjugated    bool   // it has a conjugated bond
 	piElectrons   int8
 	hybridisation hybridisation
 	shape         shape
@@ -100,9 +100,6 @@ const (
 	hydrogenBond
 )
 
-// halfOrders is twice the valence that a bond takes from its end atom.
-var halfOrders = [16]uint8{singleBond: 2, doubleBond: 4, tripleBond: 6, quadrupleBond: 8, aromaticBond: 3, dativeBond: 2}
-
 // geometry relates the first other neighbours of a double bond's two atoms. Negation swaps the sides.
 type geometry int8
 
@@ -126,14 +123,6 @@ type bond struct {
 }
 
 func (b *bond) inRing() bool { return b.smallestRing != 0 }
-
-// halfOrderAt is twice what the bond adds to the valence of its atom a.
-func (b *bond) halfOrderAt(a int32) int {
-	if b.order == dativeBond && b.from == a {
-		return 0
-	}
-	return int(halfOrders[b.order&15])
-}
 
 func (b *bond) multiple() bool { return b.order >= doubleBond && b.order <= quadrupleBond }
 
@@ -191,6 +180,7 @@ func (m *Molecule) layLinks() {
 		from.degree++
 		to.degree++
 	}
+	m.sumBonds()
 }
 
 // checkRepeats refuses any bond from first on that joins two atoms a second time.

@@ -4,20 +4,20 @@ package chem
 func (m *Molecule) separateCharges() {
 	for a := range m.atomCount() {
 		at := &m.atoms[a]
-		if at.charge != 0 {
+		if at.halfOrders() <= 2*at.kind().usualValence()-2*int(at.explicitH) || at.charge != 0 {
 			continue
 		}
 		switch at.element {
 		case nitrogen:
-			if m.drawnValence(a) == 5 && !m.polarise(a, doubleBond, oxygen) {
+			if at.drawnValence() == 5 && !m.polarise(a, doubleBond, oxygen) {
 				m.polarise(a, tripleBond, nitrogen)
 			}
 		case phosphorus:
-			if at.degree == 3 && m.drawnValence(a) == 5 && m.isYlide(a) {
+			if at.degree == 3 && at.drawnValence() == 5 && m.isYlide(a) {
 				m.polarise(a, doubleBond, oxygen)
 			}
 		case chlorine, bromine, iodine:
-			if valence := m.drawnValence(a); (valence == 3 || valence == 5 || valence == 7) && m.onlyOxygenAround(a) {
+			if valence := at.drawnValence(); (valence == 3 || valence == 5 || valence == 7) && m.onlyOxygenAround(a) {
 				for m.polarise(a, doubleBond, oxygen) {
 				}
 			}
@@ -32,6 +32,7 @@ func (m *Molecule) polarise(a int32, order bondOrder, element uint8) bool {
 			b.order--
 			other.charge--
 			m.atoms[a].charge++
+			m.sumBonds()
 			return true
 		}
 	}
@@ -82,6 +83,7 @@ func (m *Molecule) makeMetalBondsDative() {
 		if best.atom >= 0 {
 			b := &m.bonds[best.bond]
 			b.from, b.to, b.order = a, best.atom, dativeBond
+			m.sumBonds()
 		}
 	}
 }
@@ -95,7 +97,7 @@ func (m *Molecule) isOverfullLigand(a int32) bool {
 	if at.kind().metal {
 		return false
 	}
-	most, valence := elements[at.isoelectronic()].highestValence(), m.drawnValence(a)
+	most, valence := elements[at.isoelectronic()].highestValence(), at.drawnValence()
 	return most > 0 && (valence > most || valence == most && at.aromatic && at.totalDegree() == 4)
 }
 

@@ -23,6 +23,7 @@ type workspace struct {
 	ringStereo  ringStereo
 	colouring   colouring
 
+	conjugators     []conjugator
 	keep            []bool
 	renumbered      []int32
 	queue, counts   []int32

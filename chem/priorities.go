@@ -107,7 +107,7 @@ func (p *priorities) writeKey(a int32) {
 	m, start := p.m, len(p.keys)
 	for _, l := range m.around(a) {
 		order, other := m.bonds[l.bond].perceivedOrder(), &m.atoms[l.atom]
-		weight := uint32(halfOrders[order])
+		weight := uint32(sumsByOrder[order].halfOrders())
 		if order == doubleBond && other.element == phosphorus && (other.degree == 3 || other.degree == 4) {
 			weight = 1 // so that P=O does not outrank P–OR
 		}

@@ -20,7 +20,7 @@ func (m *Molecule) ScaffoldKey() (key Key, hasRing bool) {
 	scaffold.keepOnly(keep)
 	for a := range scaffold.atomCount() {
 		// RDKit does not check a scaffold either; an atom that fails just gets no more hydrogens.
-		_ = scaffold.assignValence(a)
+		_ = scaffold.atoms[a].assignValence()
 	}
 	// Losing side chains may make a stereocentre's branches alike.
 	m.work.budget = MaxWork

@@ -250,9 +250,8 @@ func (r *smilesReader) rewind(centre writtenCentre, chainBonds int32) {
 		}
 		return 2*digit.atomsBefore - 1, digit.position
 	}
-	swaps, closures, unsaturated := 0, 0, false
+	swaps, closures, unsaturated := 0, 0, a.piBonds()+a.aromaticBonds() > 0
 	for i, l := range links {
-		unsaturated = unsaturated || r.m.bonds[l.bond].halfOrderAt(centre.atom) > 2
 		closures += oneIf(l.bond >= chainBonds)
 		atoms, position := place(l)
 		for _, later := range links[i+1:] {

@@ -139,7 +139,7 @@ func (m *Molecule) canBeStereocentre(a int32) bool {
 		}
 		return true
 	case at.element == nitrogen:
-		return at.hybridisation == sp3 && !m.hasConjugatedBond(a) && m.cannotInvert(a)
+		return at.hybridisation == sp3 && !at.conjugated && m.cannotInvert(a)
 	}
 	return (at.element == sulfur || at.element == selenium) && (at.valence == 4 || at.valence == 3 && at.charge == 1)
 }

@@ -20,41 +20,28 @@ func (a *atom) valenceRule() (rule *element, used int) {
 	return &elements[like], 0
 }
 
-// bondedHalves returns twice the atom's bond orders and explicit hydrogens, and whether it is written as aromatic.
-func (m *Molecule) bondedHalves(a int32) (halves int, aromatic bool) {
-	at := &m.atoms[a]
-	halves, aromatic = 2*int(at.explicitH), at.aromatic
-	for _, l := range m.around(a) {
-		b := &m.bonds[l.bond]
-		halves += b.halfOrderAt(a)
-		aromatic = aromatic || b.order == aromaticBond
-	}
-	return halves, aromatic
-}
+func (a *atom) writtenAromatic() bool { return a.aromatic || a.aromaticBonds() > 0 }
 
-func (m *Molecule) drawnValence(a int32) int { return m.atoms[a].roundValence(m.bondedHalves(a)) }
-
-// roundValence lets an aromatic atom fall to an allowed valence, since 1.5 a bond overcounts pyrrole's nitrogen.
-func (a *atom) roundValence(halves int, aromatic bool) int {
-	if aromatic {
-		valences := elements[a.isoelectronic()].valences
-		if below := valences[0]; halves > 2*below && below != anyValence {
-			for _, valence := range valences[1:] {
-				if valence != anyValence && 2*valence <= halves {
-					below = valence
-				}
+// drawnValence counts bonds and explicit hydrogens. An aromatic atom may fall
+// to an allowed valence, since 1.5 a bond overcounts pyrrole's nitrogen.
+func (a *atom) drawnValence() int {
+	halves, valences := a.halfOrders()+2*int(a.explicitH), elements[a.isoelectronic()].valences
+	if below := valences[0]; halves > 2*below && below != anyValence && a.writtenAromatic() {
+		for _, valence := range valences[1:] {
+			if valence != anyValence && 2*valence <= halves {
+				below = valence
 			}
-			if halves-2*below <= 3 {
-				return below
-			}
+		}
+		if halves-2*below <= 3 {
+			return below
 		}
 	}
 	return (halves + 1) / 2
 }
 
 func (m *Molecule) assignValences() error {
-	for a := range m.atomCount() {
-		if err := m.assignValence(a); err != nil {
+	for i := range m.atoms {
+		if err := m.atoms[i].assignValence(); err != nil {
 			return err
 		}
 	}
@@ -62,33 +49,36 @@ func (m *Molecule) assignValences() error {
 }
 
 // assignValence checks an atom's valence, and fills it with implicit hydrogens.
-func (m *Molecule) assignValence(a int32) error {
-	at := &m.atoms[a]
-	halves, aromatic := m.bondedHalves(a)
-	valence := at.roundValence(halves, aromatic)
-	at.valence, at.implicitH = int16(valence), 0
-
-	rule, used := at.valenceRule()
-	most := rule.highestValence()
-	if at.element == hydrogen && at.charge == -1 {
-		most = 2 // a bridging hydride
-	}
-	limited := most != anyValence && at.kind().highestValence() != anyValence
-	if limited && valence+used > most {
-		return fmt.Errorf("%v has valence %d, but at most %d is allowed", at, valence, max(0, most-used))
-	}
-	if at.fixedH || at.query || rule.usualValence() == anyValence {
+func (a *atom) assignValence() error {
+	valence := (a.halfOrders() + 1) / 2
+	if room := a.kind().usualValence() - valence; room >= 0 && a.charge == 0 && a.radicals == 0 && !a.fixedH && !a.query && a.explicitH == 0 {
+		a.valence, a.implicitH = int16(valence), uint8(room) // nearly every atom, and what the rest would find
 		return nil
 	}
-	taken := valence + used + int(at.radicals)
+	valence, aromatic := a.drawnValence(), a.writtenAromatic()
+	a.valence, a.implicitH = int16(valence), 0
+
+	rule, used := a.valenceRule()
+	most := rule.highestValence()
+	if a.element == hydrogen && a.charge == -1 {
+		most = 2 // a bridging hydride
+	}
+	limited := most != anyValence && a.kind().highestValence() != anyValence
+	if limited && valence+used > most {
+		return fmt.Errorf("%v has valence %d, but at most %d is allowed", a, valence, max(0, most-used))
+	}
+	if a.fixedH || a.query || rule.usualValence() == anyValence {
+		return nil
+	}
+	taken := valence + used + int(a.radicals)
 	for i, allowed := range rule.valences {
 		if allowed == taken || allowed > taken && (i == 0 || !aromatic) {
-			at.implicitH = uint8(allowed - taken)
+			a.implicitH = uint8(allowed - taken)
 			return nil
 		}
 	}
-	if aromatic || limited && at.kind().highestValence() > 0 {
-		return fmt.Errorf("%v cannot have valence %d", at, taken-used)
+	if aromatic || limited && a.kind().highestValence() > 0 {
+		return fmt.Errorf("%v cannot have valence %d", a, taken-used)
 	}
 	return nil
 }
