@@ -1,11 +1,14 @@
 package graphfold
 
 import (
+	"bufio"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/graphfold/graphfold/dataset"
 )
 
 // ProtectInputs returns an error if writing output would destroy one of the
@@ -23,7 +26,7 @@ func ProtectInputs(output string, inputs ...string) error {
 		if input == "-" {
 			input = "/dev/stdin" // which a shell may have opened on the output
 		}
-		ofDataset := strings.HasSuffix(existing, ".txt") // as all of TU's files do
+		ofDataset := mayHoldData(existing)
 		for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
 			if sameFile(at, input) && (at == target || ofDataset) {
 				return fmt.Errorf("%s is an input, or lies among its files; choose another name for the output", output)
@@ -32,6 +35,20 @@ func ProtectInputs(output string, inputs ...string) error {
 		}
 	}
 	return nil
+}
+
+// mayHoldData reports whether an existing file is of a kind that datasets are read from, and is not our own predictions.
+func mayHoldData(path string) bool {
+	if !dataset.MayRead(path) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = file.Close() }()
+	header := bufio.NewScanner(file)
+	return !header.Scan() || !strings.Contains(header.Text(), "pred_") || !strings.HasSuffix(header.Text(), ",error")
 }
 
 func sameFile(a, b string) bool {

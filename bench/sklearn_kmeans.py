@@ -16,7 +16,8 @@ def main() -> None:
     args = parser.parse_args()
     tensors = load_file(args.rows)
     start = time.perf_counter()
-    fitted = KMeans(args.clusters, n_init=1, max_iter=20, random_state=0).fit(tensors["rows"], sample_weight=tensors["weights"])
+    kmeans = KMeans(args.clusters, n_init=1, max_iter=20, random_state=0)
+    fitted = kmeans.fit(tensors["rows"], sample_weight=tensors["weights"])
     print(json.dumps({"seconds": time.perf_counter() - start, "objective": float(fitted.inertia_)}))
 
 

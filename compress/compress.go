@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
@@ -35,6 +36,8 @@ type Result struct {
 	FellBack bool
 	// Needless says that the model loses no more than was allowed with no training graph at all.
 	Needless bool
+	// Elapsed is how long the validation and test nodes took to answer together, from their lists of edges.
+	Elapsed time.Duration
 	// OtherSplit is as in model.Evaluation.
 	OtherSplit bool
 }
@@ -128,36 +131,25 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 	if err != nil {
 		return nil, err
 	}
-	on := func(s *source) *Bundle {
-		if s != chosen.source {
-			return s.fit(ctx, chosen.effort, opts).Bundle
-		}
-		return chosen.Bundle
+	twin := chosen
+	if twin.source != c.training {
+		twin = c.training.fit(ctx, chosen.effort, opts)
 	}
-	m := c.open(on(c.training))
+	m := c.open(twin.Bundle)
 	defer m.free()
-	scores := c.scores(func(x exam) []float32 { return c.outputs(m, x.request) })
-	if final != c.training {
+	scores := c.scores(func(x exam) []float32 {
+		start := time.Now()
+		defer func() { r.Elapsed = time.Since(start) }() // the test's comes last
+		return c.outputs(m, x.request)
+	})
+	if chosen.source != final {
 		c.training.release()
+		chosen = final.extend(ctx, twin, opts)
 	}
-	r.Bundle = on(final)
+	r.Bundle = chosen.Bundle
 	r.Full, r.Alone, r.Own, r.ids = c.full, c.alone, scores, final.ids()
 	r.Sizes, err = r.Bundle.Sizes()
 	return r, err
-}
-
-// OneByOne scores a bundle of the training nodes on at most so many test nodes, evenly spaced, each arriving alone.
-func (c *Compressor) OneByOne(ctx context.Context, b *Bundle, most int) (score model.Number, err error) {
-	defer backend.Recover(&err)
-	m, all := c.open(b), c.test.request.oneByOne()
-	defer m.free()
-	var scored []int32
-	var singles []request
-	for i := range min(most, len(c.test.scored)) {
-		i = i * len(c.test.scored) / min(most, len(c.test.scored))
-		scored, singles = append(scored, c.test.scored[i]), append(singles, all[i])
-	}
-	return c.graph.Metric(c.graph.Exam("", scored, c.outputsOneByOne(ctx, m, singles))), nil
 }
 
 // ids returns nil if the nodes are all of the data's rows.

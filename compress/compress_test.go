@@ -190,6 +190,16 @@ func TestTheDefaultBundleIsSmallAndKeepsItsPromise(t *testing.T) {
 	}
 }
 
+func TestABundleOfAllNodesHasAsManyBitsANode(t *testing.T) {
+	data := communities()
+	c := compressor(t, trainedModels["gcn"](), data)
+	some, all := nodetest.Must(c.Compress(t.Context(), Options{TrainOnly: true})), nodetest.Must(c.Compress(t.Context(), Options{}))
+	e := nodetest.Must(reopened(t, all.Bundle).Evaluate(t.Context(), data, "", Asking{}))
+	if all.Known != data.Count || all.Own != some.Own || all.codeBitsANode() < 0.9*some.codeBitsANode() || !e.AlreadyKnown || !(e.Score("test") > some.Own.Test-0.02) {
+		t.Errorf("got %+v with %g bits a node and %+v; its twin is %+v with %g", all.Summary, all.codeBitsANode(), e, some.Summary, some.codeBitsANode())
+	}
+}
+
 func TestCheapBitsGiveTheExactMessages(t *testing.T) {
 	for _, kind := range nodetest.Kinds[1:] { // the symmetric GCN's degrees stay coarse
 		data := nodetest.Communities(2, 150, 6, false)

@@ -38,10 +38,11 @@ func (m Method) Serves(model string) bool {
 type Options struct {
 	Method Method
 
-	// At most one of these three sets the size.
-	MaxLoss *float64 // in points of the model's metric, on the validation nodes
-	Size    int      // the most Sizes.Bytes
-	Ratio   float64  // see Method.CountsNodes
+	// At most one of these four sets the size.
+	MaxLoss   *float64 // in points of the model's metric, on the validation nodes
+	Size      int      // the most Sizes.Bytes
+	Ratio     float64  // see Method.CountsNodes
+	Agreement float64  // the least share of validation nodes that must get the full graph's answer
 
 	// TrainOnly leaves the validation and test nodes out of the bundle, as VNG's paper does.
 	TrainOnly bool
@@ -81,7 +82,7 @@ func (o Options) maxLoss() float64 {
 
 // Validate reports the first option that is out of range.
 func (o Options) Validate() error {
-	sizes := len(slices.DeleteFunc([]bool{o.MaxLoss != nil, o.Size != 0, o.Ratio != 0}, func(given bool) bool { return !given }))
+	sizes := len(slices.DeleteFunc([]bool{o.MaxLoss != nil, o.Size != 0, o.Ratio != 0, o.Agreement != 0}, func(given bool) bool { return !given }))
 	switch {
 	case !slices.Contains(Methods, o.method()):
 		return fmt.Errorf("unknown method %q; the methods are %v", o.Method, Methods)
@@ -91,8 +92,8 @@ func (o Options) Validate() error {
 		return errors.New("the method full keeps everything, and takes no --max-loss, --size or --ratio")
 	case !(o.maxLoss() >= 0 && o.maxLoss() <= 100):
 		return fmt.Errorf("the loss must be from 0 to 100 points, not %g", o.maxLoss())
-	case o.Size < 0 || !(o.Ratio >= 0 && o.Ratio <= 1):
-		return errors.New("a size must be positive, and a ratio above 0 and at most 1")
+	case o.Size < 0 || !(o.Ratio >= 0 && o.Ratio <= 1 && o.Agreement >= 0 && o.Agreement <= 1):
+		return errors.New("a size must be positive, and a ratio or an agreement above 0 and at most 1")
 	case o.Method != VNG && (o.Rank != 0 || o.Unweighted || o.Prune != 0):
 		return errors.New("--rank, --unweighted and --prune are for the method vng")
 	case o.Rank < 0 || !(o.Prune >= 0 && o.Prune < 1):

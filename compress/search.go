@@ -48,6 +48,19 @@ func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 	return fitted{b, s, effort, sizes.Bytes + idsEntry}
 }
 
+// extend fits a larger graph as another was fitted, and gives codes no fewer bits a node, to within a tenth.
+func (s *source) extend(ctx context.Context, like fitted, opts Options) fitted {
+	f := s.fit(ctx, like.effort, opts)
+	for tries := 0; f.Method == Codes && tries < 6 && f.codeBitsANode() < 0.9*like.codeBitsANode(); tries++ {
+		f = s.fit(ctx, 1.5*f.effort, opts)
+	}
+	return f
+}
+
+func (b *Bundle) codeBitsANode() float64 {
+	return 8 * float64(len(b.contents.blobs["codes"])) / float64(b.Known)
+}
+
 // climb raises the effort until reached, and then halves the gap a few times. It never passes the size of the full graph.
 func (s *source) climb(ctx context.Context, opts Options, halvings int, reached func(fitted) bool) {
 	low, most, step := max(1/float64(len(s.Nodes)), 1e-4), 1.0, 3.0
@@ -99,6 +112,9 @@ func (c *Compressor) search(ctx context.Context, opts Options, r *Result) (best 
 		const rounding = 1e-6
 		withinLoss := !c.full.Valid.Defined() || float64(100*(c.full.Valid-trial.Valid)) <= opts.maxLoss()+rounding
 		trial.Passed = withinLoss && float64(100*(r.Unquantised-trial.Agreement)) <= AgreementSlack+rounding
+		if opts.Agreement > 0 {
+			trial.Passed = float64(trial.Agreement) >= opts.Agreement
+		}
 		if r.Trials = append(r.Trials, trial); opts.OnTrial != nil {
 			opts.OnTrial(trial)
 		}

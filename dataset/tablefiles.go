@@ -48,6 +48,11 @@ func isTableFile(name string) bool {
 	return false
 }
 
+// MayRead reports whether a file is of a kind that a dataset's folder is read from.
+func MayRead(path string) bool {
+	return isTableFile(path) || slices.Contains([]string{".txt", ".npy", ".npz", ".json", ".yaml"}, table.Extension(path))
+}
+
 func namesNodeTable(name string) bool {
 	return name == dglMeta || isTableFile(name) && (edgesFileName.MatchString(name) || nodesFileName.MatchString(name))
 }

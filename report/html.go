@@ -19,7 +19,7 @@ func (p *Page) WriteHTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{"Runs": p.runs, "Sections": p.sections, "LeftOut": p.LeftOut})
+	return page.Execute(w, map[string]any{"Runs": p.runs, "Bundles": p.bundles, "Sections": p.sections, "LeftOut": p.LeftOut})
 }
 
 // trustedSVG is all that goes into the page unescaped. A chart draws no text of users'.
@@ -46,6 +46,9 @@ func (r *run) Valid() model.Number {
 }
 
 func (r *run) Test() string {
+	if r.nodesTest != "" {
+		return r.nodesTest
+	}
 	if r.outcomes == nil || r.outcomes.Name != "test" || r.outcomes.OtherSplit {
 		return "–"
 	}

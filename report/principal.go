@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -54,4 +55,8 @@ func principalPlane(cells []float32, width int) (points []point, explained [2]fl
 		points = append(points, point{X: directions.At(i, 0) * lengths[0], Y: directions.At(i, 1) * lengths[1]})
 	}
 	return points, [2]float64{lengths[0] * lengths[0] / total, lengths[1] * lengths[1] / total}, true
+}
+
+func principalAxis(i int, explained [2]float64) axis {
+	return axis{label: fmt.Sprintf("axis %d, %.0f%% of the variance", i+1, 100*explained[i])}
 }

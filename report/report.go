@@ -23,6 +23,7 @@ type Page struct {
 	LeftOut []string
 
 	runs     []*run
+	bundles  []*bundle
 	sections []section
 }
 
@@ -32,21 +33,27 @@ type run struct {
 	Path   string
 	Colour colour
 
-	data     *dataset.Dataset // nil if there is none that the model can read
-	readable []int32
-	outcomes *model.Outcomes
+	data      *dataset.Dataset // nil if there is none that the model can read
+	readable  []int32
+	outcomes  *model.Outcomes
+	nodesTest string // its score, for a model of nodes
 }
 
-// Build reads model files or checkpoints, and works out their figures. A run that does
+// Build reads model files, checkpoints or bundles, and works out their figures. A run that does
 // not fit the data is no error: it is left out of the figures that need the data.
 func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
 	if len(paths) == 0 {
-		return nil, errors.New("a report needs a model file or a checkpoint")
+		return nil, errors.New("a report needs a model file, a checkpoint or a bundle")
 	}
 	p := &Page{LeftOut: []string{}}
 	for i, path := range paths {
 		c, err := model.LoadCheckpoint(path)
-		if err != nil {
+		if errors.Is(err, model.ErrBundle) {
+			if err := p.addBundle(path, nthColour(i)); err != nil {
+				return nil, err
+			}
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		if c.Progress != nil {
@@ -55,10 +62,11 @@ func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
 		p.runs = append(p.runs, &run{Checkpoint: c, Path: path, Colour: nthColour(i)})
 	}
 	p.addHistory()
-	if opts.Data == "" {
-		p.leaveOut("Rows by depth, memory by batch size, predictions and node vectors need the graphs: give --data.")
-		return p, nil
+	if opts.Data == "" || dataset.HoldsNodes(opts.Data) {
+		return p, p.addCompression(ctx, opts)
 	}
+	p.leaveOutOthers(opts.Data, false)
+	p.addBundlesAlone()
 	if err := p.readData(opts); err != nil {
 		return nil, err
 	}
@@ -86,6 +94,9 @@ func (p *Page) Figures() []string {
 func (p *Page) readData(opts Options) (err error) {
 	read := map[dataset.Options]*dataset.Dataset{}
 	for _, r := range p.runs {
+		if r.Nodes != nil {
+			continue
+		}
 		how := r.ReadOptions(opts.Split)
 		if read[how] == nil {
 			if read[how], err = dataset.Read(opts.Data, how); err != nil {

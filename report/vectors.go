@@ -38,15 +38,12 @@ func (p *Page) addVectors(ctx context.Context) {
 			p.leaveOut("The node vectors of %s: they are all the same, or have one dimension.", r.Path)
 			continue
 		}
-		principal := func(i int) axis {
-			return axis{label: fmt.Sprintf("axis %d, %.0f%% of the variance", i+1, 100*explained[i])}
-		}
 		for depth, colouring := range (&fold.Colourer{Set: r.data.Graphs}).Depths(graphs, min(r.Network.Layers, deepestContext)) {
 			if depth == 0 {
 				continue
 			}
 			c := &chart{
-				Title: fmt.Sprintf("Contexts of depth %d: %s", depth, r.Path), x: principal(0), y: principal(1),
+				Title: fmt.Sprintf("Contexts of depth %d: %s", depth, r.Path), x: principalAxis(0, explained), y: principalAxis(1, explained),
 				Note: fmt.Sprintf("%d nodes of %d graphs have %d contexts. The commonest are coloured.", len(points), len(graphs), colouring.Count),
 			}
 			if r.Network.VirtualNode {

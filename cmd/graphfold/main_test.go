@@ -50,6 +50,7 @@ func TestScripts(t *testing.T) {
 				return err
 			}
 			env.Setenv("NCI", nci)
+			env.Setenv("EXAMPLES", filepath.Dir(nci))
 			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
 			env.Setenv("CUDA_CACHE_PATH", filepath.Join(env.WorkDir, ".cuda")) // there is no home to keep compiled kernels in
 			env.Setenv("DATA", os.Getenv("GRAPHFOLD_DATA"))

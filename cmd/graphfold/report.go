@@ -9,9 +9,9 @@ import (
 )
 
 type reportCommand struct {
-	Files  []string `arg:"" name:"file" help:"Model files or checkpoints."`
+	Files  []string `arg:"" name:"file" help:"Model files, checkpoints or bundles."`
 	Output string   `short:"o" required:"" placeholder:"PAGE" help:"The HTML file to write."`
-	Data   string   `placeholder:"DATA" help:"A dataset, for the figures of rows, memory, predictions and node vectors."`
+	Data   string   `placeholder:"DATA" help:"A dataset, for the figures of rows, memory, predictions, node vectors and compression."`
 	Split  string   `placeholder:"NAME" help:"random, or a folder under OGB's split/ (default: the split that each model was trained with)."`
 	threadsFlag
 	jsonFlag
