@@ -14,14 +14,16 @@ import (
 )
 
 var commands struct {
-	CPU     cpuCommand     `cmd:"" default:"withargs" help:"Time both on the same cores, and graphfold beside the processor's peak."`
-	Models  modelsCommand  `cmd:"" help:"Time each model on the CPU, beside the same one in PyG's stock layers."`
-	Memory  memoryCommand  `cmd:"" help:"Count what the paper's GIN keeps for the backward pass, folded, unfolded and in PyG."`
-	Nodes   nodesCommand   `cmd:"" help:"Time a model for nodes, its bundle and k-means, beside PyG and scikit-learn."`
-	Serving servingCommand `cmd:"" help:"Compress models for nodes by every method, and print the tables of VNG's paper."`
-	GPU     gpuCommand     `cmd:"" help:"Time both on the first GPU, at each precision."`
-	Chem    chemCommand    `cmd:"" help:"Time parsing and featurising SMILES on one core, beside RDKit with OGB's smiles2graph."`
-	Paper   paperCommand   `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
+	CPU       cpuCommand       `cmd:"" default:"withargs" help:"Time both on the same cores, and graphfold beside the processor's peak."`
+	Models    modelsCommand    `cmd:"" help:"Time each model on the CPU, beside the same one in PyG's stock layers."`
+	Memory    memoryCommand    `cmd:"" help:"Count what the paper's GIN keeps for the backward pass, folded, unfolded and in PyG."`
+	Nodes     nodesCommand     `cmd:"" help:"Time a model for nodes, its bundle and k-means, beside PyG and scikit-learn."`
+	Serving   servingCommand   `cmd:"" help:"Compress models for nodes by every method, and print the tables of VNG's paper."`
+	GPU       gpuCommand       `cmd:"" help:"Time both on the first GPU, at each precision."`
+	Chem      chemCommand      `cmd:"" help:"Time parsing and featurising SMILES on one core, beside RDKit with OGB's smiles2graph."`
+	Screen    screenCommand    `cmd:"" help:"Time predict from a file of SMILES to a CSV file, beside PyG's model alone or chemprop predict."`
+	Footprint footprintCommand `cmd:"" help:"Measure how resident memory grows with the molecules, in predict and in train."`
+	Paper     paperCommand     `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
 }
 
 func main() {

@@ -75,14 +75,23 @@ func (r *rivals) shape(batch int) []string {
 	return strings.Fields(fmt.Sprintf("--width %d --layers %d --batch %d", r.Width, r.Layers, batch))
 }
 
-func measure(command []string) (m measured, err error) {
+func measure(command []string) (measured, error) {
+	m, text, err := watch(command)
+	if err == nil {
+		err = json.Unmarshal(text, &m)
+	}
+	return m, err
+}
+
+// watch is measure for a program that prints no JSON.
+func watch(command []string) (m measured, text []byte, err error) {
 	start := time.Now()
 	text, state, err := output(command...)
 	if err != nil {
-		return m, err
+		return m, nil, err
 	}
 	m.seconds, m.peakMB = time.Since(start).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6
-	return m, json.Unmarshal(text, &m)
+	return m, text, nil
 }
 
 func output(command ...string) ([]byte, *os.ProcessState, error) {

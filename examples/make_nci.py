@@ -1,4 +1,4 @@
-"""Write examples/nci: RDKit's sample of NCI structures in OGB's folder layout."""
+"""Write the examples from RDKit's sample of NCI structures: two tables, and an OGB folder."""
 
 import csv
 import gzip
@@ -71,12 +71,27 @@ def write(name: str, rows: Iterable[Sequence[object]]) -> None:
     path.write_bytes(gzip.compress(text.getvalue().encode(), mtime=0))
 
 
+def write_tables(lines: Sequence[str]) -> None:
+    """Write every fifth structure as a library, and the rest with labels if RDKit accepts them."""
+    labelled, library = ["id,smiles,logp"], []
+    for index, line in enumerate(lines):
+        smiles, number = line.split()
+        if index % 5 == 0:
+            library.append(f"{smiles} NCI-{number}")
+        elif molecule := Chem.MolFromSmiles(smiles):
+            logp, _ = rdMolDescriptors.CalcCrippenDescriptors(molecule)
+            labelled.append(f"NCI-{number},{smiles},{logp:.2f}")
+    for name, rows in {"logp.csv": labelled, "library.smi": library}.items():
+        OUTPUT.with_name(name).write_text("\n".join(rows) + "\n", encoding="ascii")
+
+
 def main() -> None:
-    """Write every file, leaving out the structures that RDKit rejects."""
+    """Write every file. The folder leaves out the structures that RDKit rejects."""
     lines = SOURCE.read_text(encoding="ascii").splitlines()
     molecules: list[Chem.Mol] = []
     table: list[tuple[str, str, str]] = []
     with rdBase.BlockLogs():
+        write_tables(lines)
         for line in lines:
             smiles, number = line.split()
             if molecule := Chem.MolFromSmiles(smiles):

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/graphfold/graphfold/chem"
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -95,7 +96,7 @@ func (m *Model) ReadMolecules(ctx context.Context, path, split string, opts Tabl
 	}
 	data, err := molecules.Read(ctx, path, molecules.Options{
 		Layout: m.Layout(opts.Layout), Features: f.Name(), Targets: opts.Targets, Descriptors: m.Descriptors(),
-		Numbers: m.Task.ClassNames == nil, Classes: m.Task.ClassNames, Strict: opts.Strict,
+		Kind: dataset.Measurements, Classes: m.Task.ClassNames, Strict: opts.Strict,
 	})
 	if err != nil {
 		return nil, err

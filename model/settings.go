@@ -75,7 +75,13 @@ func (s MoleculeSettings) Unused() error {
 
 // MoleculeOptions returns how to read the molecules that are to be trained on.
 func (s Settings) MoleculeOptions() molecules.Options {
-	return molecules.Options{Layout: s.Layout, Features: s.Featuriser, Targets: s.Targets, Descriptors: s.Descriptors, Numbers: s.Task == Regression}
+	kind := dataset.Unstated
+	if s.Task == Regression {
+		kind = dataset.Measurements
+	} else if s.Task != "" {
+		kind = dataset.Classes
+	}
+	return molecules.Options{Layout: s.Layout, Features: s.Featuriser, Targets: s.Targets, Descriptors: s.Descriptors, Kind: kind}
 }
 
 // RandomSplit asks for a seeded, stratified split, whatever the data has.

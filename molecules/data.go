@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/graphfold/graphfold/chem"
@@ -21,8 +22,9 @@ type Options struct {
 	Features    string   // the name of a chem.Featuriser; empty is the default one
 	Targets     []string // by default, the column that plainly holds labels
 	Descriptors []string // columns of numbers that the model reads beside the structure
-	// Numbers refuses labels that are words, and Classes lists the only words that are labels.
-	Numbers bool
+	// Kind is dataset.Measurements to refuse labels that are words, and dataset.Classes to take even "<10" for one.
+	Kind dataset.LabelKind
+	// Classes, unless it is nil, lists the only words that are labels.
 	Classes []string
 	// OptionalLabels notes a table with no plain target, and does not refuse it.
 	OptionalLabels bool
@@ -46,6 +48,8 @@ type Data struct {
 	described          []float32 // molecules × Descriptors
 }
 
+const manyChunks = 16
+
 // Read loads a table or an SD file, or standard input for "-".
 func Read(ctx context.Context, path string, opts Options) (*Data, error) {
 	d, c, err := read(ctx, path, opts, false)
@@ -53,7 +57,12 @@ func Read(ctx context.Context, path string, opts Options) (*Data, error) {
 		return nil, err
 	}
 	d.Graphs = new(graph.Set)
-	Unpack(d.Graphs, c.parts...)
+	parts := c.parts
+	if len(parts) > manyChunks { // the peak comes now, and garbage would add to it
+		debug.FreeOSMemory()
+		defer debug.FreeOSMemory()
+	}
+	Unpack(d.Graphs, parts...)
 	d.Graphs.Descriptors, d.Graphs.DescriptorColumns = d.described, len(d.Descriptors)
 	return d, nil
 }

@@ -63,14 +63,14 @@ func (d *Data) readLabels(c *contents, targets []int, opts Options) error {
 			return fmt.Errorf("%s: two columns are named %q; rename one", c.Name, name)
 		}
 		d.Labels.Names = append(d.Labels.Names, name)
-		if p := c.profile(column); p.isNumeric() {
+		if p := c.profile(column); p.isNumeric() && (opts.Kind != dataset.Classes || p.exact == len(p.spellings)) {
 			numeric = append(numeric, column)
 		} else if p.filled > 0 {
 			worded = append(worded, column)
 		}
 	}
 	switch {
-	case opts.Classes == nil && (worded == nil || opts.Numbers):
+	case opts.Classes == nil && (worded == nil || opts.Kind == dataset.Measurements):
 		return d.readNumbers(c, targets)
 	case opts.Classes == nil && numeric != nil:
 		return fmt.Errorf("%s: %s holds numbers and %s holds words, which one model cannot learn together; choose with --target",
@@ -93,7 +93,7 @@ func (d *Data) readNumbers(c *contents, targets []int) error {
 		for row, cell := range c.cells[column].each {
 			x, bound, err := c.label(cell)
 			if err != nil {
-				return c.cellError(row, column, fmt.Errorf("%w; a label is a number, a bound such as <5, or blank", err))
+				return c.cellError(row, column, fmt.Errorf("%w; a label is a number, a bound such as <5, or blank, unless --task names a classification", err))
 			}
 			values[row*len(targets)+target] = x
 			d.setBound(row*len(targets)+target, bound)

@@ -41,7 +41,7 @@ func (s *Source) startTable(text io.Reader, layout Layout) error {
 		return err
 	}
 	var first *table.Row
-	if r.HasHeader && layout.SMILES == "" && spelledAsSMILES.MatchString(r.Columns[s.smiles]) {
+	if r.HasHeader && layout.SMILES == "" && s.headerIsData() {
 		first = takeBackHeader(r)
 	}
 	if !r.HasHeader {
@@ -63,6 +63,15 @@ func (s *Source) startTable(text io.Reader, layout Layout) error {
 
 // spelledAsSMILES matches what is meant as a SMILES, valid or not.
 var spelledAsSMILES = regexp.MustCompile(`^(\[[^\]]*\]|Cl|Br|[-BCNOPSFIbcnops*=#:/\\.()%0-9])+$|^\S*[A-Z][(=1-9\[]\S*[CNOcno]\S*$`)
+
+// headerIsData tells a first row whose SMILES is not valid from a header. A list of words seldom has a header.
+func (s *Source) headerIsData() bool {
+	name := s.header.Columns[s.smiles]
+	if namesSMILES(name) || slices.Contains([]string{"mol", "molecule", "structure", "compound", "ligand", "drug"}, strings.TrimSuffix(table.Key(name), "s")) {
+		return false
+	}
+	return spelledAsSMILES.MatchString(name) || s.smiles == 0 && (s.header.Separator == ' ' || table.Extension(s.Name) == ".smi")
+}
 
 // takeBackHeader returns as a row what was taken for a header only because its SMILES is not valid.
 func takeBackHeader(r *table.Reader) *table.Row {

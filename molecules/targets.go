@@ -18,12 +18,12 @@ const mostClasses = 100
 
 // profile is what a column holds.
 type profile struct {
-	filled      int
-	spellings   []string // of its first different values, whatever their letter case
-	numbers     int      // among the spellings
-	zeroOrOne   bool
-	countsRows  bool // whole numbers, each larger than the last
-	isRelations bool // only such as < and =
+	filled         int
+	spellings      []string // of its first different values, whatever their letter case
+	numbers, exact int      // among the spellings: with and without the bounds
+	zeroOrOne      bool
+	countsRows     bool // whole numbers, each larger than the last
+	isRelations    bool // only such as < and =
 }
 
 func (c *contents) profile(column int) profile {
@@ -47,6 +47,9 @@ func (c *contents) profile(column int) profile {
 			if err == nil {
 				p.numbers++
 			}
+			if err == nil && bound == Exact {
+				p.exact++
+			}
 			_, isRelation := relationOf(cell)
 			p.zeroOrOne, p.isRelations = p.zeroOrOne && err == nil && bound == Exact && (x == 0 || x == 1), p.isRelations && isRelation
 		}
@@ -61,7 +64,7 @@ func (p profile) isNumeric() bool { return p.numbers > 0 && 2*p.numbers >= len(p
 // isClasses tells words that repeat from names.
 func (p profile) isClasses() bool {
 	classes := len(p.spellings)
-	return !p.isRelations && classes >= 2 && classes <= mostClasses && (2*classes <= p.filled || classes == 2 && p.filled > 2)
+	return !p.isRelations && classes >= 2 && classes <= mostClasses && (2*classes <= p.filled || classes == 2 && p.filled > 2 || p.isYesOrNo())
 }
 
 // isYesOrNo reports two words of which one plainly denies the other.

@@ -32,11 +32,7 @@ type commands struct {
 type wrongCall struct{ error }
 
 func main() {
-	// The heap is a few large arrays with no pointers, so collecting often costs
-	// next to nothing, and keeps the process near the size of its data.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
+	allowGarbage(25)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
@@ -52,6 +48,14 @@ func main() {
 		os.Exit(2)
 	}
 	os.Exit(1)
+}
+
+// allowGarbage sets how far the heap may outgrow its live data, in percent. It is a few large arrays with no
+// pointers, so collecting often costs next to nothing, and keeps the process near the size of its data.
+func allowGarbage(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 func run(ctx context.Context, args []string) error {

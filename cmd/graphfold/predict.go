@@ -95,7 +95,7 @@ func (c *predictCommand) Run(ctx context.Context) error {
 		return err
 	}
 	progress.finish()
-	noteTally(progress, a.model, t)
+	c.noteTally(progress, a.model, t)
 	if c.toFile() || c.JSON {
 		err = c.report(t, &all, keyOf(a.model), progress.items)
 	}
@@ -136,7 +136,7 @@ func (c *predictCommand) choose(ctx context.Context, a answerer, progress *progr
 	return t, write(best)
 }
 
-func noteTally(p *progress, m *graphfold.Model, t *screen.Tally) {
+func (c *predictCommand) noteTally(p *progress, m *graphfold.Model, t *screen.Tally) {
 	p.noteReading(t.Notes, nil)
 	if names := m.Task.ClassNames; len(names) == 2 && m.Task.Kind != model.MultiClass {
 		p.note("a prediction is the probability of %q, against %q", names[1], names[0])
@@ -152,7 +152,11 @@ func noteTally(p *progress, m *graphfold.Model, t *screen.Tally) {
 			t.Doubtful, t.Rows, p.items, listed(counts))
 	}
 	if t.Failed > 0 {
-		p.note("%d of %d %s have no prediction; the error column says why (the first: %v)", t.Failed, t.Rows, p.items, t.First)
+		fate := "the error column says why"
+		if c.Top != nil {
+			fate = "--top leaves them out"
+		}
+		p.note("%d of %d %s have no prediction; %s (the first: %v)", t.Failed, t.Rows, p.items, fate, t.First)
 	}
 }
 

@@ -34,6 +34,9 @@ func (l *trainLog) start(s train.Start) {
 	if m.Molecules != nil {
 		l.noteMolecules(m)
 	}
+	if m.Molecules != nil && m.Training.Data.Graphs > 50_000 {
+		allowGarbage(8) // which is still a few megabytes
+	}
 	settings := m.Training.Settings
 	steps := fmt.Sprint("fold ", settings.Fold)
 	if m.Nodes != nil && settings.Batch >= s.Train {

@@ -1,0 +1,102 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/graphfold/graphfold/internal/atomicfile"
+)
+
+type screenCommand struct {
+	Library  string `arg:"" type:"existingfile" help:"A list of SMILES, or a CSV file with a smiles column; gzipped or not."`
+	Peer     string `type:"existingfile" xor:"rival" help:"pyg_graphs.py, to set OGB's 5 x 256 GIN beside PyG's."`
+	Chemprop string `type:"existingfile" xor:"rival" help:"The program chemprop, to set the default models side by side."`
+	Rounds   int    `default:"1" help:"The two sides take turns so many times, and the fastest turn of each counts."`
+	programs
+}
+
+// writeTable writes so many rows of SMILES. Their labels mean nothing, since speed and memory do not depend on them.
+func writeTable(path string, rows int, smiles func(row int) string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		out := bufio.NewWriter(w)
+		fmt.Fprintln(out, "smiles,y")
+		for row := range rows {
+			fmt.Fprintf(out, "%s,%d\n", smiles(row), row%2)
+		}
+		return out.Flush()
+	})
+}
+
+func (c *screenCommand) Run() error {
+	if c.Peer == "" && c.Chemprop == "" {
+		return errors.New("give --peer or --chemprop")
+	}
+	dir, err := c.prepare()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	smiles, err := sampleSMILES(c.Library, math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	row := func(i int) string { return string(smiles[i]) }
+	if err := errors.Join(writeTable(in("few.csv"), min(len(smiles), 100), row), writeTable(in("all.csv"), len(smiles), row)); err != nil {
+		return err
+	}
+
+	train := []string{c.Program, "train", in("few.csv"), "--epochs", "1", "-o", in("model")}
+	setup := []string{c.Chemprop, "train", "-i", in("few.csv"), "-t", "classification", "--epochs", "3", "--accelerator", "cpu", "-o", in("chemprop")}
+	rival := []string{c.Chemprop, "predict", "-i", in("all.csv"), "--model-paths", in("chemprop/model_0/best.pt"), "--accelerator", "cpu", "-o", in("theirs.csv")}
+	timeRival := wholeRun(len(smiles))
+	if c.Peer != "" {
+		train = slices.Concat(train, strings.Fields("--preset ogb --width 256 --features ogb"))
+		setup = []string{c.Program, "featurize", in("all.csv"), "--features", "ogb", "-o", in("folder")}
+		rival, timeRival = []string{c.Python, c.Peer, "predict", in("folder")}, measure
+	}
+	for _, command := range [][]string{train, setup} {
+		if _, _, err := output(command...); err != nil {
+			return err
+		}
+	}
+	var ours, theirs measured
+	for range c.Rounds {
+		a, ourErr := wholeRun(len(smiles))([]string{c.Program, "predict", in("model"), c.Library, "-o", in("ours.csv")})
+		b, theirErr := timeRival(rival)
+		if err := errors.Join(ourErr, theirErr); err != nil {
+			return err
+		}
+		ours, theirs = fastest(ours, a), fastest(theirs, b)
+	}
+	table := newTable()
+	table.line("%d molecules\tgraphfold\tpeer\tratio", len(smiles))
+	table.line("molecules/s\t%.0f\t%.0f\t%.1fx", ours.GraphsPerSecond, theirs.GraphsPerSecond, ours.GraphsPerSecond/theirs.GraphsPerSecond)
+	table.line("peak RSS, MB\t%.0f\t%.0f", ours.peakMB, theirs.peakMB)
+	return table.Flush()
+}
+
+// wholeRun times a program from its start to its exit.
+func wholeRun(molecules int) func([]string) (measured, error) {
+	return func(command []string) (measured, error) {
+		m, _, err := watch(command)
+		m.GraphsPerSecond = float64(molecules) / m.seconds
+		return m, err
+	}
+}
+
+func fastest(a, b measured) measured {
+	if b.GraphsPerSecond > a.GraphsPerSecond {
+		return b
+	}
+	return a
+}
