@@ -78,9 +78,10 @@ func TestInputsAreProtected(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, protected := range map[string]bool{
 		"model": true, "data/raw/edge.csv.gz": true, "data/split/time/test.csv": true, "data/X_A.txt": true,
-		"data/scores.csv": false, "raw/scores.txt": false,
+		"data/nodes.csv": true, "data/scores.csv": false, "raw/scores.txt": false,
 	} {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, nil, 0o600)); err != nil {
+		text := map[string]string{"data/scores.csv": "id,pred_label,error\n"}[name]
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 		if err := ProtectInputs(name, "./model", "data/"); (err != nil) != protected {
