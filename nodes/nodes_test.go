@@ -168,6 +168,7 @@ func TestUnsoundDataIsRefused(t *testing.T) {
 		"and there are 40":         func(d *dataset.Nodes) { d.Edges.To[0] = 40 },
 		"NaN or infinite":          func(d *dataset.Nodes) { d.Features[5] = float32(math.NaN()) },
 		`every label is "ant"`:     func(d *dataset.Nodes) { d.Labels.Classes = d.Labels.Classes[:1] },
+		"like ids or measurements": func(d *dataset.Nodes) { d.Labels.Classes = make([]string, 101) },
 		"no node has a label":      func(d *dataset.Nodes) { d.Labels = dataset.NodeLabels{} },
 	} {
 		data := nodetest.Communities(1, 40, 3, true)

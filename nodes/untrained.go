@@ -47,6 +47,7 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 }
 
 func (g *Graph) chooseTask() error {
+	const manyClasses = 100
 	m, labels := g.Model, g.Data.Labels
 	s, classes := m.Training.Settings, len(labels.Classes)
 	m.Nodes = &model.NodeColumns{ID: g.Data.IDName, Features: g.Data.FeatureNames, Labels: s.Targets}
@@ -61,6 +62,8 @@ func (g *Graph) chooseTask() error {
 		return fmt.Errorf("there are over %d classes, which is the limit", model.MaxClasses)
 	case labels.Multi:
 		m.Task, classes = model.Task{Kind: model.MultiLabel, Metric: metric.ROCAUC, Targets: labels.Classes}, 2
+	case classes > manyClasses && 2*classes > g.Data.Count && s.Task == "":
+		return fmt.Errorf("%q has %d different values in %d nodes, like ids or measurements; give --task multiclass if they are classes", labels.Name, classes, g.Data.Count)
 	case classes == 1:
 		return fmt.Errorf("every label is %q, so there is nothing to learn", labels.Classes[0])
 	case classes == 2 && (s.Task == model.Binary || s.Task == "" && s.Metric != "" && s.Metric != metric.Accuracy):
