@@ -84,6 +84,7 @@ func TestWhatIsUnclearIsRefused(t *testing.T) {
 		{"smiles,y / C,1.5 / CC,n.d. / CCC,3", Options{}, `t.csv:3: column "y": "n.d." is text`},
 		{"smiles,y / C,1.5 / CC,< / CCC,3", Options{}, `t.csv:3: column "y": "<" has no number`},
 		{"smiles,y / C,a / CC,b / N,a / O,b / S,nd / P,a", Options{}, `t.csv:6: column "y": nd may be a class or no label`},
+		{"C1CC", Options{}, `t.csv:1: ring`},
 		{"smiles,y / C,1 / C1CC,2", Options{Strict: true}, `t.csv:3: `},
 		{"smiles,y / C,a / CC,c", Options{Targets: []string{"y"}, Classes: []string{"a", "b"}}, `t.csv:3: column "y": "c" is not one of`},
 		{"smiles,y,d / C,1,1 / CC,2,NaN", descriptor, `t.csv:3: the descriptor "d" has no value`},

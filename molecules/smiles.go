@@ -121,7 +121,9 @@ func findSMILES(r *table.Reader, isSMILES func([]byte) bool) (int, error) {
 		return valid / max(filled, 1)
 	}
 	found := r.Where(func(column int) bool { return namesSMILES(r.Columns[column]) && (len(rows) == 0 || share(column) > 0) })
-	if found == nil && !r.HasHeader && r.Separator == ' ' && share(0) > 0 {
+	// A list has them first, even if few are valid.
+	isList := len(r.Columns) == 1 || r.Separator == ' ' && (!r.HasHeader || spelledAsSMILES.MatchString(r.Columns[0]))
+	if found == nil && isList && (share(0) > 0 || spelledAsSMILES.MatchString(r.Columns[0])) {
 		found = []int{0}
 	}
 	if found == nil {

@@ -91,6 +91,9 @@ func (s *Source) start(file *os.File, layout Layout, wanted []string) error {
 		if layout.SMILES != "" || layout.Sheet != "" {
 			return fmt.Errorf("%s is an SD file, which has its own structures; leave out --smiles and --sheet", s.Name)
 		}
+		if bytes.ContainsRune(top, '\r') && !bytes.ContainsRune(top, '\n') {
+			return fmt.Errorf("%s: its lines end in CR alone; save it with LF or CRLF", s.Name)
+		}
 		return s.startSDF(text, wanted)
 	}
 	if unseekable != nil {

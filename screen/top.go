@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/model"
-	"github.com/graphfold/graphfold/table"
 )
 
 // Top keeps the best rows of a stream, in memory for about twice as many. Of equal rows, the earlier wins.
@@ -39,7 +39,12 @@ func (t *Top) Add(p *model.Predictions) (err error) {
 }
 
 func (t *Top) findTarget(p *model.Predictions) (int, error) {
-	named := func(target string) bool { return table.Key(t.By) == table.Key(target) || t.By == "pred_"+target }
+	var named []int // with or without pred_ and, for a class, its target's name
+	for i, target := range p.Targets {
+		if strings.HasSuffix(strings.ToLower("_pred_"+target), strings.ToLower("_"+t.By)) {
+			named = append(named, i)
+		}
+	}
 	switch {
 	case p.Words != nil:
 		return 0, errors.New("--top needs numbers to rank by, and the model answers in words")
@@ -47,8 +52,8 @@ func (t *Top) findTarget(p *model.Predictions) (int, error) {
 		return 0, nil
 	case slices.Contains(p.Targets, t.By):
 		return slices.Index(p.Targets, t.By), nil
-	case t.By != "" && slices.ContainsFunc(p.Targets, named):
-		return slices.IndexFunc(p.Targets, named), nil
+	case t.By != "" && len(named) == 1:
+		return named[0], nil
 	}
 	return 0, fmt.Errorf("--top needs --by to name what to rank by, one of %q", p.Targets)
 }

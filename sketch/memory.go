@@ -7,6 +7,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/train"
 )
 
@@ -24,6 +25,9 @@ func (m Memory) Share() float64 { return float64(m.ActivationBytes) / float64(m.
 // MemoryByBatch trains for s.Epochs at each batch size, folded and not, on a device that
 // only counts memory. Data with no labels is taken to have one target.
 func MemoryByBatch(ctx context.Context, data *dataset.Dataset, s model.Settings, batches []int) ([]Memory, error) {
+	if data.Format == molecules.Format { // they were read and split by these already
+		s.MoleculeSettings, s.Targets, s.Split = model.MoleculeSettings{}, nil, ""
+	}
 	if len(data.Labels.Names) == 0 {
 		data, s.Targets, s.Task, s.Metric = withOneTarget(data), nil, model.Regression, ""
 	}

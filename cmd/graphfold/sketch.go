@@ -48,7 +48,7 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 		}
 	}
 	s := opts.Settings
-	data, err := c.read(ctx, &opts.Settings)
+	data, err := c.read(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -77,8 +77,7 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 	}{result, s, c.Output}, lines)
 }
 
-// read returns the graphs, and leaves in s only what a rehearsal on those needs.
-func (c *sketchCommand) read(ctx context.Context, s *model.Settings) (*dataset.Dataset, error) {
+func (c *sketchCommand) read(ctx context.Context, s model.Settings) (*dataset.Dataset, error) {
 	if !molecules.Holds(c.Data) {
 		return dataset.Read(c.Data, s.ReadOptions())
 	}
@@ -91,7 +90,6 @@ func (c *sketchCommand) read(ctx context.Context, s *model.Settings) (*dataset.D
 	if err != nil {
 		return nil, err
 	}
-	s.MoleculeSettings, s.Targets, s.Split = model.MoleculeSettings{}, nil, ""
 	return data.Dataset, nil
 }
 
