@@ -26,8 +26,9 @@ type Settings struct {
 	Rate     float64   `json:"lr"`
 	Seed     uint64    `json:"seed"`
 
-	Decay     float64   `json:"weight_decay"` // this times a weight joins its gradient
-	Cosine    bool      `json:"cosine"`       // the rate falls toward 0 over the Epochs, along half a cosine
+	Decay     float64   `json:"weight_decay"`     // this times a weight joins its gradient
+	Cosine    bool      `json:"cosine"`           // the rate falls toward 0 over the Epochs, along half a cosine
+	Warmup    int       `json:"warmup,omitempty"` // the first epochs, over which the rate climbs in equal steps
 	Precision Precision `json:"precision"`
 
 	// Fanout is the most neighbours drawn for a node at each hop, when a step holds only some training nodes.
@@ -178,8 +179,12 @@ func (s Settings) ReadOptions() dataset.Options {
 
 // RateIn returns the learning rate of an epoch, counted from 1.
 func (s Settings) RateIn(epoch int) float64 {
-	if !s.Cosine {
-		return s.Rate
+	rate := s.Rate
+	if epoch <= s.Warmup {
+		rate *= float64(epoch) / float64(s.Warmup+1)
 	}
-	return s.Rate * (1 + math.Cos(math.Pi*float64(epoch-1)/float64(s.Epochs))) / 2
+	if !s.Cosine {
+		return rate
+	}
+	return rate * (1 + math.Cos(math.Pi*float64(epoch-1)/float64(s.Epochs))) / 2
 }

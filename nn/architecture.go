@@ -40,12 +40,16 @@ const (
 	OGB Form = "ogb" // the Open Graph Benchmark's molecule baselines
 	PyG Form = "pyg" // PyTorch Geometric's layers
 	COS Form = "cos" // the context-sketching paper's
+	// Lean is ours, for tables of molecules. It has one batch norm in each layer, and a hidden layer in its head.
+	Lean Form = "lean"
 	// ForNodes has PyG's layers, from the features to the outputs, with no embedding, pooling or head.
 	ForNodes Form = "nodes"
 )
 
 // Has reports whether there is such a form of a model.
-func (f Form) Has(model string) bool { return f != OGB || model == "gin" || model == "gcn" }
+func (f Form) Has(model string) bool {
+	return !slices.Contains(map[Form][]string{OGB: {"sage", "gat"}, Lean: {"gat"}}[f], model)
+}
 
 // Pooling says how a graph's vector is made from its nodes'.
 type Pooling string
@@ -55,11 +59,12 @@ const (
 	MeanPooling Pooling = "mean"
 	SumPooling  Pooling = "sum"
 	MaxPooling  Pooling = "max"
+	BothPooling Pooling = "both" // the mean, and beside it the sum over 20
 )
 
 var (
-	forms    = []Form{OGB, PyG, COS, ForNodes}
-	poolings = []Pooling{MeanPooling, SumPooling, MaxPooling}
+	forms    = []Form{OGB, PyG, COS, Lean, ForNodes}
+	poolings = []Pooling{MeanPooling, SumPooling, MaxPooling, BothPooling}
 )
 
 // Completed gives the usual value to each of Form, Pooling, Heads and EdgeWidth that has none.

@@ -29,10 +29,14 @@ type cosHead struct {
 	mlp                    mlp
 }
 
+func edgeWeightsOf(model string) fold.EdgeWeights {
+	return map[string]fold.EdgeWeights{"sage": fold.Mean, "gcn": fold.Symmetric}[model]
+}
+
 func newCOS(ps *params, name string, c Config) cos {
 	width, parts := c.Width/c.Heads, []part{{"own", c.Width}, {"senders", c.Width}}
 	l := cos{
-		weights: map[string]fold.EdgeWeights{"sage": fold.Mean, "gcn": fold.Symmetric}[c.Model], edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth),
+		weights: edgeWeightsOf(c.Model), edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth),
 		attends: c.Model == "gat", scale: float32(1 / math.Sqrt(float64(width))), heads: make([]cosHead, c.Heads),
 	}
 	if l.edges != nil {

@@ -13,12 +13,14 @@ import (
 // each column's categories in turn, then a row for each measurement, then the bias.
 type embedding struct{ table *tape.Param }
 
-func newEmbedding(ps *params, name string, e Encoding, width int) *embedding {
+func newEmbedding(ps *params, name string, form Form, e Encoding, width int) *embedding {
 	return &embedding{ps.addWeight(name+".table", e.tableRows(), width, func(table []float32, rng *rand.Rand) {
 		for _, values := range e.Categories {
 			start := xavier(len(values), width)
 			if e.Normal {
 				start = normal
+			} else if form == Lean {
+				start = uniform(leanCategoryBound)
 			}
 			start(table[:len(values)*width], rng)
 			table = table[len(values)*width:]
@@ -32,7 +34,15 @@ func newEdgeEmbedding(ps *params, layer string, c Config, width int) *embedding 
 	if c.Edges.Columns() == 0 {
 		return nil
 	}
-	return newEmbedding(ps, layer+".edges", c.Edges, width)
+	return newEmbedding(ps, layer+".edges", c.Form, c.Edges, width)
+}
+
+// kinds returns the rows that an optional embedding of edges gives a batch with no loops.
+func (e *embedding) kinds(b *Batch) int {
+	if e == nil {
+		return 0
+	}
+	return len(b.Plan.EdgeKinds)
 }
 
 func (e *embedding) forward(t *tape.Tape, x *encoded) *tape.Value {

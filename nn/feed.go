@@ -25,7 +25,8 @@ type Batch struct {
 	Tables       []Table
 	features     features // in a network for nodes
 	nodes, edges encoded
-	descriptors  []float32     // graphs × Config.Descriptors, standardised
+	descriptors  []float32 // graphs × Config.Descriptors, standardised
+	sizes        sizes
 	levels       []entryWiring // one for each distinct level
 	everyGraph   graph.Sparse  // graphs × 1, all ones
 	wiring       backend.Wiring
@@ -53,6 +54,9 @@ func (n *Network) NewFeed(set *graph.Set, mode fold.Mode, training bool) *Feed {
 			c.Nodes.encode(&b.nodes, &set.NodeFeatures, b.Plan.NodeKinds, false)
 			c.Edges.encode(&b.edges, &set.EdgeFeatures, b.Plan.EdgeKinds, needs.Loops != fold.NoLoops)
 			b.descriptors = c.Descriptors.appendDescriptors(b.descriptors[:0], set, order.Graphs)
+			if c.Pooling == BothPooling {
+				b.sizes.measure(set, order.Graphs)
+			}
 			b.wiring.Prepare(n.connections(b, training))
 		}
 	})
@@ -133,7 +137,7 @@ func (f *Feed) build(b *Batch, order Order) (err error) {
 // connections lists what the network's pass over b will read.
 func (n *Network) connections(b *Batch, training bool) backend.Connections {
 	c := backend.Connections{Backward: training, Counts: [][]float32{b.Plan.InputCount, b.Plan.EdgeCount}}
-	c.Gathers = append(c.Gathers, backend.Links{In: &b.Plan.Pool, Segments: n.config.Pooling == MaxPooling})
+	n.config.Pooling.wire(b, &c)
 	c.Add(b.Plan.Input)
 	if !b.nodes.dense {
 		c.Add(&b.nodes.sparse)

@@ -26,11 +26,7 @@ func (g gin) wire(at stage, c *backend.Connections) {
 	if at.Senders != nil {
 		at.own.View(&at.Self, at.Self.Rows(), at.In.Cols)
 	}
-	links := backend.Links{In: &at.In, Self: at.selfAmongSenders()}
-	if g.edges != nil {
-		links.Kinds = len(at.Plan.EdgeKinds)
-	}
-	c.Gathers = append(c.Gathers, links)
+	c.Gathers = append(c.Gathers, backend.Links{In: &at.In, Self: at.selfAmongSenders(), Kinds: g.edges.kinds(at.Batch)})
 }
 
 func (g gin) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {

@@ -6,8 +6,12 @@ import (
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// head is a linear map from [graphs, width] to the outputs, or one for each position of a sequence.
-type head []joint
+// head is a linear map from each graph's vector to the outputs, or one for each position of a
+// sequence. In the form Lean a hidden layer with ReLU comes first. Descriptors join the first of these steps.
+type head struct {
+	hidden *joint // optional
+	maps   []joint
+}
 
 // joint is a linear map of a graph's vector and, if it has any, of its descriptors beside that.
 type joint struct {
@@ -15,10 +19,10 @@ type joint struct {
 	descriptors *tape.Param
 }
 
-func newJoint(ps *params, name string, c Config, outputs int) joint {
-	j := joint{linear: newLinear(ps, name, c.VectorWidth(), outputs)}
-	if columns := c.Descriptors.Columns(); columns > 0 {
-		j.descriptors = ps.addWeight(name+".descriptors", columns, outputs, linearStart(c.VectorWidth()+columns))
+func newJoint(ps *params, name string, inputs, descriptors, outputs int) joint {
+	j := joint{linear: newLinear(ps, name, inputs, outputs)}
+	if descriptors > 0 {
+		j.descriptors = ps.addWeight(name+".descriptors", descriptors, outputs, linearStart(inputs+descriptors))
 	}
 	return j
 }
@@ -31,24 +35,31 @@ func (j joint) forward(t *tape.Tape, x *tape.Value, b *Batch) *tape.Value {
 	return t.Sum(y, t.Linear(t.Constant(b.Plan.Pool.Rows(), j.descriptors.Value.Rows, b.descriptors), j.descriptors, nil))
 }
 
-func newHead(ps *params, c Config) head {
-	if c.Positions == 0 {
-		return head{newJoint(ps, "head", c, c.Outputs)}
+func newHead(ps *params, c Config) (h head) {
+	inputs, descriptors := c.VectorWidth(), c.Descriptors.Columns()
+	if c.Form == Lean {
+		h.hidden = new(newJoint(ps, "hidden", inputs, descriptors, c.Width))
+		inputs, descriptors = c.Width, 0
 	}
-	h := make(head, c.Positions)
-	for i := range h {
-		h[i] = newJoint(ps, fmt.Sprint("head.", i), c, c.Outputs/c.Positions)
+	if c.Positions == 0 {
+		h.maps = []joint{newJoint(ps, "head", inputs, descriptors, c.Outputs)}
+	}
+	for i := range c.Positions {
+		h.maps = append(h.maps, newJoint(ps, fmt.Sprint("head.", i), inputs, descriptors, c.Outputs/c.Positions))
 	}
 	return h
 }
 
 // forward returns the outputs of each map.
 func (h head) forward(t *tape.Tape, x *tape.Value, b *Batch) []*tape.Value {
-	if len(h) > 1 {
+	if h.hidden != nil {
+		x = t.Rectify(h.hidden.forward(t, x, b))
+	}
+	if len(h.maps) > 1 {
 		x = t.Share(x)
 	}
-	outputs := make([]*tape.Value, len(h))
-	for i, l := range h {
+	outputs := make([]*tape.Value, len(h.maps))
+	for i, l := range h.maps {
 		outputs[i] = l.forward(t, x, b)
 	}
 	return outputs
@@ -73,13 +84,13 @@ func (n *Network) download(dst []float32, outputs []*tape.Value, graphs int) {
 // upload does the reverse: it cuts rows into the columns that belong to each map. With no rows, each has nil.
 func (n *Network) upload(rows []float32, graphs int) []*tape.Value {
 	if len(rows) == 0 {
-		return make([]*tape.Value, max(len(n.head), 1))
+		return make([]*tape.Value, max(len(n.head.maps), 1))
 	}
 	width := len(rows) / graphs
-	if len(n.head) <= 1 {
+	if len(n.head.maps) <= 1 {
 		return []*tape.Value{n.tape.Constant(graphs, width, rows)}
 	}
-	parts, cols := make([]*tape.Value, len(n.head)), width/len(n.head)
+	parts, cols := make([]*tape.Value, len(n.head.maps)), width/len(n.head.maps)
 	for i := range parts {
 		cells := make([]float32, 0, graphs*cols)
 		for g := range graphs {

@@ -30,16 +30,18 @@ type stage struct {
 }
 
 // layer is a conv, then batch norm and an activation, and dropout. The paper's form has its
-// activation first. The others have ReLU second, in all layers but the last.
+// activation first. The others have ReLU second, in all layers but the last. The form Lean has only the conv.
 type layer struct {
 	conv   conv
-	norm   *tape.Norm // nil in the last layer of a network for nodes
+	norm   *tape.Norm // nil in the form Lean, and in the last layer of a network for nodes
 	around tape.Around
 }
 
 func newLayer(ps *params, c Config, i int) layer {
 	name, l, s := fmt.Sprint("layers.", i), layer{around: aroundNorm(c)}, c.shapeOf(i)
 	switch {
+	case c.Form == Lean:
+		return layer{conv: newLean(ps, name, c)}
 	case c.Form == COS:
 		l.conv = newCOS(ps, name, c)
 	case c.Model == "gin":

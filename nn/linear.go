@@ -22,9 +22,11 @@ func (l linear) forward(t *tape.Tape, x *tape.Value) *tape.Value {
 	return t.Linear(x, l.weight, l.bias)
 }
 
-func newNorm(ps *params, name string, width int) tape.Norm {
+func newNorm(ps *params, name string, width int) tape.Norm { return newScaledNorm(ps, name, width, 1) }
+
+func newScaledNorm(ps *params, name string, width int, firstWeight float32) tape.Norm {
 	return tape.Norm{
-		Weight: ps.add(name+".weight", 1, width, constant(1)), Bias: ps.add(name+".bias", 1, width, constant(0)),
+		Weight: ps.add(name+".weight", 1, width, constant(firstWeight)), Bias: ps.add(name+".bias", 1, width, constant(0)),
 		Mean: ps.addStatistic(name+".mean", width, 0), Variance: ps.addStatistic(name+".variance", width, 1),
 	}
 }

@@ -24,10 +24,14 @@ func newMLP(ps *params, name string, c Config, hidden, outputs int, parts ...par
 	for _, p := range parts {
 		m.parts = append(m.parts, ps.addWeight(name+".expand."+p.name, p.width, hidden, linearStart(inputs)))
 	}
-	if c.Form != ForNodes { // see shape.unbiased
+	if c.Form != ForNodes && c.Form != Lean { // see shape.unbiased
 		m.bias = ps.add(name+".expand.bias", 1, hidden, linearStart(inputs))
 	}
-	m.norm = newNorm(ps, name+".expand_norm", hidden)
+	normWeight := float32(1)
+	if c.Form == Lean {
+		normWeight = leanNormWeight
+	}
+	m.norm = newScaledNorm(ps, name+".expand_norm", hidden, normWeight)
 	m.second = newLinear(ps, name+".contract", hidden, outputs)
 	return m
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
-// Network is an embedding of the nodes, a stack of layers, a pooling over each graph, and a linear head.
+// Network is an embedding of the nodes, a stack of layers, a pooling over each graph, and a head.
 // One for nodes is only the layers.
 type Network struct {
 	config    Config
@@ -26,7 +26,7 @@ type Network struct {
 func declare(c Config) *Network {
 	n := &Network{config: c}
 	if c.Form != ForNodes {
-		n.nodes = newEmbedding(&n.params, "nodes", c.Nodes, c.Width)
+		n.nodes = newEmbedding(&n.params, "nodes", c.Form, c.Nodes, c.Width)
 	}
 	if c.Form == COS && !c.Nodes.Uniform {
 		n.inputNorm = new(newNorm(&n.params, "nodes.norm", c.Width))
@@ -89,19 +89,6 @@ func (n *Network) forward(b *Batch) []*tape.Value {
 		h = n.tape.Dropout(h, float32(n.config.Dropout))
 	}
 	return n.head.forward(n.tape, h, b)
-}
-
-// graphRows returns each graph's vector.
-func (n *Network) graphRows(b *Batch) *tape.Value {
-	t, h := n.tape, n.nodeRows(b)
-	switch n.config.Pooling {
-	case MaxPooling:
-		return t.Max(h, &b.Plan.Pool)
-	case SumPooling:
-		return t.Aggregate(h, tape.Messages{In: &b.Plan.Pool})
-	default:
-		return t.Mean(h, &b.Plan.Pool)
-	}
 }
 
 // nodeRows returns the last level's rows.

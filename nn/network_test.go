@@ -212,32 +212,37 @@ func TestGradientsMatchDifferences(t *testing.T) {
 		for v := range uint64(variants + 1) {
 			onNodes := v < variants
 			tr := randomTrial(uint64(i)+4*(v%variants), 40, variant(v%variants+variants*((uint64(i)+v)%6), Architecture{Layers: 2, Width: 16, Dropout: 0.3, NodeDropout: onNodes})).folded(mode)
-			base := tr.run(1)
-			for name, grad := range base.grads {
-				var length float64
-				for _, g := range grad.Data {
-					length = math.Hypot(length, float64(g))
+			tr.expectTrueGradients(t)
+		}
+	}
+}
+
+func (tr trial) expectTrueGradients(t *testing.T) {
+	t.Helper()
+	base := tr.run(1)
+	for name, grad := range base.grads {
+		var length float64
+		for _, g := range grad.Data {
+			length = math.Hypot(length, float64(g))
+		}
+		if length < 0.1*max(base.loss, 0.5) { // too flat for float32 differences to measure
+			continue
+		}
+		lossAt := func(distance float64) float64 {
+			return tr.with(func(other string, i int, weight float32) float32 {
+				if other == name {
+					weight += float32(distance / length * float64(grad.Data[i]))
 				}
-				if length < 0.1*max(base.loss, 0.5) { // too flat for float32 differences to measure
-					continue
-				}
-				lossAt := func(distance float64) float64 {
-					return tr.with(func(other string, i int, weight float32) float32 {
-						if other == name {
-							weight += float32(distance / length * float64(grad.Data[i]))
-						}
-						return weight
-					}).run(1).loss
-				}
-				// A long step crosses ReLUs' corners, on one side or both, and a short one drowns in the loss's rounding.
-				agrees := func(step float64) bool {
-					up, down := (lossAt(step)-base.loss)/step, (base.loss-lossAt(-step))/step
-					return min(math.Abs(up-length), math.Abs(down-length), math.Abs((up+down)/2-length)) <= 0.01*length
-				}
-				if !slices.ContainsFunc([]float64{1e-3, 3e-4, 3e-3, 1e-4, 1e-2, 3e-5, 1e-5}, agrees) {
-					t.Errorf("%s, %+v: the loss does not rise along the gradient of %s by its length, %g", mode, tr.config.Architecture, name, length)
-				}
-			}
+				return weight
+			}).run(1).loss
+		}
+		// A long step crosses ReLUs' corners, on one side or both, and a short one drowns in the loss's rounding.
+		agrees := func(step float64) bool {
+			up, down := (lossAt(step)-base.loss)/step, (base.loss-lossAt(-step))/step
+			return min(math.Abs(up-length), math.Abs(down-length), math.Abs((up+down)/2-length)) <= 0.01*length
+		}
+		if !slices.ContainsFunc([]float64{1e-3, 3e-4, 3e-3, 1e-4, 1e-2, 3e-5, 1e-5}, agrees) {
+			t.Errorf("%s, %+v: the loss does not rise along the gradient of %s by its length, %g", tr.mode, tr.config.Architecture, name, length)
 		}
 	}
 }
@@ -309,31 +314,36 @@ func TestOGBsModelsHaveTheirPublishedSizes(t *testing.T) {
 func TestALimitChangesNoBit(t *testing.T) {
 	for seed := range uint64(6 * variants) {
 		tr := randomTrial(seed, 30, variant(seed, Architecture{Layers: 6, Width: 24, Dropout: 0.3, NodeDropout: true})).folded([]string{"exact", "off", "1"}[seed%3])
-		step := func(limit int) (after Weights, kept int, err error) {
-			device := cpu.New(1)
-			defer device.Close()
-			defer backend.Recover(&err)
-			n := New(device, tr.config, tr.weights)
-			if after = (Weights{}); limit > 0 {
-				n.Limit(limit, 20)
-			}
-			kept = NewLearner(n, SquaredError, 0.01).Step(tr.batch(n), tr.labels)
-			n.CopyWeights(after)
-			return after, kept, nil
+		tr.expectSameWithinLimits(t)
+	}
+}
+
+func (tr trial) expectSameWithinLimits(t *testing.T) {
+	t.Helper()
+	step := func(limit int) (after Weights, kept int, err error) {
+		device := cpu.New(1)
+		defer device.Close()
+		defer backend.Recover(&err)
+		n := New(device, tr.config, tr.weights)
+		if after = (Weights{}); limit > 0 {
+			n.Limit(limit, 20)
 		}
-		want, whole, _ := step(0)
-		limit := 3 * whole
-		for ; ; limit -= limit / 5 {
-			got, _, err := step(limit)
-			if errors.Is(err, ErrOverBudget) {
-				break
-			}
-			if !reflect.DeepEqual(got, want) {
-				t.Fatalf("%+v: within %d bytes of %d, the weights differ (%v)", tr.config.Architecture, limit, whole, err)
-			}
+		kept = NewLearner(n, SquaredError, 0.01).Step(tr.batch(n), tr.labels)
+		n.CopyWeights(after)
+		return after, kept, nil
+	}
+	want, whole, _ := step(0)
+	limit := 3 * whole
+	for ; ; limit -= limit / 5 {
+		got, _, err := step(limit)
+		if errors.Is(err, ErrOverBudget) {
+			break
 		}
-		if limit > whole {
-			t.Errorf("%+v: a step that keeps %d bytes does not fit in %d", tr.config.Architecture, whole, limit)
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("%+v: within %d bytes of %d, the weights differ (%v)", tr.config.Architecture, limit, whole, err)
 		}
+	}
+	if limit > whole {
+		t.Errorf("%+v: a step that keeps %d bytes does not fit in %d", tr.config.Architecture, whole, limit)
 	}
 }

@@ -8,9 +8,6 @@ func (n *Network) LastRows(b *Batch) []float32 {
 	return rows
 }
 
-// VectorWidth returns the length of the vector that the pooling gives each graph.
-func (c Config) VectorWidth() int { return c.Width }
-
 // InferWithVectors is Infer for a network of graphs, and also writes their pooled vectors, graphs × Config.VectorWidth.
 func (n *Network) InferWithVectors(dst, vectors []float32, b *Batch) {
 	n.tape.BeginInference()

@@ -13,13 +13,13 @@ import (
 type settingsFlags struct {
 	Preset      string      `group:"Model" placeholder:"NAME" help:"default, ogb for OGB's molecule baseline, or the context-sketching paper's cos-molhiv, cos-molpcba, cos-ppa or cos-code2. SMILES and SD files have the preset molecules, and one large graph nodes. Other flags override it."`
 	Model       *string     `group:"Model" placeholder:"NAME" help:"gin (default), gcn, sage (default for nodes) or gat."`
-	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg or cos (default: the preset's, or pyg if that lacks the model)."`
-	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5; nodes 3)."`
+	Form        *nn.Form    `group:"Model" placeholder:"NAME" help:"Whose layers: ogb, pyg, cos or lean (default: the preset's, or pyg if that lacks the model)."`
+	Layers      *int        `group:"Model" placeholder:"N" help:"Layers (default 4; ogb 5; molecules and nodes 3)."`
 	Width       *int        `group:"Model" placeholder:"N" help:"Length of a node's vector (default 128; ogb 300; nodes 256)."`
-	Dropout     *float64    `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; ogb and nodes 0.5, in each layer)."`
+	Dropout     *float64    `group:"Model" placeholder:"P" help:"Dropout (default 0.1, after pooling; molecules 0; ogb and nodes 0.5, in each layer)."`
 	VirtualNode *bool       `group:"Model" negatable:"" help:"Give each graph a state that all its nodes share (default off; cos- on)."`
-	Residual    *bool       `group:"Model" negatable:"" help:"Add each layer's input to its output (default off; cos- on)."`
-	Pooling     *nn.Pooling `group:"Model" placeholder:"HOW" help:"mean (default), sum or max, over a graph's nodes."`
+	Residual    *bool       `group:"Model" negatable:"" help:"Add each layer's input to its output (default off; molecules and cos- on)."`
+	Pooling     *nn.Pooling `group:"Model" placeholder:"HOW" help:"Over a graph's nodes: mean (default), sum, max, or both mean and sum (default for molecules)."`
 	Heads       *int        `group:"Model" placeholder:"N" help:"Attention heads of gat, which share out the width (default 1)."`
 
 	Fold *fold.Mode `group:"Training" placeholder:"HOW" help:"Which nodes share a row: exact (default), a depth K, off, or random:SHARE."`

@@ -20,11 +20,11 @@ type trainCommand struct {
 	Resume bool   `help:"Go on from the checkpoint of an unfinished run, with its settings."`
 
 	settingsFlags
-	Epochs   *int         `group:"Training" placeholder:"N" help:"The most passes over the data (default 60; ogb 100; nodes 300)."`
-	Patience *int         `group:"Training" placeholder:"N" help:"Stop after N epochs with no better one; 0 never stops (default 20; ogb 30; nodes 40)."`
-	Batch    *int         `group:"Training" placeholder:"N" help:"The most graphs or nodes in a step (default 64; ogb 32; nodes: all, if they fit)."`
-	Rate     *float64     `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001; nodes 0.01)."`
-	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0)."`
+	Epochs   *int         `group:"Training" placeholder:"N" help:"The most passes over the data (default 60; molecules 50; ogb 100; nodes 300)."`
+	Patience *int         `group:"Training" placeholder:"N" help:"Stop after N epochs with no better one; 0 never stops (default 20; molecules 0; ogb 30; nodes 40)."`
+	Batch    *int         `group:"Training" placeholder:"N" help:"The most graphs or nodes in a step (default 64; molecules and ogb 32; nodes: all, if they fit)."`
+	Rate     *float64     `group:"Training" placeholder:"R" name:"lr" help:"Adam's learning rate (default 0.001; molecules 0.0015; nodes 0.01)."`
+	Decay    *float64     `group:"Training" placeholder:"L" name:"weight-decay" help:"L2 decay of the weights (default 0; molecules 0.0001)."`
 	Metric   *metric.Name `group:"Data" placeholder:"NAME" help:"rocauc, ap, accuracy, rmse, mae, r2 or f1 (default: the task's usual one)."`
 
 	Ensemble *int  `group:"Training" placeholder:"N" help:"Train N networks into one file; predict gives their mean and spread."`

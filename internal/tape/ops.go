@@ -102,6 +102,9 @@ func (t *Tape) Dropout(x *Value, rate float32) *Value {
 	return t.activate(x, Identity, rate)
 }
 
+// Rectify returns max(x, 0).
+func (t *Tape) Rectify(x *Value) *Value { return t.activate(x, ReLU, 0) }
+
 func (t *Tape) activate(x *Value, slope, dropout float32) *Value {
 	return t.derive(&backend.Activation{X: t.store(x), Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
 		passBack(x, out, out.grad)
