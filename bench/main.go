@@ -21,6 +21,7 @@ var commands struct {
 	Serving   servingCommand   `cmd:"" help:"Compress models for nodes by every method, and print the tables of VNG's paper."`
 	GPU       gpuCommand       `cmd:"" help:"Time both on the first GPU, at each precision."`
 	Chem      chemCommand      `cmd:"" help:"Time parsing and featurising SMILES on one core, beside RDKit with OGB's smiles2graph."`
+	Accuracy  accuracyCommand  `cmd:"" help:"Train the default model on tables of molecules, and print its scores and times beside Chemprop's."`
 	Screen    screenCommand    `cmd:"" help:"Time predict from a file of SMILES to a CSV file, beside PyG's model alone or chemprop predict."`
 	Footprint footprintCommand `cmd:"" help:"Measure how resident memory grows with the molecules, in predict and in train."`
 	Paper     paperCommand     `cmd:"" help:"Train the paper's models with several seeds, and print its table."`

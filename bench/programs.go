@@ -43,6 +43,10 @@ func (p *python) find() error {
 // programs is graphfold, and the Python that runs its peers.
 type programs struct {
 	python
+	ourProgram
+}
+
+type ourProgram struct {
 	Program string `help:"A built graphfold (default: build this one)."`
 }
 
@@ -60,6 +64,10 @@ func (r *programs) prepare() (dir string, err error) {
 	if err := r.find(); err != nil {
 		return "", err
 	}
+	return r.ourProgram.prepare()
+}
+
+func (r *ourProgram) prepare() (dir string, err error) {
 	if dir, err = os.MkdirTemp("", "graphfold-bench"); err != nil || r.Program != "" {
 		return dir, err
 	}

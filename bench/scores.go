@@ -63,7 +63,7 @@ func (s score) save(path string) error {
 }
 
 // spread returns the mean and the sample deviation, which is NaN for one score.
-func spread(scores []score, figure func(score) float64) (mean, deviation float64) {
+func spread[Score any](scores []Score, figure func(Score) float64) (mean, deviation float64) {
 	for _, s := range scores {
 		mean += figure(s) / float64(len(scores))
 	}
