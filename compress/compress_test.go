@@ -91,7 +91,7 @@ func outputs(t testing.TB, s *Server, data *dataset.Nodes, how Asking) []float32
 }
 
 func eachKind(run func(what string, data *dataset.Nodes, m *model.Model)) {
-	for _, kind := range nodetest.Kinds {
+	for _, kind := range nodetest.KindsAndVariants {
 		for _, odd := range []bool{false, true} { // directed, with weights
 			data := nodetest.Communities(2, 150, 6, odd)
 			run(fmt.Sprint(kind, " ", odd), data, untrained(data, kind, odd))

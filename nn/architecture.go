@@ -24,9 +24,10 @@ type Architecture struct {
 	Pooling     Pooling `json:"pooling"`
 	Heads       int     `json:"heads"`      // of GAT, which share out the width
 	EdgeWidth   int     `json:"edge_width"` // in the form COS, and in PyG's GAT
-	Slope       float64 `json:"slope"`      // of the form COS's activation, on negative inputs
+	Slope       float64 `json:"slope"`      // of the activation on negative inputs, in the forms COS and ForNodes
 	// MeanGCN has a GCN for nodes take the mean of a node and its neighbours, in place of the symmetric sum.
 	MeanGCN bool `json:"mean_gcn,omitempty"`
+	Variant
 }
 
 // Models lists the values of Architecture.Model.
@@ -111,5 +112,5 @@ func (a Architecture) Validate() error {
 	case !(a.Dropout >= 0 && float32(a.Dropout) < 1):
 		return fmt.Errorf("dropout must be at least 0 and below 1, not %g", a.Dropout)
 	}
-	return nil
+	return a.validateVariant()
 }

@@ -14,6 +14,7 @@ type entryWiring struct {
 	kindOf               graph.Sparse // entries × the rows of an edge embedding
 	entries, senders     graph.Sparse // rows × entries, and In itself; a Kind is the entry's number
 	everyRow             graph.Sparse // rows × 1, all ones
+	byHeads, negated     graph.Sparse // rows × rows: a division by the last layer's heads, and a change of sign
 	loopKind             graph.Sparse // an edge embedding's rows × 1; it picks the loops'
 }
 

@@ -10,11 +10,12 @@ import (
 
 // gat is PyG's GATConv, with no bias where a batch norm follows. Each head gives Σ a·z[u], where
 // z = h·weight, and a is the softmax of a leaky, linear score of z[u], z[v] and e[u→v]. Each node
-// has exactly one loop, whose e is the mean of its other edges'. The heads' outputs are joined.
+// has exactly one loop, whose e is the mean of its other edges'. The heads' outputs are joined, or in a bare layer averaged.
 type gat struct {
 	edges *embedding // optional
 	heads []gatHead
 	bias  *tape.Param // optional
+	mean  bool
 }
 
 type gatHead struct {
@@ -23,8 +24,8 @@ type gatHead struct {
 }
 
 func newGAT(ps *params, name string, c Config, s shape) gat {
-	g, width := gat{edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth), heads: make([]gatHead, s.heads)}, s.outputs/s.heads
-	if s.bare {
+	g, width := gat{edges: newEdgeEmbedding(ps, name, c, c.EdgeWidth), heads: make([]gatHead, s.heads)}, s.headWidth()
+	if g.mean = s.bare && s.heads > 1; c.Form == ForNodes && !s.unbiased {
 		g.bias = ps.add(name+".bias", 1, s.outputs, constant(0))
 	}
 	for i := range g.heads {
@@ -63,6 +64,9 @@ func (g gat) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
 			scores = append(scores, score(t, t.Linear(kinds, h.edgeWeight, nil), h.edgeScore, &at.kindOf))
 		}
 		outputs[i] = t.Aggregate(z, tape.Messages{In: &at.senders, Weights: t.Softmax(t.Sum(scores...), &at.senders, leak, 1)})
+	}
+	if g.mean {
+		return at.addBias(t, t.Aggregate(t.Sum(outputs...), tape.Messages{In: &at.byHeads}), g.bias)
 	}
 	return at.addBias(t, t.Join(outputs...), g.bias)
 }

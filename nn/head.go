@@ -53,7 +53,7 @@ func newHead(ps *params, c Config) (h head) {
 // forward returns the outputs of each map.
 func (h head) forward(t *tape.Tape, x *tape.Value, b *Batch) []*tape.Value {
 	if h.hidden != nil {
-		x = t.Rectify(h.hidden.forward(t, x, b))
+		x = t.Activate(h.hidden.forward(t, x, b), tape.ReLU, 0)
 	}
 	if len(h.maps) > 1 {
 		x = t.Share(x)

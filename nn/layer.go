@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/graphfold/graphfold/fold"
@@ -33,15 +34,16 @@ type stage struct {
 // activation first. The others have ReLU second, in all layers but the last. The form Lean has only the conv.
 type layer struct {
 	conv   conv
-	norm   *tape.Norm // nil in the form Lean, and in the last layer of a network for nodes
+	norm   *tape.Norm // optional in a network for nodes
 	around tape.Around
+	bare   bool // it is only the conv
 }
 
 func newLayer(ps *params, c Config, i int) layer {
 	name, l, s := fmt.Sprint("layers.", i), layer{around: aroundNorm(c)}, c.shapeOf(i)
 	switch {
 	case c.Form == Lean:
-		return layer{conv: newLean(ps, name, c)}
+		return layer{conv: newLean(ps, name, c), bare: true}
 	case c.Form == COS:
 		l.conv = newCOS(ps, name, c)
 	case c.Model == "gin":
@@ -55,10 +57,10 @@ func newLayer(ps *params, c Config, i int) layer {
 	default:
 		l.conv = gcn{s.linear(ps, name+".linear"), c.MeanGCN}
 	}
-	if s.bare {
+	if l.bare = s.bare; s.bare || c.NoNorm {
 		return l
 	}
-	if l.norm = new(newNorm(ps, name+".norm", c.Width)); i == c.Layers-1 {
+	if l.norm = new(newNorm(ps, name+".norm", c.Width)); i == c.Layers-1 && c.Form != ForNodes {
 		l.around.After = tape.Identity
 	}
 	return l
@@ -67,20 +69,28 @@ func newLayer(ps *params, c Config, i int) layer {
 // shape is what sets the layers of one network apart.
 type shape struct {
 	inputs, outputs, heads int
-	bare                   bool // no batch norm follows
+	inner                  int  // the width inside an MLP
+	bare                   bool // its outputs are the network's, and its heads are averaged
 	// unbiased drops the bias that a batch norm would cancel. It would cost a pass of its own after a sum of messages.
 	unbiased bool
 }
 
 func (c Config) shapeOf(layer int) shape {
-	s := shape{inputs: c.Width, outputs: c.Width, heads: c.Heads, unbiased: c.Form == ForNodes}
+	s := shape{inputs: c.Width, outputs: c.Width, heads: c.Heads, inner: c.Width, unbiased: c.cancelsBias(!c.NoNorm)}
 	if c.Form == ForNodes && layer == 0 {
 		s.inputs = len(c.Nodes.Mean)
 	}
-	if c.Form == ForNodes && layer == c.Layers-1 {
-		s.outputs, s.heads, s.bare, s.unbiased = c.Outputs, 1, true, false
+	if c.Form == ForNodes && layer == c.Layers-1 && c.Jump == "" {
+		s.outputs, s.heads, s.inner, s.bare, s.unbiased = c.Outputs, max(c.LastHeads, 1), cmp.Or(c.LastInner, c.Width), true, false
 	}
 	return s
+}
+
+func (s shape) headWidth() int {
+	if s.bare {
+		return s.outputs
+	}
+	return s.outputs / s.heads
 }
 
 func (s shape) linear(ps *params, name string) linear {
@@ -93,19 +103,29 @@ func (s shape) linear(ps *params, name string) linear {
 func (l layer) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
 	l.around.Dropout = at.dropout
 	h := l.conv.forward(t, x, at)
-	if l.norm == nil {
+	if l.bare {
 		return h
 	}
-	h = t.Normalize(h, at.Count, *l.norm, l.around)
+	h = activate(t, h, at.Count, l.norm, l.around)
 	if at.exchange != nil && at.summed != nil {
 		t.Release(at.summed)
 	}
 	return h
 }
 
+// activate applies all that goes around a batch norm, and the norm itself unless it is nil.
+func activate(t *tape.Tape, x *tape.Value, count []float32, norm *tape.Norm, around tape.Around) *tape.Value {
+	if norm == nil {
+		return t.Activate(x, around.Before*around.After, around.Dropout)
+	}
+	return t.Normalize(x, count, *norm, around)
+}
+
 func aroundNorm(c Config) tape.Around {
-	if c.Form == COS {
+	if c.Form == COS || c.ActivateFirst {
 		return tape.Around{Before: float32(c.Slope), After: tape.Identity}
+	} else if c.Form == ForNodes {
+		return tape.Around{Before: tape.Identity, After: float32(c.Slope)}
 	}
 	return tape.Around{Before: tape.Identity, After: tape.ReLU}
 }

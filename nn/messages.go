@@ -24,7 +24,7 @@ func (c Config) MessageWidths() (widths []int) {
 	for layer := range c.Layers {
 		s := c.shapeOf(layer)
 		for range s.heads {
-			widths = append(widths, c.messageWidth(s)/s.heads)
+			widths = append(widths, c.messageWidth(s))
 		}
 	}
 	return widths
@@ -32,9 +32,9 @@ func (c Config) MessageWidths() (widths []int) {
 
 func (c Config) messageWidth(s shape) int {
 	if c.Model == "gin" {
-		return c.Width
+		return s.inner
 	}
-	return s.outputs
+	return s.headWidth()
 }
 
 // cheaperToSendFirst compares the two orders of a stage's product and gather.

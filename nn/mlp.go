@@ -6,7 +6,7 @@ import "github.com/graphfold/graphfold/internal/tape"
 type mlp struct {
 	parts  []*tape.Param
 	bias   *tape.Param
-	norm   tape.Norm
+	norm   *tape.Norm // optional
 	around tape.Around
 	second linear
 }
@@ -24,21 +24,23 @@ func newMLP(ps *params, name string, c Config, hidden, outputs int, parts ...par
 	for _, p := range parts {
 		m.parts = append(m.parts, ps.addWeight(name+".expand."+p.name, p.width, hidden, linearStart(inputs)))
 	}
-	if c.Form != ForNodes && c.Form != Lean { // see shape.unbiased
+	if c.Form != Lean && !c.cancelsBias(!c.NoInnerNorm) {
 		m.bias = ps.add(name+".expand.bias", 1, hidden, linearStart(inputs))
 	}
 	normWeight := float32(1)
 	if c.Form == Lean {
 		normWeight = leanNormWeight
 	}
-	m.norm = newScaledNorm(ps, name+".expand_norm", hidden, normWeight)
+	if !c.NoInnerNorm {
+		m.norm = new(newScaledNorm(ps, name+".expand_norm", hidden, normWeight))
+	}
 	m.second = newLinear(ps, name+".contract", hidden, outputs)
 	return m
 }
 
 // newPlainMLP has the network's width inside, and OGB's have twice that.
 func newPlainMLP(ps *params, name string, c Config, s shape) mlp {
-	hidden := c.Width
+	hidden := s.inner
 	if c.Form == OGB {
 		hidden *= 2
 	}
@@ -55,5 +57,5 @@ func (m mlp) forward(t *tape.Tape, count []float32, parts ...*tape.Value) *tape.
 
 // finish goes on from the first linear map's output.
 func (m mlp) finish(t *tape.Tape, count []float32, expanded *tape.Value) *tape.Value {
-	return m.second.forward(t, t.Normalize(expanded, count, m.norm, m.around))
+	return m.second.forward(t, activate(t, expanded, count, m.norm, m.around))
 }

@@ -16,6 +16,7 @@ type Network struct {
 	layers    []layer
 	virtual   *virtualNode // optional
 	head      head
+	jump      *jump // optional
 
 	device  backend.Backend
 	tape    *tape.Tape
@@ -39,6 +40,9 @@ func declare(c Config) *Network {
 	}
 	if c.Form != ForNodes {
 		n.head = newHead(&n.params, c)
+	}
+	if c.Jump != "" {
+		n.jump = newJump(&n.params, c)
 	}
 	n.params.close()
 	return n

@@ -3,6 +3,7 @@ package nn
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/tape"
 )
@@ -52,14 +53,34 @@ func (n *Network) Prepare(b *Batch, fill func(dst []float32, node int32), traini
 		if level != at.Level {
 			at = b.nodeStage(i)
 			n.layers[i].conv.wire(at, &c)
+			n.wireVariant(at, level == plan.Levels[len(plan.Levels)-1], &c)
 			c.Add(level.Senders, level.Stored)
 			c.Counts = append(c.Counts, level.Count)
 		}
 	}
-	byRow(&at.everyRow, 1, &at.Self, func(int32) { at.everyRow.Add(0, 1) })
-	c.Add(&at.everyRow)
 	slices.Reverse(c.Counts) // they begin at one address, and the first layer's is the longest
 	b.wiring.Prepare(c)
+}
+
+// wireVariant lists what only some layers read. A conv cannot, since the first layer of a level wires it for all.
+func (n *Network) wireVariant(at stage, last bool, c *backend.Connections) {
+	scale := func(m *graph.Sparse, by float32) {
+		byRow(m, at.Self.Rows(), &at.Self, func(row int32) { m.Add(row, by) })
+		c.Add(m)
+	}
+	if last || !n.config.shapeOf(0).unbiased {
+		byRow(&at.everyRow, 1, &at.Self, func(int32) { at.everyRow.Add(0, 1) })
+		c.Add(&at.everyRow)
+	}
+	if last && n.config.LastHeads > 1 {
+		scale(&at.byHeads, 1/float32(n.config.LastHeads))
+	}
+	if n.config.Jump == JumpMax {
+		scale(&at.negated, -1)
+	}
+	if n.jump != nil {
+		c.Add(&at.Self)
+	}
 }
 
 // Pin moves a batch's features to the device until Unpin, for a batch that will serve again and again.
@@ -93,6 +114,7 @@ func (n *Network) forwardNodes(b *Batch, tap taps) *tape.Value {
 	if !b.features.pinned.Exists() {
 		h = t.Filled(len(b.Plan.NodeKinds), len(n.config.Nodes.Mean), func(m backend.Matrix) { b.features.upload(n.device, m, b.Plan.NodeKinds) })
 	}
+	var known *tape.Value // what the jump has made of the layers so far
 	for i, layer := range n.layers {
 		at, s := b.nodeStage(i), n.config.shapeOf(i)
 		at.exchange, at.dropout, x.summed = x, float32(n.config.Dropout), nil
@@ -102,9 +124,11 @@ func (n *Network) forwardNodes(b *Batch, tap taps) *tape.Value {
 		}
 		if layer.conv.rereads() {
 			h = t.Share(h)
-			t.KeepOnly(h)
+			t.KeepOnly(h, known)
 		}
-		h = layer.forward(t, h, at)
+		if h = layer.forward(t, h, at); n.jump != nil {
+			h, known = n.jump.forward(t, i, h, known, at)
+		}
 	}
 	return h
 }

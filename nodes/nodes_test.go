@@ -59,7 +59,7 @@ func TestLayersOnAPath(t *testing.T) {
 }
 
 func TestOutputsAreTheReferences(t *testing.T) {
-	for _, kind := range nodetest.Kinds {
+	for _, kind := range nodetest.KindsAndVariants {
 		// Narrow features are summed before their product, and wide ones after.
 		for i, width := range []int{3, 70, 3, 70} {
 			data, s := nodetest.Communities(uint64(i), 120, width, i > 1), nodetest.Settings(kind)
@@ -91,7 +91,7 @@ func step(g *Graph, n *nn.Network, fanout []int) (float32, nn.Weights) {
 }
 
 func TestGradientsAreTheLossesSlopes(t *testing.T) {
-	for _, kind := range nodetest.Kinds {
+	for _, kind := range nodetest.KindsAndVariants {
 		for i, fanout := range [][]int{nil, {3, 2}, nil} {
 			g := unsettled(nodetest.Communities(1, 100, []int{3, 3, 70}[i], true), nodetest.Settings(kind))
 			n := network(t, g.Model)
@@ -104,21 +104,24 @@ func TestGradientsAreTheLossesSlopes(t *testing.T) {
 				if strings.HasSuffix(name, ".mean") || strings.HasSuffix(name, ".variance") || norm < 0.01 {
 					continue
 				}
-				const nudge = 2e-3
-				along := func(sign float64) float64 {
+				along := func(nudge float64) float64 {
 					moved := nn.Weights{}
 					for other, tensor := range g.Model.Weights {
 						moved[other] = nn.Tensor{Data: slices.Clone(tensor.Data)}
 					}
 					for j, x := range grad.Data {
-						moved[name].Data[j] += float32(sign * nudge * float64(x) / norm)
+						moved[name].Data[j] += float32(nudge * float64(x) / norm)
 					}
 					n.SetWeights(moved)
 					loss, _ := step(g, n, fanout)
 					return float64(loss)
 				}
-				// A nudge may cross a few of ReLU's kinks.
-				if slope := (along(1) - along(-1)) / (2 * nudge); !(math.Abs(slope-norm) <= 0.05*norm+1e-3) {
+				// A nudge may cross a few of ReLU's kinks. A smaller one crosses fewer, and rounds more.
+				var slope float64
+				if !slices.ContainsFunc([]float64{2e-3, 1e-4}, func(nudge float64) bool {
+					slope = (along(nudge) - along(-nudge)) / (2 * nudge)
+					return math.Abs(slope-norm) <= 0.05*norm+1e-3
+				}) {
 					t.Errorf("%s %d: %s has a gradient of length %g, and the loss a slope of %g along it", kind, i, name, norm, slope)
 				}
 			}
@@ -145,7 +148,7 @@ func TestDrawnNeighboursStandForAll(t *testing.T) {
 }
 
 func TestTheGPUAgreesWithTheCPU(t *testing.T) {
-	for _, kind := range nodetest.Kinds {
+	for _, kind := range nodetest.KindsAndVariants {
 		for i, fanout := range [][]int{nil, {3, 2}} {
 			s := nodetest.Settings(kind)
 			s.Dropout = 0

@@ -29,11 +29,16 @@ func referenceOutputs(m *model.Model, data *dataset.Nodes) (outputs []float32) {
 	h := fill(data.Count, data.Width, func(v, i int) float64 {
 		return (float64(data.Features[v*data.Width+i]) - m.Network.Nodes.Mean[i]) / m.Network.Nodes.Deviation[i]
 	})
+	var each []rows
 	for layer := range m.Network.Layers {
-		name := fmt.Sprint("layers.", layer)
-		if h = r.conv(name, h); layer < m.Network.Layers-1 {
-			h = r.normalised(name+".norm", h)
+		name, bare := fmt.Sprint("layers.", layer), layer == m.Network.Layers-1 && m.Network.Jump == ""
+		if h = r.conv(name, h, bare); !bare {
+			h = r.activated(name+".norm", h)
 		}
+		each = append(each, h)
+	}
+	if m.Network.Jump != "" {
+		h = r.jumped(each)
 	}
 	for _, row := range h {
 		for _, x := range row {
@@ -86,11 +91,45 @@ func (r reference) linear(name string, h rows) rows {
 	return r.biased(name, times(h, r.tensor(name+".weight")))
 }
 
+func (r reference) jumped(each []rows) rows {
+	nodes, width, weight := len(each[0]), r.Network.Width, rows{}
+	switch r.Network.Jump {
+	case nn.JumpCat:
+		for layer := range each {
+			weight = append(weight, r.tensor(fmt.Sprint("head.weight.", layer))...)
+		}
+		return r.biased("head", times(fill(nodes, len(weight), func(v, j int) float64 { return each[j/width][v][j%width] }), weight))
+	case nn.JumpMax:
+		return r.linear("head", fill(nodes, width, func(v, j int) float64 {
+			largest := math.Inf(-1)
+			for _, h := range each {
+				largest = max(largest, h[v][j])
+			}
+			return largest
+		}))
+	}
+	return r.linear("head", each[len(each)-1])
+}
+
+// activated applies the activation, and the batch norm if the model has one of that name.
+func (r reference) activated(name string, h rows) rows {
+	act := func(h rows) rows {
+		return fill(len(h), len(h[0]), func(i, j int) float64 { return max(h[i][j], r.Network.Slope*h[i][j]) })
+	}
+	if r.Network.ActivateFirst {
+		return r.normalised(name, act(h))
+	}
+	return act(r.normalised(name, h))
+}
+
 func (r reference) normalised(name string, h rows) rows {
+	if r.Weights[name+".mean"].Data == nil {
+		return h
+	}
 	of := func(part string) []float64 { return r.tensor(name + "." + part)[0] }
 	weight, bias, mean, variance := of("weight"), of("bias"), of("mean"), of("variance")
 	return fill(len(h), len(mean), func(i, j int) float64 {
-		return max(weight[j]*(h[i][j]-mean[j])/math.Sqrt(variance[j]+1e-5)+bias[j], 0)
+		return weight[j]*(h[i][j]-mean[j])/math.Sqrt(variance[j]+1e-5) + bias[j]
 	})
 }
 
@@ -107,7 +146,7 @@ func (r reference) means(a rows) rows {
 	return r.weighed(a, func(v, _ int) float64 { return 1 / total(a[v]) })
 }
 
-func (r reference) conv(name string, h rows) rows {
+func (r reference) conv(name string, h rows, bare bool) rows {
 	n := len(h)
 	looped := fill(n, n, func(v, u int) float64 { return map[bool]float64{true: 1, false: r.edges[v][u]}[u == v] })
 	plus := func(a, b rows, factor float64) rows {
@@ -122,7 +161,7 @@ func (r reference) conv(name string, h rows) rows {
 		return plus(r.linear(name+".senders", times(r.means(r.edges), h)), times(h, r.tensor(name+".own")), 1)
 	case r.Network.Model == "gin":
 		summed := plus(times(r.edges, h), h, 1+r.tensor(name + ".eps")[0][0])
-		return r.linear(name+".contract", r.normalised(name+".expand_norm", r.linear(name+".expand", summed)))
+		return r.linear(name+".contract", r.activated(name+".expand_norm", r.linear(name+".expand", summed)))
 	}
 	joined := make(rows, n)
 	for head := range nn.MaxHeads {
@@ -139,6 +178,15 @@ func (r reference) conv(name string, h rows) rows {
 		for v, row := range times(attention, z) {
 			joined[v] = append(joined[v], row...)
 		}
+	}
+	if outputs := r.Network.Outputs; bare {
+		all := joined
+		joined = fill(n, outputs, func(v, j int) (mean float64) {
+			for ; j < len(all[v]); j += outputs {
+				mean += all[v][j] * float64(outputs) / float64(len(all[v]))
+			}
+			return mean
+		})
 	}
 	return r.biased(name, joined)
 }

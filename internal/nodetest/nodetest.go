@@ -19,6 +19,14 @@ import (
 // Kinds lists the models, by the names that Settings takes.
 var Kinds = []string{"gcn", "gcn-mean", "sage", "gin", "gat"}
 
+// KindsAndVariants adds those that only an imported model has.
+var KindsAndVariants = append(slices.Clone(Kinds), "sage-plain", "gin-plain", "gat-plain", "sage-first", "gin-first", "gat-first", "gcn-cat", "gin-cat", "gat-max", "sage-max", "gcn-last")
+
+var variants = map[string]nn.Variant{
+	"plain": {NoNorm: true}, "first": {ActivateFirst: true},
+	"cat": {NoNorm: true, Jump: nn.JumpCat}, "max": {Jump: nn.JumpMax}, "last": {Jump: nn.JumpLast},
+}
+
 // Settings returns those of a small network.
 func Settings(kind string) model.Settings {
 	s, _ := model.Preset(model.NodesPreset) // it exists
@@ -26,6 +34,14 @@ func Settings(kind string) model.Settings {
 	s.Model, s.MeanGCN, s.Width, s.Epochs, s.Dropout = name, variant == "mean", 20, 40, 0.2
 	if name == "gat" {
 		s.Heads = 2
+	}
+	switch s.Variant = variants[variant]; kind {
+	case "gin-plain":
+		s.NoInnerNorm, s.LastInner = true, 4
+	case "gat-plain":
+		s.LastHeads = 3
+	case "sage-plain", "gin-first", "sage-max":
+		s.Slope = 0.1
 	}
 	return s
 }

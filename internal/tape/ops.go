@@ -99,13 +99,11 @@ func (t *Tape) Dropout(x *Value, rate float32) *Value {
 	if !t.training || rate == 0 {
 		return x
 	}
-	return t.activate(x, Identity, rate)
+	return t.Activate(x, Identity, rate)
 }
 
-// Rectify returns max(x, 0).
-func (t *Tape) Rectify(x *Value) *Value { return t.activate(x, ReLU, 0) }
-
-func (t *Tape) activate(x *Value, slope, dropout float32) *Value {
+// Activate returns dropout(max(x, slope·x)).
+func (t *Tape) Activate(x *Value, slope, dropout float32) *Value {
 	return t.derive(&backend.Activation{X: t.store(x), Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
 		passBack(x, out, out.grad)
 	}, x)
@@ -171,7 +169,7 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 // Softmax turns a score for each of in's entries, after an activation with a slope, into shared weights; see backend.Backend.
 func (t *Tape) Softmax(scores *Value, in *graph.Sparse, slope, scale float32) *Value {
 	if scores.full = true; slope != Identity {
-		scores = t.Sum(t.activate(scores, slope, 0))
+		scores = t.Sum(t.Activate(scores, slope, 0))
 		scores.full = true
 	}
 	stored := t.store(scores)
