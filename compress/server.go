@@ -71,7 +71,7 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 	if err := nodes.Check(data, width); err != nil {
 		return r, 0, err
 	}
-	r = request{count: data.Count, edges: data.Edges, directed: s.bundle.Model.Directed, known: make([]int32, len(data.Outside))}
+	r = request{count: data.Count, edges: s.bundle.Model.EdgesRead(data.Edges), directed: s.bundle.Model.Directed, known: make([]int32, len(data.Outside))}
 	r.features = func(dst []float32, node int32) {
 		nodes.Standardise(dst, data.Features[int(node)*width:], s.shift, s.scale)
 	}

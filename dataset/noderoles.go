@@ -212,6 +212,8 @@ func (t *nodeTable) takeLabel() error {
 	rest := t.free(func(column int) bool { return t.surveys[column].kind != emptyKind })
 	t.take(named...)
 	switch {
+	case t.labelColumns == nil && len(named) == 1 && t.opts.Like != nil && t.opts.Like.Targets == nil: // an imported model names none
+		t.labelColumns = named
 	case t.labelColumns != nil || t.opts.Like != nil:
 		if len(named) > 0 {
 			t.notef("%s may be a label, so it is not a feature unless --feature names it", t.r.Labels(named))

@@ -32,6 +32,7 @@ type Model struct {
 	// Directed says that edges are to be read as listed, with no reverses added.
 	Directed bool       `json:"directed"`
 	Training Training   `json:"training"`
+	Imported *Import    `json:"imported,omitempty"`
 	Weights  nn.Weights `json:"-"`
 }
 

@@ -42,7 +42,8 @@ func (m *Model) reads(f *chem.Featuriser) bool {
 	same := func(e nn.Encoding, sizes []int) bool {
 		return len(e.Mean) == 0 && reflect.DeepEqual(e.Categories, nn.FullEncoding(sizes).Categories)
 	}
-	return same(m.Network.Nodes, f.AtomSizes()) && same(m.Network.Edges, f.BondSizes())
+	oldOGB := m.Imported != nil && f == chem.OGB && same(m.Network.Nodes, OldOGBAtomSizes())
+	return (oldOGB || same(m.Network.Nodes, f.AtomSizes())) && same(m.Network.Edges, f.BondSizes())
 }
 
 // Descriptors names the columns of numbers that the model reads beside a molecule.

@@ -102,6 +102,9 @@ func (pr *Predictor) answer(ctx context.Context, set *graph.Set, graphs []int32)
 // Predict answers for the graphs whose problem is nil, and takes over that list. Each of those
 // must have a node, and the features and descriptors that the model reads.
 func (pr *Predictor) Predict(ctx context.Context, set *graph.Set, problems []error) (*Predictions, error) {
+	if m := pr.model; m.Imported != nil { // it may lack some of its featuriser's categories
+		markUnknown(problems, "node", m.Network.Nodes, &set.NodeFeatures, set.NodeKinds, nil)
+	}
 	graphs := slices.DeleteFunc(set.All(), func(g int32) bool { return problems[g] != nil })
 	answers, err := pr.answer(ctx, set, graphs)
 	if err != nil {

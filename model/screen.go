@@ -51,21 +51,7 @@ func (m *Model) screen(data *dataset.Dataset) (*screened, error) {
 			return nil, fmt.Errorf("%s has %d node and %d edge feature columns, but the model was trained on %d and %d",
 				data.Path, set.NodeFeatures.Columns(), set.EdgeFeatures.Columns(), m.Network.Nodes.Columns(), m.Network.Edges.Columns())
 		}
-		unknown := map[int32]error{}
-		for kind := range part.features.Kinds {
-			if column, ok := part.encoding.Unknown(part.features, kind); ok && data.Trees != nil && part.features.At(kind, column) < 0 {
-				unknown[int32(kind)] = untranslated(data.Trees, column, int32(part.features.At(kind, column)))
-			} else if ok {
-				unknown[int32(kind)] = fmt.Errorf("%s feature column %d holds %g, a category that the model does not know",
-					part.name, column+1, part.features.At(kind, column))
-			}
-		}
-		for g := 0; g < set.Len() && len(unknown) > 0; g++ {
-			kinds := part.kindsOf(g)
-			if i := slices.IndexFunc(kinds, func(kind int32) bool { return unknown[kind] != nil }); i >= 0 {
-				problems[g] = unknown[kinds[i]]
-			}
-		}
+		markUnknown(problems, part.name, part.encoding, part.features, part.kindsOf, data.Trees)
 	}
 	for g := range problems {
 		if set.Nodes(g) == 0 {
@@ -73,6 +59,25 @@ func (m *Model) screen(data *dataset.Dataset) (*screened, error) {
 		}
 	}
 	return &screened{set, problems, unknownNodes}, nil
+}
+
+// markUnknown gives a problem to each graph whose nodes, or edges, have a category that the encoding lacks.
+func markUnknown(problems []error, name string, encoding nn.Encoding, features *graph.Features, kindsOf func(g int) []int32, trees *dataset.Trees) {
+	unknown := map[int32]error{}
+	for kind := range features.Kinds {
+		if column, ok := encoding.Unknown(features, kind); ok && trees != nil && features.At(kind, column) < 0 {
+			unknown[int32(kind)] = untranslated(trees, column, int32(features.At(kind, column)))
+		} else if ok {
+			unknown[int32(kind)] = fmt.Errorf("%s feature column %d holds %g, a category that the model does not know",
+				name, column+1, features.At(kind, column))
+		}
+	}
+	for g := 0; g < len(problems) && len(unknown) > 0; g++ {
+		kinds := kindsOf(g)
+		if i := slices.IndexFunc(kinds, func(kind int32) bool { return unknown[kind] != nil }); i >= 0 {
+			problems[g] = unknown[kinds[i]]
+		}
+	}
 }
 
 // readable returns the graphs that have no problem.

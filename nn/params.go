@@ -63,6 +63,15 @@ func (c Config) Check(w Weights) error {
 	return nil
 }
 
+// Shapes returns the tensors that c needs, with no data.
+func (c Config) Shapes() Weights {
+	w := Weights{}
+	for _, p := range declare(c).params.all {
+		w[p.name] = Tensor{Shape: p.shape()}
+	}
+	return w
+}
+
 // InitialWeights draws starting weights from the distributions that PyTorch and OGB use.
 func (c Config) InitialWeights(seed uint64) Weights {
 	rng, w := rand.New(rand.NewPCG(seed, 0)), Weights{}

@@ -57,7 +57,7 @@ func newGraph(m *model.Model, data *dataset.Nodes, width int) (*Graph, error) {
 	}
 	merged := *data
 	merged.Edges = graph.EdgeList{} // so that the list can be collected
-	g := &Graph{Model: m, Data: &merged, Edges: graph.NewAdjacency(data.Count+len(data.Outside), data.Edges, m.Directed)}
+	g := &Graph{Model: m, Data: &merged, Edges: graph.NewAdjacency(data.Count+len(data.Outside), m.EdgesRead(data.Edges), m.Directed)}
 	if entries := len(g.Edges.From) + data.Count; entries > math.MaxInt32 {
 		return nil, fmt.Errorf("%s has %d nodes and directed edges, over the limit of %d", data.Path, entries, math.MaxInt32)
 	}

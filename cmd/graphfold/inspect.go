@@ -97,6 +97,10 @@ func (s *summary) addModel(m *graphfold.Model) {
 		s.add("syntax trees", treeNames, len(m.Trees.Types), len(m.Trees.Attributes))
 	}
 	s.add("task", "%s", describeTask(m))
+	if m.Imported != nil {
+		s.add("imported from", "%s", m.Imported.File)
+		return
+	}
 	s.add("trained on", "%s, %d %s, %s split", record.Data.Name, record.Data.Graphs, itemsOf(m), record.Data.Split)
 	s.add("settings", "fold %v, batch %d, lr %g, dropout %g, seed %d", settings.Fold, settings.Batch, settings.Rate, settings.Dropout, settings.Seed)
 	if record.BestEpoch > 0 {
@@ -114,7 +118,8 @@ func describeNetwork(m *model.Model) string {
 	for _, option := range []struct {
 		set  bool
 		text string
-	}{{c.Heads > 1, fmt.Sprint(c.Heads, " heads")}, {c.MeanGCN, "mean normalisation"}, {c.VirtualNode, "virtual node"}, {c.Residual, "residuals"}, {c.Pooling != nn.MeanPooling, string(c.Pooling) + " pooling"}} {
+	}{{c.Heads > 1, fmt.Sprint(c.Heads, " heads")}, {c.MeanGCN, "mean normalisation"}, {c.VirtualNode, "virtual node"}, {c.Residual, "residuals"}, {c.Pooling != nn.MeanPooling, string(c.Pooling) + " pooling"},
+		{c.NoNorm, "no batch norm"}, {c.Jump != "", "jumping knowledge by " + string(c.Jump)}} {
 		if option.set {
 			text += ", " + option.text
 		}

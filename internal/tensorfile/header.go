@@ -49,12 +49,12 @@ func readHeader(r io.Reader, size int64) (header, error) {
 
 // wrongFormat names the formats that get mistaken for safetensors, or else gives the fallback cause.
 func wrongFormat(opening []byte, cause string) error {
-	const advice = ", as torch.save writes; save the tensors with safetensors.torch.save_file instead"
+	const pickled = "%w: it is %s, %w; save the tensors with safetensors.torch.save_file instead"
 	switch {
 	case bytes.HasPrefix(opening, []byte("PK\x03\x04")):
-		cause = "it is a zip archive" + advice
+		return fmt.Errorf(pickled, ErrNotSafetensors, "a zip archive", ErrPickle)
 	case opening[0] == 0x80 && 2 <= opening[1] && opening[1] <= 5:
-		cause = "it is a Python pickle" + advice
+		return fmt.Errorf(pickled, ErrNotSafetensors, "a Python pickle", ErrPickle)
 	case bytes.HasPrefix(opening, []byte("\x1f\x8b")):
 		cause = "it is compressed with gzip; unpack it first"
 	}
@@ -89,7 +89,7 @@ func parseHeader(text []byte) (header, error) {
 
 // layout returns the tensors' names in file order, after checking that they
 // fill the rest of the file exactly. That bounds what a reader allocates.
-func (h header) layout(fileSize int64) ([]string, error) {
+func (h header) layout(fileSize int64, foreign bool) ([]string, error) {
 	names := slices.Sorted(maps.Keys(h.entries))
 	slices.SortStableFunc(names, func(a, b string) int {
 		return slices.Compare(h.entries[a].Offsets, h.entries[b].Offsets)
@@ -101,16 +101,18 @@ func (h header) layout(fileSize int64) ([]string, error) {
 		e := h.entries[name]
 		start, end := e.Offsets[0], e.Offsets[1]
 		count, ok := countValues(e.Shape)
-		width := int64(valueBytes)
-		if e.DType == byteType && len(e.Shape) == 1 {
-			width = 1
+		var width int64
+		if e.DType == float32Type {
+			width = valueBytes
+		} else if foreign || e.DType == byteType && len(e.Shape) == 1 {
+			width = foreignTypes[e.DType].bytes
 		}
 		switch {
-		case e.DType != float32Type && width != 1:
-			return nil, fmt.Errorf("tensor %.200q: %w %.20q; only %s is read", name, ErrDType, e.DType, float32Type)
+		case width == 0:
+			return nil, fmt.Errorf("tensor %.200q: %w %.20q; save it as %s", name, ErrDType, e.DType, float32Type)
 		case start != used:
 			return nil, damaged("tensor %.200q starts at data offset %d instead of %d, leaving a gap or an overlap", name, start, used)
-		case !ok || end < start || end-start != width*int64(count):
+		case !ok || end < start || (end-start)%width != 0 || (end-start)/width != int64(count):
 			return nil, damaged("tensor %.200q has shape %v, which does not match its data offsets %v", name, e.Shape, e.Offsets)
 		case end > available:
 			return nil, damaged("it is cut off at byte %d, %d bytes before the end of tensor %.200q", fileSize, end-available, name)

@@ -10,8 +10,8 @@ import (
 // Read loads a file that [Write] saved, and verifies its checksum.
 func Read(path string) (File, error) { return readPath(path, true) }
 
-// ReadForeign loads any safetensors file of F32 tensors. It ignores a checksum,
-// since a file that was edited in Python may carry a stale one.
+// ReadForeign loads any safetensors file, with its floats as float32 and its whole numbers as int64.
+// It ignores a checksum, since a file that was edited in Python may carry a stale one.
 func ReadForeign(path string) (File, error) { return readPath(path, false) }
 
 func readPath(path string, verify bool) (File, error) {
@@ -53,7 +53,7 @@ func decode(r io.Reader, size int64, verify bool) (File, error) {
 	if verify && !hasChecksum {
 		return File{}, ErrNoChecksum
 	}
-	names, err := h.layout(size)
+	names, err := h.layout(size, !verify)
 	if err != nil {
 		return File{}, err
 	}
@@ -61,12 +61,14 @@ func decode(r io.Reader, size int64, verify bool) (File, error) {
 	f := File{Metadata: h.metadata, Tensors: make(map[string]Tensor, len(names))}
 	for _, name := range names {
 		e := h.entries[name]
-		if bytes := e.Offsets[1] - e.Offsets[0]; e.DType == byteType {
+		if bytes := e.Offsets[1] - e.Offsets[0]; e.DType == byteType && len(e.Shape) == 1 {
 			if f.Blobs == nil {
 				f.Blobs = map[string][]byte{}
 			}
 			f.Blobs[name] = make([]byte, bytes)
 			_, err = io.ReadFull(r, f.Blobs[name])
+		} else if e.DType != float32Type {
+			err = foreignTypes[e.DType].read(&f, name, e, r)
 		} else {
 			f.Tensors[name] = Tensor{Shape: e.Shape, Data: make([]float32, bytes/valueBytes)}
 			err = readValues(f.Tensors[name].Data, r)

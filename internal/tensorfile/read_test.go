@@ -74,7 +74,8 @@ var badFiles = []struct {
 	{framed(`{"__metadata__":{"k":1}}`, 0), ErrDamaged, "not a map of strings"},
 	{framed(`{"w":null}`, 0), ErrDamaged, `entry "w"`},
 	{oneTensor("F32", "[1]", "[0]", 4), ErrDamaged, `entry "w"`},
-	{oneTensor("BF16", "[2]", "[0,4]", 4), ErrDType, `tensor "w": unsupported dtype "BF16"`},
+	{oneTensor("F8_E4M3", "[4]", "[0,4]", 4), ErrDType, `tensor "w": unsupported dtype "F8_E4M3"`},
+	{oneTensor("F64", "[2]", "[0,8]", 8), ErrDamaged, "shape [2]"},
 	{oneTensor("F32", "[2]", "[0,4]", 4), ErrDamaged, "shape [2]"},
 	{oneTensor("F32", "[-1,-1]", "[0,4]", 4), ErrDamaged, "shape [-1 -1]"},
 	{oneTensor("F32", "[4294967296,4294967296]", "[0,0]", 0), ErrDamaged, "does not match"},
@@ -140,7 +141,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, err := encodeHeader(file); err != nil {
+		if _, err := encodeHeader(file, false); err != nil {
 			t.Errorf("accepted what Write refuses: %v", err)
 		}
 		values := 0

@@ -22,14 +22,16 @@ type Tensor struct {
 type File struct {
 	Metadata map[string]string
 	Tensors  map[string]Tensor
-	Blobs    map[string][]byte // tensors of bytes, with one dimension
+	Blobs    map[string][]byte   // tensors of bytes, with one dimension
+	Integers map[string]Integers // only for ReadForeign and WriteForeign
 }
 
 // Causes of a failed read that a caller can test with [errors.Is].
 var (
 	ErrNotSafetensors = errors.New("not a safetensors file")
 	ErrDamaged        = errors.New("damaged file")
-	ErrNoChecksum     = errors.New("no checksum in its metadata, so graphfold did not write it")
+	ErrNoChecksum     = errors.New("no checksum in its metadata, so graphfold did not write it as a model; graphfold import reads PyTorch's weights")
+	ErrPickle         = errors.New("as torch.save writes")
 	ErrDType          = errors.New("unsupported dtype")
 )
 

@@ -1,8 +1,10 @@
 package tensorfile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
@@ -12,14 +14,24 @@ import (
 
 // Write saves f with a checksum, replacing path atomically. Equal contents give
 // equal bytes. Names and metadata must be valid UTF-8.
-func Write(path string, f File) error {
-	header, err := encodeHeader(f)
+func Write(path string, f File) error { return write(path, f, false) }
+
+// WriteForeign saves f for other programs, with no checksum and with its Integers.
+func WriteForeign(path string, f File) error { return write(path, f, true) }
+
+func write(path string, f File, foreign bool) error {
+	header, err := encodeHeader(f, foreign)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		if _, err := w.Write(header); err != nil {
 			return err
+		}
+		for _, integers := range inOrder(f.Integers) {
+			if err := binary.Write(w, little, integers.Data); err != nil {
+				return err
+			}
 		}
 		for _, tensor := range inOrder(f.Tensors) {
 			if err := writeValues(w, tensor.Data); err != nil {
@@ -37,7 +49,7 @@ func Write(path string, f File) error {
 
 // Size returns the bytes that Write would write.
 func Size(f File) (int, error) {
-	header, err := encodeHeader(f)
+	header, err := encodeHeader(f, false)
 	size := len(header)
 	for _, tensor := range f.Tensors {
 		size += valueBytes * len(tensor.Data)
@@ -49,8 +61,13 @@ func Size(f File) (int, error) {
 }
 
 // encodeHeader returns all that comes before the tensors' bytes.
-func encodeHeader(f File) ([]byte, error) {
-	metadata := map[string]string{checksumKey: checksum(f)}
+func encodeHeader(f File, foreign bool) ([]byte, error) {
+	metadata := map[string]string{}
+	if !foreign {
+		if metadata[checksumKey] = checksum(f); f.Integers != nil {
+			return nil, errors.New("our own files hold no integers")
+		}
+	}
 	for key, value := range inOrder(f.Metadata) {
 		// JSON would alter invalid UTF-8, and the file would then fail its own checksum.
 		if key == checksumKey || !utf8.ValidString(key) {
@@ -64,25 +81,29 @@ func encodeHeader(f File) ([]byte, error) {
 
 	fields := map[string]any{metadataKey: metadata}
 	var start int64
-	for name, tensor := range inOrder(f.Tensors) {
-		if name == metadataKey || !utf8.ValidString(name) {
-			return nil, fmt.Errorf("tensor name %q is reserved or not UTF-8", name)
+	var err error
+	add := func(name, dtype string, shape []int, values int, width int64) {
+		if count, ok := countValues(shape); fields[name] != nil || !utf8.ValidString(name) {
+			err = cmp.Or(err, fmt.Errorf("tensor name %q is reserved, taken or not UTF-8", name))
+		} else if !ok || count != values {
+			err = cmp.Or(err, fmt.Errorf("tensor %q has shape %v but %d values", name, shape, values))
 		}
-		if count, ok := countValues(tensor.Shape); !ok || count != len(tensor.Data) {
-			return nil, fmt.Errorf("tensor %q has shape %v but %d values", name, tensor.Shape, len(tensor.Data))
-		}
-		end := start + valueBytes*int64(len(tensor.Data))
-		shape := append([]int{}, tensor.Shape...) // a scalar's is [], never null
-		fields[name] = entry{DType: float32Type, Shape: shape, Offsets: []int64{start, end}}
+		end := start + width*int64(values)
+		fields[name] = entry{DType: dtype, Shape: append([]int{}, shape...), Offsets: []int64{start, end}} // a scalar's shape is [], never null
 		start = end
 	}
-
+	// The widest come first, so that each is aligned.
+	for name, integers := range inOrder(f.Integers) {
+		add(name, integerType, integers.Shape, len(integers.Data), integerBytes)
+	}
+	for name, tensor := range inOrder(f.Tensors) {
+		add(name, float32Type, tensor.Shape, len(tensor.Data), valueBytes)
+	}
 	for name, blob := range inOrder(f.Blobs) {
-		if fields[name] != nil || !utf8.ValidString(name) {
-			return nil, fmt.Errorf("tensor name %q is taken or not UTF-8", name)
-		}
-		fields[name] = entry{DType: byteType, Shape: []int{len(blob)}, Offsets: []int64{start, start + int64(len(blob))}}
-		start += int64(len(blob))
+		add(name, byteType, []int{len(blob)}, len(blob), 1)
+	}
+	if err != nil {
+		return nil, err
 	}
 
 	text, err := json.Marshal(fields)
