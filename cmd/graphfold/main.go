@@ -18,14 +18,19 @@ import (
 )
 
 type commands struct {
-	Train     trainCommand     `cmd:"" help:"Train a model on molecules, on many graphs, or on the nodes of one."`
-	Predict   predictCommand   `cmd:"" help:"Write a model's predictions for each molecule, graph or node, as CSV."`
-	Eval      evalCommand      `cmd:"" help:"Score a model or a bundle on labelled data."`
-	Compress  compressCommand  `cmd:"" help:"Bundle a model for nodes with a small stand-in for its graph."`
-	Featurize featurizeCommand `cmd:"" help:"Write molecules, or any dataset of many graphs, in OGB's folder layout."`
-	Inspect   inspectCommand   `cmd:"" help:"Describe a model, a checkpoint, a bundle or a dataset."`
-	Sketch    sketchCommand    `cmd:"" help:"Show how many rows and how much memory folding would leave."`
-	Report    reportCommand    `cmd:"" help:"Write one HTML page of plots for one or several runs."`
+	Train      trainCommand      `cmd:"" help:"Train a model on molecules, on many graphs, or on the nodes of one."`
+	Predict    predictCommand    `cmd:"" help:"Write a model's predictions for each molecule, graph or node, as CSV."`
+	Eval       evalCommand       `cmd:"" help:"Score a model or a bundle on labelled data."`
+	Compress   compressCommand   `cmd:"" help:"Bundle a model for nodes with a small stand-in for its graph."`
+	Featurize  featurizeCommand  `cmd:"" help:"Write molecules, or any dataset of many graphs, in OGB's folder layout."`
+	Inspect    inspectCommand    `cmd:"" help:"Describe a model, a checkpoint, a bundle or a dataset."`
+	Sketch     sketchCommand     `cmd:"" help:"Show how many rows and how much memory folding would leave."`
+	Report     reportCommand     `cmd:"" help:"Write one HTML page of plots for one or several runs."`
+	Import     importCommand     `cmd:"" help:"Make a model of weights that were trained in PyTorch Geometric."`
+	Export     exportCommand     `cmd:"" help:"Write a model's weights for PyTorch Geometric, and print the Python that loads them."`
+	Completion completionCommand `cmd:"" help:"Print a script that completes commands and flags in a shell."`
+
+	Version versionFlag `help:"Print the version."`
 }
 
 // wrongCall marks an error in the command line, as against a failure of the work.
@@ -62,6 +67,9 @@ func run(ctx context.Context, args []string) error {
 	parser := kong.Must(new(commands), kong.Name("graphfold"),
 		kong.Description("Train graph neural networks, and predict with them, in a fraction of the usual time and memory."),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	if len(args) > 1 && args[0] == completeCall {
+		return printCompletions(parser.Model.Node, args[1:])
+	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
 		return wrongCall{fmt.Errorf("%w (see graphfold --help)", err)}
