@@ -12,6 +12,8 @@ type Import struct {
 	Modules map[string]string `json:"modules"`
 	// Absent lists the biases that PyTorch's layers were made without.
 	Absent []string `json:"absent,omitempty"`
+	// Unnamed says that its one target was given no name, so that it is scored on whichever column is plainly the label.
+	Unnamed bool `json:"unnamed,omitempty"`
 	// EdgeWeights says that the model was given the weights of edges.
 	EdgeWeights bool `json:"edge_weights,omitempty"`
 }

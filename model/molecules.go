@@ -90,10 +90,11 @@ func (m *Model) ReadMolecules(ctx context.Context, path, split string, opts Tabl
 	if err != nil {
 		return nil, err
 	}
-	if opts.Targets == nil {
+	errTargets := fmt.Errorf("the model needs a --target for each of its own, in their order: %q", m.Task.Targets)
+	if opts.Targets == nil && (m.Imported == nil || !m.Imported.Unnamed) {
 		opts.Targets = m.Task.Targets
-	} else if len(opts.Targets) != len(m.Task.Targets) {
-		return nil, fmt.Errorf("the model needs a --target for each of its own, in their order: %q", m.Task.Targets)
+	} else if opts.Targets != nil && len(opts.Targets) != len(m.Task.Targets) {
+		return nil, errTargets
 	}
 	data, err := molecules.Read(ctx, path, molecules.Options{
 		Layout: m.Layout(opts.Layout), Features: f.Name(), Targets: opts.Targets, Descriptors: m.Descriptors(),
@@ -101,6 +102,9 @@ func (m *Model) ReadMolecules(ctx context.Context, path, split string, opts Tabl
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(data.Labels.Names) != len(m.Task.Targets) {
+		return nil, errTargets
 	}
 	data.Labels.Names = m.Task.Targets
 	trained := m.Training.Data

@@ -130,6 +130,9 @@ func inTargetUnits(m *model.Model) nn.Weights {
 func metadataOf(m *model.Model, links []link) map[string]string {
 	c, t, record := m.Network, m.Task, origin(m)
 	data := map[string]string{"format": "pt", "task": string(t.Kind), "metric": string(t.Metric)}
+	if !record.Unnamed {
+		setList(data, targetsKey, t.Targets)
+	}
 	if m.Nodes == nil {
 		f, _ := m.Featuriser() // checkExportable has tried
 		data["features"], data["graph_pooling"], data["residual"] = f.Name(), string(c.Pooling), strconv.FormatBool(c.Residual)
@@ -138,7 +141,6 @@ func metadataOf(m *model.Model, links []link) map[string]string {
 			classes = append(classes, t.ClassName(class))
 		}
 		setList(data, classesKey, classes)
-		setList(data, targetsKey, t.Targets)
 		return data
 	}
 
@@ -156,9 +158,6 @@ func metadataOf(m *model.Model, links []link) map[string]string {
 		if slices.Contains(record.Absent, k.name) {
 			data[k.optional] = "false"
 		}
-	}
-	if m.Nodes.Labels != nil {
-		setList(data, targetsKey, t.Targets)
 	}
 	setList(data, classesKey, m.Nodes.Classes)
 	setList(data, featureNamesKey, m.Nodes.Features)

@@ -35,13 +35,14 @@ func (r *reading) readTask() {
 		targets, classes = 1, outputs
 	}
 	named := r.distinctNames(targetsKey, targets)
-	if t.Targets = named; named == nil && targets == 1 {
-		t.Targets = []string{"label"}
-	} else if named == nil {
-		t.Targets = numerals("label_", targets)
-	}
-	if named == nil && forNodes && targets > 1 { // each default is what the readers call a column that has no name
+	switch t.Targets = named; { // each default is what the readers call a column that has no name
+	case named != nil:
+	case targets == 1:
+		t.Targets, m.Imported.Unnamed = []string{"label"}, true
+	case forNodes:
 		t.Targets = numerals("", targets)
+	default:
+		t.Targets = numerals("label_", targets)
 	}
 	if t.Kind == model.Regression {
 		r.readScaling()

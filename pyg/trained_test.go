@@ -29,7 +29,7 @@ func inPyG(t *testing.T, job, folder string) (figures map[string]float64) {
 
 func TestModelsTrainedInPyG(t *testing.T) {
 	if testing.Short() {
-		t.Skip("this trains 29 models in PyG")
+		t.Skip("this trains 30 models in PyG")
 	}
 	folder, cora, bace := t.TempDir(), testenv.Data(t, "nodes/cora"), testenv.Data(t, "graphs/ogbg_molbace")
 	accuracies, models := inPyG(t, "train", folder), map[string]*model.Model{}
@@ -43,7 +43,7 @@ func TestModelsTrainedInPyG(t *testing.T) {
 		t.Logf("%s: %+v", name, *imported.Proof)
 		models[name] = imported.Model
 	}
-	if len(models) != len(accuracies)+4 || len(accuracies) == 0 {
+	if len(models) != len(accuracies)+5 || len(accuracies) == 0 {
 		t.Fatalf("%d models were imported", len(models))
 	}
 

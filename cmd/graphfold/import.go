@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/graphfold/graphfold/pyg"
@@ -75,6 +76,9 @@ func (c *importCommand) Run(ctx context.Context) error {
 		lines.add("check", "passed on %d %s: within %.2g of PyTorch's %s, or %.2g as a share", p.Rows, itemsOf(m), p.Difference, p.Ending, p.Share)
 	} else {
 		lines.add("check", "none; --check proves the assumptions on outputs saved from PyTorch")
+	}
+	if m.Nodes == nil && slices.ContainsFunc(imported.Choices, func(c pyg.Choice) bool { return c.Name == "task" && c.Origin == pyg.Assumed }) {
+		lines.add("note", "predictions will be probabilities; if the model predicts measurements, give --task regression")
 	}
 	return c.print(map[string]any{
 		"output": c.Output, "network": m.Network.Architecture, "task": m.Task, "choices": imported.Choices, "check": imported.Proof,

@@ -79,7 +79,8 @@ MOLECULE_MODELS: dict[str, dict[str, Any]] = {
     "ogb-gin": {"gnn_type": "gin", "virtual_node": False},
     "ogb-gcn": {"gnn_type": "gcn", "virtual_node": False, "graph_pooling": "max"},
     "ogb-gin-virtual": {"gnn_type": "gin"},
-    "ogb-gcn-virtual": {"gnn_type": "gcn", "residual": True, "graph_pooling": "sum"},
+    "ogb-gcn-virtual": {"gnn_type": "gcn", "residual": True},
+    "ogb-gin-sum": {"gnn_type": "gin", "virtual_node": False, "graph_pooling": "sum"},
 }
 
 
