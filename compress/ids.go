@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"hash/maphash"
 	"io"
 	"strconv"
 
@@ -37,6 +38,8 @@ func packIDs(ids []string) []byte {
 func unpackIDs(packed []byte, count int) (ids []string, err error) {
 	r, malformed := bufio.NewReader(flate.NewReader(bytes.NewReader(packed))), errors.New("its table of ids is malformed")
 	var id []byte
+	const mostPerByte = 1032 / 2 // DEFLATE's greatest ratio, over an id's least bytes
+	ids = make([]string, 0, min(count, mostPerByte*len(packed)))
 	for range count {
 		shared, errShared := binary.ReadUvarint(r)
 		more, errMore := binary.ReadUvarint(r)
@@ -62,9 +65,17 @@ func (b *Bundle) finder() func(id string) int32 {
 			return -1
 		}
 	}
-	afterNumber := make(map[string]int32, len(b.ids))
-	for i, id := range b.ids {
-		afterNumber[id] = int32(i + 1)
+	// Open addressing over the ids' numbers takes a fifth of a map's memory.
+	seed, afterNumber := maphash.MakeSeed(), make([]int32, 2*len(b.ids)+1)
+	slotOf := func(id string) *int32 {
+		slot := int(maphash.String(seed, id) % uint64(len(afterNumber)))
+		for afterNumber[slot] != 0 && b.ids[afterNumber[slot]-1] != id {
+			slot = (slot + 1) % len(afterNumber)
+		}
+		return &afterNumber[slot]
 	}
-	return func(id string) int32 { return afterNumber[id] - 1 }
+	for i, id := range b.ids {
+		*slotOf(id) = int32(i + 1)
+	}
+	return func(id string) int32 { return *slotOf(id) - 1 }
 }

@@ -51,19 +51,22 @@ func (e *engine) multiplyOut(c contents, rows, rank, inFirstStage int) (parts []
 	}
 	var words, basis []float32
 	c.read("words", func(f *frames) {
-		for word := range slices.Chunk(f.rounded(rows, rank), rank) {
+		cells := f.rounded(rows, rank)
+		words = make([]float32, 0, len(cells)+rows)
+		for word := range slices.Chunk(cells, rank) {
 			if words = append(append(words, word...), 0); len(words) <= inFirstStage*(rank+1) {
 				words[len(words)-1] = 1
 			}
 		}
 	})
 	c.read("basis", func(f *frames) { basis = f.rounded(rank+1, width) })
-	left, right := e.space.Set(e.space.New(rows, rank+1), words), e.space.Set(e.space.New(rank+1, width), basis)
-	whole := e.space.Compute(&backend.Product{X: left, Weight: right})
-	defer dense.Free(left, right, whole)
+	left, whole := e.space.Set(e.space.New(rows, rank+1), words), e.space.Set(e.space.New(rank+1, width), basis)
+	defer dense.Free(left, whole)
 	first := 0
 	for _, w := range widths {
-		parts, first = append(parts, e.space.Compute(&backend.Shift{X: whole, By: -first, Cols: w})), first+w
+		right := e.space.Compute(&backend.Shift{X: whole, By: -first, Cols: w})
+		parts, first = append(parts, e.space.Compute(&backend.Product{X: left, Weight: right})), first+w
+		dense.Free(right)
 	}
 	return parts
 }

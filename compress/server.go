@@ -48,6 +48,38 @@ func (b *Bundle) Open(opts model.RunOptions) (s *Server, err error) {
 	return &Server{e, b, e.open(b), b.finder(), shift, scale, opts.Probabilities}, nil
 }
 
+// OpenSeveral returns servers of one CPU thread each, which share the decoded tables and the ids.
+// They may answer at the same time, but none may once any is closed.
+func (b *Bundle) OpenSeveral(count int) ([]*Server, error) {
+	opts := model.RunOptions{Threads: 1}
+	first, err := b.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	servers := []*Server{first}
+	for len(servers) < count {
+		next := *first
+		if next.engine, err = newEngine(b.Model, opts); err != nil {
+			for _, s := range servers {
+				s.Close()
+			}
+			return nil, err
+		}
+		if kept, ok := first.memory.(*subgraph); ok { // the only memory that a request writes to
+			next.memory = kept.sibling()
+		}
+		servers = append(servers, &next)
+	}
+	return servers, nil
+}
+
+// UnknownIDError is the error of an edge to an id that is neither new nor known.
+type UnknownIDError struct{ ID string }
+
+func (e UnknownIDError) Error() string {
+	return fmt.Sprintf("an edge names %q, which is neither new nor known to the bundle", e.ID)
+}
+
 // Outputs returns the network's outputs for each of the data's nodes, whose Outside are
 // known ids, and the number of edges that were skipped.
 func (s *Server) Outputs(ctx context.Context, data *dataset.Nodes, how Asking) (outputs []float32, skipped int, err error) {
@@ -85,7 +117,7 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 	}
 	for i, id := range data.Outside {
 		if r.known[i] = s.find(id); r.known[i] < 0 && !skipUnknown {
-			return r, 0, fmt.Errorf("%s: an edge names %q, which is neither new nor known to the bundle; give --skip-unknown to leave such edges out", data.Path, id)
+			return r, 0, fmt.Errorf("%s: %w; give --skip-unknown to leave such edges out", data.Path, UnknownIDError{id})
 		}
 	}
 	for i, from := range data.Edges.From {

@@ -55,6 +55,11 @@ func openSubgraph(c contents, known, rows, width int) *subgraph {
 	return s
 }
 
+// sibling returns the same subgraph, for another goroutine's requests.
+func (s *subgraph) sibling() *subgraph {
+	return &subgraph{edges: s.edges, width: s.width, features: s.features, place: s.place, slot: make([]int32, len(s.slot))}
+}
+
 func (s *subgraph) build(b *nn.Batch, reach *fold.Reach, r request) func([]float32, int32) {
 	s.request, s.joining = r, r.adjacency(func(known int32) bool { return s.place[known] >= 0 })
 	mark := func(times int32) {
