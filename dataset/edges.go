@@ -27,6 +27,11 @@ type edgeRule struct {
 	pairs    []uint64     // scratch
 }
 
+// StoredEdges returns the edges that OGB's layout gives a graph which lists these. It may overwrite them.
+func StoredEdges(listed []graph.Edge, directed bool) []graph.Edge {
+	return (&edgeRule{directed: directed}).apply(listed, 0, 0)
+}
+
 // build makes the set, which takes over l's memory.
 func (l *listing) build(maker edgeMaker) *graph.Set {
 	// Counting first costs a little time, and saves growing the largest arrays.

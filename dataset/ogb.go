@@ -75,7 +75,7 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 		if err := trees.addDepths(&l.nodes, nodeFile); err != nil {
 			return nil, err
 		}
-		d.Trees, l.edges.table, maker = new(trees.Trees), treeEdgeFeatures(), trees.edges(opts.Directed)
+		d.Trees, l.edges.table, maker = new(trees.Trees), TreeEdgeFeatures(), trees.edges(opts.Directed)
 	}
 	d.Graphs = l.build(maker)
 	if mapping.exists && d.Labels.Kind != Subtokens {

@@ -102,9 +102,14 @@ const (
 	nextTokenEdge
 )
 
-// treeEdgeFeatures returns OGB's row for each kind: whether the edge joins tokens, and whether it is reversed.
-func treeEdgeFeatures() graph.Features {
+// TreeEdgeFeatures returns OGB's row for each kind: whether the edge joins tokens, and whether it is reversed.
+func TreeEdgeFeatures() graph.Features {
 	return graph.Features{Kinds: 4, FloatColumns: 2, Floats: []float32{0, 0, 0, 1, 1, 0, 1, 1}}
+}
+
+// TreeEdges is StoredEdges for a syntax tree whose nodes are listed depth first.
+func TreeEdges(listed []graph.Edge, attributed []uint8, directed bool) []graph.Edge {
+	return (&treeFiles{attributed: attributed}).edges(directed)(listed, 0, len(attributed))
 }
 
 // edges joins each attributed node to the next, and then gives every edge a reverse.

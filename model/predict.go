@@ -145,6 +145,19 @@ func (pr *Predictor) Predict(ctx context.Context, set *graph.Set, problems []err
 	return p, nil
 }
 
+// PredictData is Model.Predict, except that it does not fail where it can read none of the graphs.
+func (pr *Predictor) PredictData(ctx context.Context, data *dataset.Dataset) (*Predictions, error) {
+	in, err := pr.model.screen(data)
+	if err != nil {
+		return nil, err
+	}
+	p, err := pr.Predict(ctx, in.set, in.problems)
+	if err == nil {
+		p.UnknownNodes = in.unknownNodes
+	}
+	return p, err
+}
+
 // blank returns predictions with no answers yet.
 func (pr *Predictor) blank(problems []error) *Predictions {
 	m, rows := pr.model, len(problems)
