@@ -22,6 +22,7 @@ type commands struct {
 	Predict    predictCommand    `cmd:"" help:"Write a model's predictions for each molecule, graph or node, as CSV."`
 	Eval       evalCommand       `cmd:"" help:"Score a model or a bundle on labelled data."`
 	Compress   compressCommand   `cmd:"" help:"Bundle a model for nodes with a small stand-in for its graph."`
+	Serve      serveCommand      `cmd:"" help:"Answer for models and bundles over HTTP."`
 	Featurize  featurizeCommand  `cmd:"" help:"Write molecules, or any dataset of many graphs, in OGB's folder layout."`
 	Inspect    inspectCommand    `cmd:"" help:"Describe a model, a checkpoint, a bundle or a dataset."`
 	Sketch     sketchCommand     `cmd:"" help:"Show how many rows and how much memory folding would leave."`

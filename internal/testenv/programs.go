@@ -11,6 +11,12 @@ func Python(tb testing.TB) string {
 	return program(tb, "GRAPHFOLD_PYTHON", "a Python with NumPy; .ci/python-env makes one")
 }
 
+// InferenceClient returns a Python that has Triton's client, or skips the test.
+func InferenceClient(tb testing.TB) string {
+	tb.Helper()
+	return program(tb, "GRAPHFOLD_TRITON", "a Python with tritonclient; .ci/triton-env makes one")
+}
+
 // Browser returns a Chromium, or skips the test.
 func Browser(tb testing.TB) string {
 	tb.Helper()

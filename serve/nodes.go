@@ -1,0 +1,172 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/graphfold/graphfold/compress"
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+const (
+	nodeItems     = "nodes"
+	featuresInput = "features"
+	idsInput      = "ids"
+	edgesInput    = "edges"
+	weightsInput  = "weights"
+
+	// anonymous begins the id of a node that came with none. It is not UTF-8, so no client can name it.
+	anonymous = "\xff"
+)
+
+// newNodes is the kind of a bundle. Its queries are never joined, since their edges would add to the same known nodes' degrees.
+type newNodes struct {
+	bundle *compress.Bundle
+	limits Limits
+}
+
+func (k newNodes) width() int { return k.bundle.Model.Network.Nodes.Columns() }
+
+func (k newNodes) describe() signature {
+	return signature{items: nodeItems, featureNames: k.bundle.Model.Nodes.Features, inputs: []port{
+		tablePort(featuresInput, typeFloat32, k.width()), listPort(idsInput, typeText),
+		tablePort(edgesInput, typeText, 2), listPort(weightsInput, typeFloat32),
+	}}
+}
+
+type plainNode struct {
+	ID         ids    `json:"id"`
+	Features   row    `json:"features"`
+	Neighbours ids    `json:"neighbours"`
+	Neighbors  ids    `json:"neighbors"`
+	Weights    tensor `json:"weights"`
+}
+
+func (k newNodes) readPlain(body []byte) (q query, _ plainRequest, err error) {
+	request := struct {
+		Nodes   each[plainNode] `json:"nodes"`
+		Edges   ids             `json:"edges"`
+		Weights tensor          `json:"weights"`
+		settings
+		plainRequest
+	}{Nodes: func(node *plainNode) error { return k.addPlain(&q, node) }}
+	if err = decode(body, &request, strictly); err == nil {
+		err = cmp.Or(tablePort(edgesInput, typeText, 2).fit(request.Edges.tensor), addEdges(&q, request.Edges.texts, request.Weights))
+	}
+	q.settings = request.settings
+	return q, request.plainRequest, err
+}
+
+func (k newNodes) addPlain(q *query, node *plainNode) error {
+	features, err := node.Features.inOrder("features", k.bundle.Model.Nodes.Features, k.width())
+	count, neighbours := q.inputs[idsInput].rows(), node.Neighbours
+	switch {
+	case err != nil:
+		return err
+	case node.ID.shape != nil:
+		return errors.New("its id must be a string or an integer")
+	case node.Neighbors.cells() > 0 && neighbours.cells() > 0:
+		return errors.New("it has both neighbours and neighbors")
+	case node.Neighbors.cells() > 0:
+		neighbours = node.Neighbors
+	}
+	if len(neighbours.shape) > 1 {
+		return errors.New("its neighbours must be a list of ids")
+	}
+	id := anonymous + strconv.Itoa(count)
+	if node.ID.texts != nil {
+		id = node.ID.texts[0]
+	}
+	q.add(idsInput, textList(id))
+	q.add(featuresInput, features)
+	ends := make([]string, 0, 2*len(neighbours.texts))
+	for _, neighbour := range neighbours.texts {
+		ends = append(ends, neighbour, id)
+	}
+	return cmp.Or(overLimit(count+1, nodeItems, k.limits.Items, "--max-items"), addEdges(q, ends, node.Weights))
+}
+
+// addEdges gives the weight 1 to edges with none, once any edge has one.
+func addEdges(q *query, ends []string, weights tensor) error {
+	count := len(ends) / 2
+	if weights.cells() > 0 && (len(weights.numbers) != count || len(weights.texts) > 0) {
+		return fmt.Errorf("%q needs a number for each of the %d edges", weightsInput, count)
+	}
+	q.add(edgesInput, tensor{shape: []int{count, 2}, texts: ends})
+	if weighted := q.inputs[weightsInput].rows(); weighted > 0 || weights.cells() > 0 {
+		ones := slices.Repeat([]float64{1}, q.inputs[edgesInput].rows()-weighted-len(weights.numbers))
+		q.add(weightsInput, numberList(append(ones, weights.numbers...)...))
+	}
+	return nil
+}
+
+func (k newNodes) check(q query) (work int, err error) {
+	features, edges := q.inputs[featuresInput], q.inputs[edgesInput].rows()
+	if i := slices.IndexFunc(features.numbers, func(x float64) bool { return !fitsFloat32(x) }); i >= 0 {
+		return 0, fmt.Errorf("node %d: feature %d is %g, which is not a finite float32", i/k.width(), i%k.width(), features.numbers[i])
+	}
+	if edges > 0 || q.inputs[idsInput].rows() > 0 {
+		err = q.requireRows(idsInput, features.rows(), nodeItems)
+	}
+	if q.inputs[weightsInput].rows() > 0 {
+		err = cmp.Or(err, q.requireRows(weightsInput, edges, "edges"))
+	}
+	return features.rows() + edges, cmp.Or(err, overLimit(edges, "edges", k.limits.Edges, "--max-edges"))
+}
+
+func (k newNodes) open(count int) (workers []worker, closers []func(), err error) {
+	servers, err := k.bundle.OpenSeveral(count)
+	for _, server := range servers {
+		closers = append(closers, server.Close)
+		workers = append(workers, func(ctx context.Context, q query) (*model.Predictions, error) { return k.predict(ctx, server, q) })
+	}
+	return workers, closers, err
+}
+
+func (k newNodes) predict(ctx context.Context, server *compress.Server, q query) (*model.Predictions, error) {
+	data, err := k.numbered(q)
+	if err != nil {
+		return nil, err
+	}
+	outputs, skipped, err := server.Outputs(ctx, data, compress.Asking{OneByOne: q.OneByOne, SkipUnknown: q.SkipUnknown})
+	if unknown, ok := errors.AsType[compress.UnknownIDError](err); ok {
+		return nil, fmt.Errorf("%w; set skip_unknown to leave such edges out", unknown)
+	} else if err != nil {
+		return nil, err
+	}
+	p := (&nodes.Graph{Model: k.bundle.Model, Data: data}).Predictions(graph.Numbers(data.Count), outputs, true)
+	p.SkippedEdges = skipped
+	return p, nil
+}
+
+// numbered gives the new nodes the first numbers, and the other ids that edges name the rest.
+func (k newNodes) numbered(q query) (*dataset.Nodes, error) {
+	features, ends := q.inputs[featuresInput], q.inputs[edgesInput].texts
+	data := &dataset.Nodes{Path: "the request", Count: features.rows(), IDs: q.inputs[idsInput].texts, Width: k.width(), Features: features.float32s()}
+	numberOf := make(map[string]int32, data.Count+len(ends)/2)
+	for i, id := range data.IDs {
+		if numberOf[id] = int32(i); len(numberOf) <= i {
+			return nil, fmt.Errorf("two nodes have the id %q", id)
+		}
+	}
+	number := func(id string) int32 {
+		n, found := numberOf[id]
+		if !found {
+			n = int32(len(numberOf))
+			numberOf[id], data.Outside = n, append(data.Outside, id)
+		}
+		return n
+	}
+	data.Edges = graph.EdgeList{From: make([]int32, len(ends)/2), To: make([]int32, len(ends)/2), Weight: q.inputs[weightsInput].float32s()}
+	for i := range data.Edges.From {
+		data.Edges.From[i], data.Edges.To[i] = number(ends[2*i]), number(ends[2*i+1])
+	}
+	return data, nil
+}
