@@ -19,6 +19,7 @@ var commands struct {
 	Memory    memoryCommand    `cmd:"" help:"Count what the paper's GIN keeps for the backward pass, folded, unfolded and in PyG."`
 	Nodes     nodesCommand     `cmd:"" help:"Time a model for nodes, its bundle and k-means, beside PyG and scikit-learn."`
 	Serving   servingCommand   `cmd:"" help:"Compress models for nodes by every method, and print the tables of VNG's paper."`
+	HTTP      httpCommand      `cmd:"" help:"Put graphfold serve under load, or soak it."`
 	GPU       gpuCommand       `cmd:"" help:"Time both on the first GPU, at each precision."`
 	Chem      chemCommand      `cmd:"" help:"Time parsing and featurising SMILES on one core, beside RDKit with OGB's smiles2graph."`
 	Accuracy  accuracyCommand  `cmd:"" help:"Train the default model on tables of molecules, and print its scores and times beside Chemprop's."`

@@ -102,11 +102,16 @@ func watch(command []string) (m measured, text []byte, err error) {
 	return m, text, nil
 }
 
-func output(command ...string) ([]byte, *os.ProcessState, error) {
-	var messages bytes.Buffer
+func peerCommand(command ...string) *exec.Cmd {
 	cmd := exec.Command(command[0], command[1:]...)
 	// These settings would hold the peer's BLAS to an older processor's kernels.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "OPENBLAS_") })
+	return cmd
+}
+
+func output(command ...string) ([]byte, *os.ProcessState, error) {
+	var messages bytes.Buffer
+	cmd := peerCommand(command...)
 	cmd.Stderr = &messages
 	text, err := cmd.Output()
 	if err != nil {
