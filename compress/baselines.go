@@ -66,8 +66,10 @@ func (s *source) fitSVD(share float64) contents {
 	}
 	basis := s.space.Upload(dense.Random(n, min(rank+spare, n), s.seed()))
 	for range rounds {
-		basis = apply(in, apply(in.Transposed(), basis))
-		basis = s.multiply(basis, s.space.Upload(dense.Whitener(s.space.Gram(basis), rounding)))
+		for _, m := range []*graph.Sparse{in.Transposed(), in} {
+			basis = apply(m, basis)
+			basis = s.multiply(basis, s.space.Upload(dense.Whitener(s.space.Gram(basis), rounding)))
+		}
 	}
 	left := s.space.ReadDense(basis)
 	right := apply(in.Transposed(), basis)

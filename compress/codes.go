@@ -15,9 +15,9 @@ import (
 
 const mostStages, mostWords = 32, 4096
 
-// The basis's rounding is shared by all nodes and never averages out, so it is finer than its plain cost asks. These, like
-// the constants of importance, were chosen on validation nodes.
-const basisPrice, wordPrice = 0.3, 2
+// The basis's rounding is shared by all nodes and never averages out, so it is finer than its plain cost asks. This, like
+// the other constants of codes, was chosen on validation nodes.
+const basisPrice = 0.5
 
 // residuals is the nodes' points, less the codewords that they have been given.
 type residuals struct {
@@ -37,8 +37,8 @@ func (r residuals) add(stage kmeans.Clusters, sign float32) {
 func (s *source) fitCodes(ctx context.Context, price float64) (c contents, rows int) {
 	a, count := s.principalAxes(), len(s.Nodes)
 	rank := 1
-	// An axis must repay its own two bits a column, and a tenth of a bit a node.
-	for rank < len(a.variances) && a.variances[rank] > price*max(2*float64(len(a.mean))/float64(count), 0.1) {
+	// An axis must repay about a bit for each of its columns, and a little for each node.
+	for rank < len(a.variances) && a.variances[rank] > price*max(float64(len(a.mean))/float64(count), 0.04) {
 		rank++
 	}
 	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Weights: a.weights, Price: price, Most: mostWords, CentreBits: float64(16 + 3*rank)}}
@@ -76,7 +76,7 @@ func (s *source) writeCodes(stages []kmeans.Clusters, rank int, price float64) (
 	for _, stage := range stages {
 		codes = appendIntegers(binary.AppendUvarint(codes, uint64(stage.Count)), stage.Of)
 		for j, weight := range stage.Weights(a.weights) {
-			wordSteps = append(wordSteps, worthwhileStep(price*wordPrice, weight))
+			wordSteps = append(wordSteps, worthwhileStep(price, weight))
 			for k, x := range stage.Centres[j*rank:][:rank] {
 				energies[k] += weight * float64(x*x)
 			}

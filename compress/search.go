@@ -105,7 +105,7 @@ func (s *source) fitWithin(ctx context.Context, bytes int, opts Options) (best f
 // since on a few thousand nodes, luck alone may hide a loss of a point.
 func (c *Compressor) search(ctx context.Context, opts Options, r *Result) (best fitted, failed bool) {
 	_, r.Unquantised = c.valid.mark(c.outputs(c.training.exactMessages(), c.valid.request))
-	c.training.climb(ctx, opts, 3, func(f fitted) bool {
+	c.training.climb(ctx, opts, 4, func(f fitted) bool {
 		m, trial := c.open(f.Bundle), Trial{Bytes: f.bytes}
 		defer m.free()
 		trial.Valid, trial.Agreement = c.valid.mark(c.outputs(m, c.valid.request))
