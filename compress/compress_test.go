@@ -178,6 +178,16 @@ func TestAmbiguousRequestsAreRefused(t *testing.T) {
 	}
 }
 
+func TestRowNumbersThatTheBundleKnowsAreRefused(t *testing.T) {
+	data := nodetest.Communities(2, 50, 6, false)
+	data.IDs = nil
+	s := reopened(t, nodetest.Must(compressor(t, untrained(data, "sage", false), data).Compress(t.Context(), Options{Method: Full})).Bundle)
+	fresh := &dataset.Nodes{Count: 2, Width: 6, Features: make([]float32, 12), Outside: []string{"17"}, Edges: graph.EdgeList{From: []int32{0, 0}, To: []int32{1, 2}}}
+	if _, err := s.Predict(t.Context(), fresh, Asking{}); err == nil || !strings.Contains(err.Error(), "could mean its own row") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheDefaultBundleIsSmallAndKeepsItsPromise(t *testing.T) {
 	for _, kind := range nodetest.Kinds {
 		data := communities()

@@ -112,9 +112,6 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 			return r, 0, fmt.Errorf("%s: the bundle already knows a node %q, so an edge to it could mean either; give new nodes new ids", data.Path, id)
 		}
 	}
-	if data.IDs == nil && len(data.Outside) == 0 && len(data.Edges.From) > 0 && s.find("0") >= 0 {
-		return r, 0, fmt.Errorf("%s: its nodes are known by their rows, as the bundle's are, and it is not the data that the bundle was made from; give new nodes ids of their own, in a table", data.Path)
-	}
 	for i, id := range data.Outside {
 		if r.known[i] = s.find(id); r.known[i] < 0 && !skipUnknown {
 			return r, 0, fmt.Errorf("%s: %w; give --skip-unknown to leave such edges out", data.Path, UnknownIDError{id})
@@ -155,10 +152,17 @@ func (s *Server) Predict(ctx context.Context, data *dataset.Nodes, how Asking) (
 
 // bind also reports whether the data is that which the bundle was made from.
 func (s *Server) bind(data *dataset.Nodes, split string) (g *nodes.Graph, own bool, err error) {
-	if g, err = nodes.Bind(s.bundle.Model, data); err != nil || g.Source.Fingerprint != s.bundle.Graph {
-		return g, false, err
+	if g, err = nodes.Bind(s.bundle.Model, data); err != nil {
+		return nil, false, err
+	} else if g.Source.Fingerprint == s.bundle.Graph {
+		return g, true, chooseSplit(g, split)
 	}
-	return g, true, chooseSplit(g, split)
+	for row := int32(0); data.IDs == nil && len(data.Edges.From) > 0 && int(row) < data.Count; row++ {
+		if s.find(g.ID(row)) >= 0 {
+			return nil, false, fmt.Errorf("%s is not the data that the bundle was made from, and an edge to %d could mean its own row or the bundle's node; give new nodes new ids", data.Path, row)
+		}
+	}
+	return g, false, nil
 }
 
 func (s *Server) arrival(g *nodes.Graph, fresh []int32) request {
