@@ -24,8 +24,8 @@ func (e TooLittleMemory) Error() string {
 	return fmt.Sprintf("this run needs --memory %dMB, and has %dMB; a smaller batch or width needs less", (e.Needed+1e6-1)/1e6, e.Allowed/1e6)
 }
 
-// program is what the code and the runtime take.
-const program = 24 << 20
+// program is what the code and the runtime take. Linux may map nearly all of a freshly linked graphfold.
+const program = 40 << 20
 
 // fit gives the activations what the rest of the process leaves of Options.Memory. It
 // holds Go's heap to its share too, by a limit that the caller must put back.
