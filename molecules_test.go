@@ -65,12 +65,13 @@ func TestResultsAreInTheDatasUnits(t *testing.T) {
 	data := moltest.Table(t, "smiles,y,split", 20, func(i int) string {
 		return fmt.Sprintf("%s,%d,%s", strings.Repeat("C", i+1), 1010+10*i, []string{"train", "train", "valid", "train", "test"}[i%5])
 	})
-	s := small(t, 200)
-	s.Pooling, s.Rate = "sum", 0.01
-	r, _ := trained(t, data, s, TrainOptions{})
+	s, _ := Preset(model.MoleculesPreset)
+	r, _ := trained(t, data, s, TrainOptions{LeastSteps: train.EnoughSteps})
 	values := predicted(t, r.Model, data, RunOptions{}).Values
-	if slices.Min(values) < 950 || slices.Max(values) > 1260 || values[19] < values[2]+80 {
-		t.Errorf("the predictions are %v", values)
+	for i, value := range values {
+		if !(math.Abs(value-float64(1010+10*i)) < 10) {
+			t.Errorf("%d carbons give %g", i+1, value)
+		}
 	}
 	var squares float64
 	for i := 4; i < 20; i += 5 {

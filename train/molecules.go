@@ -12,6 +12,9 @@ import (
 	"github.com/graphfold/graphfold/nn"
 )
 
+// EnoughSteps is the Options.LeastSteps that suits model.MoleculesPreset.
+const EnoughSteps = 800
+
 // RunMolecules is Run for a file of molecules, which it divides as the settings say. Start those from model.MoleculesPreset.
 //
 // A cross-validation follows the training of the model itself. The checkpoint keeps each fold's scores, and the fold
@@ -31,6 +34,9 @@ func RunMolecules(ctx context.Context, data *molecules.Data, s model.Settings, o
 	}
 	if s.Featuriser == chem.Default.Name() {
 		s.Featuriser = "" // so that a resumed run may name it or not
+	}
+	if batches := len(data.Split.Train)/s.Batch + min(len(data.Split.Train)%s.Batch, 1); opts.From == nil && batches > 0 {
+		s.Epochs = max(s.Epochs, (opts.LeastSteps+batches-1)/batches)
 	}
 	start := opts.Init
 	if s.Init != "" && opts.From != nil {

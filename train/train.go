@@ -30,6 +30,8 @@ type Options struct {
 	From *model.Checkpoint
 	// Init is the model that Settings.Init names, for RunMolecules to fine-tune.
 	Init *model.Model
+	// LeastSteps has RunMolecules raise Settings.Epochs, if those would give a small table fewer steps. It does not change a resumed run.
+	LeastSteps int
 	// Strict has the package graphfold refuse a file with a molecule that cannot be read.
 	Strict bool
 

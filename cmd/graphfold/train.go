@@ -103,8 +103,12 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 	} else if finished {
 		log.note("%s holds a finished run", c.Output)
 	}
+	leastSteps := 0
+	if c.Epochs == nil && settings.Preset == model.MoleculesPreset {
+		leastSteps = train.EnoughSteps
+	}
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings, graphfold.TrainOptions{
-		Device: device, Memory: int(c.Memory), From: from, Init: start, Strict: c.Strict,
+		Device: device, Memory: int(c.Memory), From: from, Init: start, Strict: c.Strict, LeastSteps: leastSteps,
 		OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch, OnFold: log.startFold,
 	})
 	log.finish()

@@ -14,6 +14,7 @@ type trainLog struct {
 	*progress
 	metric             metric.Name
 	epochs, epochsDone int
+	every              int // one epoch in so many gets a line
 	validates, warned  bool
 	fold               string // of a cross-validation, before an epoch's label
 }
@@ -21,7 +22,9 @@ type trainLog struct {
 func (l *trainLog) start(s train.Start) {
 	m := s.Model
 	l.metric, l.epochs, l.epochsDone = m.Task.Metric, m.Training.Settings.Epochs, len(m.Training.History)
-	l.items = itemsOf(m)
+	if l.items, l.every = itemsOf(m), 1; m.Molecules != nil && s.Train < 500 { // whose epochs are many and brief
+		l.every = max(l.epochs/50, 1)
+	}
 	l.noteReading(s.Notes, s.Skipped)
 	if len(s.Unlabelled) > 0 {
 		l.note("skipped %d with no label, on lines %s", len(s.Unlabelled), listed(strings.Fields(strings.Trim(fmt.Sprint(s.Unlabelled), "[]"))))
@@ -78,6 +81,9 @@ func (l *trainLog) epoch(r train.Report) {
 	if l.validates && !r.Valid.Defined() && !l.warned {
 		l.warned = true
 		l.note("%s is undefined on the validation %s, which hold one class, so the best epoch is chosen by their loss", l.metric, l.items)
+	}
+	if r.Number%l.every != 0 && r.Number != l.epochs {
+		return
 	}
 	best := ""
 	if r.Best {
