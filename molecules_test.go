@@ -170,7 +170,7 @@ func TestFineTuningStartsFromTheModel(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s.Rate = 1e-12
+		s.Rate, s.Ensemble = 1e-12, 2
 		r, _ := trained(t, data, s, TrainOptions{Init: first.Model})
 		return r.Model
 	}
@@ -180,6 +180,9 @@ func TestFineTuningStartsFromTheModel(t *testing.T) {
 	m := tune(moltest.Table(t, "smiles,y", 20, func(i int) string { return fmt.Sprintf("%sS,%d.5", moltest.Chain(i), 100+i) }))
 	if !same(m, "nodes.table") || !same(m, "head.weight") || !reflect.DeepEqual(m.Task.Mean, first.Model.Task.Mean) || fmt.Sprint(m.Familiar.Elements) != "[C N O S]" {
 		t.Errorf("for the same target, the weights, the scale or the elements were not kept: %v", m.Familiar.Elements)
+	}
+	if spread := predicted(t, m, moltest.File(t, "t.smi", "CNNC"), RunOptions{}).Spread[0]; !(spread > 1e-3) {
+		t.Errorf("the members are copies, with a spread of %g", spread)
 	}
 	if m = tune(chains(t, "smiles,other", 20, countNitrogens)); !same(m, "nodes.table") || same(m, "head.weight") {
 		t.Error("for another target, only the head must be new")

@@ -36,13 +36,15 @@ func sameTask(a, b model.Task) bool {
 	return a.Kind == b.Kind && slices.Equal(a.Targets, b.Targets) && slices.Equal(a.Classes, b.Classes) && slices.Equal(a.ClassNames, b.ClassNames)
 }
 
-// takeWeights copies all of start's but those that belong to other targets or descriptors. A larger ensemble takes its members in turn.
+// takeWeights copies all of start's but those that belong to other targets or descriptors. A larger ensemble takes
+// its members in turn, and the further ones get new heads, or they would stay copies and show no spread.
 func takeWeights(m, start *model.Model) {
-	newTask, newDescriptors := !sameTask(m.Task, start.Task), !slices.Equal(m.Descriptors(), start.Descriptors())
+	newDescriptors := !slices.Equal(m.Descriptors(), start.Descriptors())
 	for member := range m.Size() {
 		learnt := model.Member(start.Weights, member%start.Size())
+		newHead := !sameTask(m.Task, start.Task) || member >= start.Size()
 		for name, tensor := range model.Member(m.Weights, member) {
-			if isNew := newTask && strings.HasPrefix(name, "head.") || newDescriptors && strings.HasSuffix(name, ".descriptors"); !isNew {
+			if isNew := newHead && strings.HasPrefix(name, "head.") || newDescriptors && strings.HasSuffix(name, ".descriptors"); !isNew {
 				copy(tensor.Data, learnt[name].Data)
 			}
 		}
