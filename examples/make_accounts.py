@@ -25,11 +25,13 @@ def main() -> None:
         counts = [int(rng.expovariate(1 / (7 if word // 2 == kind else 4))) for word in range(len(WORDS))]
         nodes.append([f"user{account}", *counts, KINDS[kind]])
         alike = [other for other in range(KNOWN) if kinds[other] == kind]
-        edges += [(account, rng.choice(alike if rng.random() < 0.85 else range(KNOWN))) for _ in range(rng.randint(2, 5))]
+        for _ in range(rng.randint(2, 5)):
+            edges.append((account, rng.choice(alike if rng.random() < 0.85 else range(KNOWN))))
     for name, first, end, columns in (("accounts", 0, KNOWN, None), ("new_accounts", KNOWN, KNOWN + NEW, -1)):
         folder = Path(__file__).parent / name
         write(folder / "nodes.csv", ["id", *WORDS, "label"][:columns], [row[:columns] for row in nodes[first:end]])
-        write(folder / "edges.csv", ["source", "target"], [(f"user{u}", f"user{v}") for u, v in edges if first <= u < end])
+        follows = [(f"user{u}", f"user{v}") for u, v in edges if first <= u < end]
+        write(folder / "edges.csv", ["source", "target"], follows)
 
 
 if __name__ == "__main__":
