@@ -9,6 +9,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
 )
 
 // Options adjusts Build. The zero value draws only what the runs' files hold.
@@ -67,8 +68,11 @@ func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
 	}
 	p.leaveOutOthers(opts.Data, false)
 	p.addBundlesAlone()
-	if err := p.readData(opts); err != nil {
+	if err := p.readData(ctx, opts); err != nil {
 		return nil, err
+	}
+	if molecules.Holds(opts.Data) {
+		opts.Split = "" // their reader has split them
 	}
 	p.addPredictions(ctx, opts.Split)
 	p.addFolding(ctx)
@@ -90,23 +94,32 @@ func (p *Page) Figures() []string {
 	return titles
 }
 
-// readData reads the data once for each way in which the runs read their own.
-func (p *Page) readData(opts Options) (err error) {
+// readData reads a dataset once for each way in which the runs read their own. A table of molecules is read for each run.
+func (p *Page) readData(ctx context.Context, opts Options) (err error) {
 	read := map[dataset.Options]*dataset.Dataset{}
 	for _, r := range p.runs {
-		if r.Nodes != nil {
+		var data *dataset.Dataset
+		switch how := r.ReadOptions(opts.Split); {
+		case r.Nodes != nil:
 			continue
-		}
-		how := r.ReadOptions(opts.Split)
-		if read[how] == nil {
-			if read[how], err = dataset.Read(opts.Data, how); err != nil {
+		case molecules.Holds(opts.Data):
+			table, err := r.ReadMolecules(ctx, opts.Data, opts.Split, model.TableOptions{})
+			if err != nil {
 				return err
 			}
+			data = table.Dataset
+		case read[how] != nil:
+			data = read[how]
+		default:
+			if data, err = dataset.Read(opts.Data, how); err != nil {
+				return err
+			}
+			read[how] = data
 		}
-		if r.readable, err = r.Readable(read[how]); err != nil {
+		if r.readable, err = r.Readable(data); err != nil {
 			p.leaveOut("Every figure of %s that needs the data: %v.", r.Path, err)
 		} else {
-			r.data = read[how]
+			r.data = data
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/train"
@@ -181,5 +182,19 @@ func TestPredictingNeedsNoPlotsOrNumPyFormats(t *testing.T) {
 	check(t, err)
 	if text := string(imports); !strings.Contains(text, "graphfold/nn") || strings.Contains(text, "gonum.org/v1/plot") || strings.Contains(text, "npyio") || strings.Contains(text, "purego") {
 		t.Errorf("the front door imports\n%s", text)
+	}
+}
+
+func TestATableOfMoleculesIsScoredAsInTraining(t *testing.T) {
+	const table = "../examples/logp.csv"
+	s, err := model.Preset("molecules")
+	check(t, err)
+	s.Width, s.Epochs, s.Batch = 16, 1, 256
+	path := filepath.Join(t.TempDir(), "m")
+	result, err := graphfold.Train(t.Context(), table, path, s, graphfold.TrainOptions{})
+	check(t, err)
+	page := built(t, Options{Data: table}, path)
+	if page.figure(t, "Contexts"); page.runs[0].Test() != result.Test.String() || len(page.LeftOut) > 0 {
+		t.Errorf("the test score is %s, want %v; left out: %q", page.runs[0].Test(), result.Test, page.LeftOut)
 	}
 }
