@@ -36,7 +36,7 @@ func (s source) prove(ctx context.Context, imported *Imported, given map[string]
 	} else if proof.Share <= tolerance {
 		return &proof, nil
 	}
-	cause := "PyTorch's model must be in eval mode, on the CPU and in float32, with the activation and the arguments that an import without --check prints"
+	cause := "PyTorch's model must be in eval mode, and have the arguments that an import without --check prints. Half precision and TF32 need a larger --tolerance"
 	if other := s.passingChoice(ctx, sample, imported.Choices, given, tolerance); other != "" {
 		cause = "they agree with --arg " + other
 	} else if repeats := sample.repeatedEdges(); repeats > 0 && imported.Model.Nodes != nil {

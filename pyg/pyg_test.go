@@ -29,9 +29,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// wantError wants none if the cause is empty.
 func wantError(t *testing.T, err error, cause string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), cause) {
+	if (err == nil) != (cause == "") || err != nil && !strings.Contains(err.Error(), cause) {
 		t.Errorf("got %v, want %q", err, cause)
 	}
 }
@@ -150,6 +151,14 @@ func TestLayersGoByTheirNumbersOrAsListed(t *testing.T) {
 		if !reflect.DeepEqual(back.Tensors, file.Tensors) || !reflect.DeepEqual(imported(t, back, Options{}).Weights, m.Weights) {
 			t.Errorf("%v came back as %v", stateDict(file.Tensors).names(), stateDict(back.Tensors).names())
 		}
+	}
+}
+
+func TestASequentialTellsWhereItsActivationIs(t *testing.T) {
+	file := nodetest.Must(stateDictOf(nodeModel("gin", 5)))
+	for norm, cause := range map[string]string{"1": "", "2": "no room for the activation", "4": "must lie between"} {
+		_, err := Import(t.Context(), saved(t, renamed(file, strings.NewReplacer("lins.0", "0", "nn.norms.0.module", "nn."+norm, "lins.1", "3"))), Options{})
+		wantError(t, err, cause)
 	}
 }
 
@@ -285,11 +294,7 @@ func TestTheCheckSaysWhyItFails(t *testing.T) {
 			Tensors:  stateDict{"x": tensor([]float32{1, 2, 4}, 3, 1), "out": tensor(c.out, len(c.out))},
 			Integers: map[string]tensorfile.Integers{"edge_index": {Shape: []int{2, len(c.edges) / 2}, Data: c.edges}},
 		})})
-		if c.cause == "" {
-			must(t, err)
-		} else {
-			wantError(t, err, c.cause)
-		}
+		wantError(t, err, c.cause)
 	}
 }
 

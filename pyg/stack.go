@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/graphfold/graphfold/nn"
 )
@@ -129,12 +130,27 @@ func (r *reading) readMLP(layer int, conv string) layerSize {
 	modules[name+".expand"], modules[name+".contract"] = linears[0], linears[1]
 	if len(norms) > 0 {
 		modules[name+".expand_norm"] = norms[0]
-		if pattern(norms[0]) == pattern(linears[0]) && (byNumbers(norms[0], linears[0]) < 0 || byNumbers(norms[0], linears[1]) > 0) {
-			r.failf("the batch norm %s must lie between the linear layers of its MLP", norms[0])
-		}
+		r.checkSequence(linears[0], norms[0], linears[1])
 	}
 	expand := join(linears[0], "weight")
 	return layerSize{inputs: r.size(expand, 1, 2), inner: r.size(expand, 0, 2), outputs: r.size(join(linears[1], "weight"), 0, 2), heads: 1}
+}
+
+// checkSequence uses the numbers in a torch.nn.Sequential, where the activation takes one too.
+func (r *reading) checkSequence(expand, norm, contract string) {
+	if pattern(norm) != pattern(expand) {
+		return
+	}
+	place := func(module string) int {
+		n, _ := strconv.Atoi(module[strings.LastIndex(module, ".")+1:]) // 0 for a name
+		return n
+	}
+	switch before, after := place(norm)-place(expand), place(contract)-place(norm); {
+	case before < 0 || after < 0:
+		r.failf("the batch norm %s must lie between the linear layers of its MLP", norm)
+	case before == 1 && r.model.Network.ActivateFirst, after == 1 && !r.model.Network.ActivateFirst:
+		r.failf("the place of %s in its MLP leaves no room for the activation with act_first=%t", norm, r.model.Network.ActivateFirst)
+	}
 }
 
 func (r *reading) readLastLayer(conv string, s layerSize) {
