@@ -94,7 +94,7 @@ func contents(root, version, target string) (archive, error) {
 	if err := files.add(scratch, "", "*"); err != nil {
 		return nil, err
 	}
-	if err := files.add(root, "", "LICENSE", "README.md", "CHANGELOG.md", "docs/*.md", "examples/*.md", "examples/*.csv", "examples/*.smi", "examples/nci"); err != nil {
+	if err := files.add(root, "", "LICENSE", "README.md", "CHANGELOG.md", "docs/*.md", "examples/*.md", "examples/*.csv", "examples/*.smi", "examples/nci", "examples/*accounts"); err != nil {
 		return nil, err
 	}
 	// The licences of what is linked ask to travel with it.
