@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/internal/testenv"
@@ -54,6 +55,16 @@ func TestModelsTrainedInPyG(t *testing.T) {
 			bundle := nodetest.Must(graphfold.Compress(t.Context(), models[name], cora, "", filepath.Join(folder, "bundle"), graphfold.CompressOptions{Ratio: 0.01}, model.RunOptions{}))
 			if !(math.Abs(float64(got)-accuracies[name]) < oneNode && bundle.Own.Agreement > 0.95 && bundle.Own.Agreement > bundle.Alone.Agreement) {
 				t.Errorf("%s: accuracy %v, and %v in PyG; its bundle has %+v", name, got, accuracies[name], bundle.Summary)
+			}
+		}
+	})
+
+	t.Run("a served bundle gives PyG's answers", func(t *testing.T) {
+		for _, name := range []string{"GAT-default", "GIN-cat", "arxiv-sage"} {
+			stem := filepath.Join(folder, name)
+			full, codes := servedShare(t, stem, compress.Options{Method: compress.Full}, 1e-4), servedShare(t, stem, compress.Options{Ratio: 0.01}, 0.1)
+			if t.Log(name, full, codes); full < 1 || codes < 0.9 {
+				t.Errorf("%s: of its answers, %g are right from the full graph, and %g near from codes", name, full, codes)
 			}
 		}
 	})
