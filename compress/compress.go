@@ -34,12 +34,16 @@ type Result struct {
 	Unquantised model.Number
 	// FellBack says that no bundle of the method was good enough and smaller than the graph, so this one is Full.
 	FellBack bool
+	// Spoilt says that the method did much worse on all nodes than on the training nodes. Unless FellBack, the scores flatter the bundle.
+	Spoilt error
 	// Needless says that the model loses no more than was allowed with no training graph at all.
 	Needless bool
 	// Elapsed is how long the validation and test nodes took to answer together, from their lists of edges.
 	Elapsed time.Duration
 	// OtherSplit is as in model.Evaluation.
 	OtherSplit bool
+	// Notes say how the data was read.
+	Notes []string
 }
 
 // Trial is a bundle of the training nodes, scored on the validation nodes.
@@ -65,6 +69,9 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 		return nil, err
 	} else if err := cmp.Or(g.ReadLabels(), chooseSplit(g, split)); err != nil {
 		return nil, err
+	}
+	if g.Split != data.Split && m.Imported == nil && !g.IsTrainingData() {
+		g.Note("this is not the very data that the model was trained on, so its split is drawn anew; any nodes that the model has seen flatter the scores")
 	}
 	part := g.Without(g.Split.Valid, g.Split.Test)
 	if len(part.Nodes) == 0 || data.Count > MaxKnown {
@@ -111,7 +118,7 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 		final = newSource(c.engine, c.graph.Whole())
 		defer final.release()
 	}
-	r = &Result{Unquantised: model.Undefined(), OtherSplit: c.graph.OtherSplit()}
+	r = &Result{Unquantised: model.Undefined(), OtherSplit: c.graph.OtherSplit(), Notes: c.graph.Data.Notes}
 	r.Needless = float64(100*(c.full.Valid-c.alone.Valid)) <= opts.maxLoss()
 
 	var chosen fitted
@@ -135,21 +142,32 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 	if twin.source != c.training {
 		twin = c.training.fit(ctx, chosen.effort, opts)
 	}
-	m := c.open(twin.Bundle)
-	defer m.free()
-	scores := c.scores(func(x exam) []float32 {
-		start := time.Now()
-		defer func() { r.Elapsed = time.Since(start) }() // the test's comes last
-		return c.outputs(m, x.request)
-	})
+	scores := c.measure(twin, r)
 	if chosen.source != final {
 		c.training.release()
 		chosen = final.extend(ctx, twin, opts)
+	}
+	if r.Spoilt = c.likeTwin(chosen, scores); r.Spoilt != nil && r.Trials != nil {
+		opts.Method, r.FellBack = Full, true
+		chosen, scores = final.fit(ctx, 0, opts), c.measure(c.training.fit(ctx, 0, opts), r)
+	} else if errors.Is(r.Spoilt, errWild) { // a full one would not have the size asked for
+		return nil, r.Spoilt
 	}
 	r.Bundle = chosen.Bundle
 	r.Full, r.Alone, r.Own, r.ids = c.full, c.alone, scores, final.ids()
 	r.Sizes, err = r.Bundle.Sizes()
 	return r, err
+}
+
+// measure scores a bundle of the training nodes, and sets r.Elapsed.
+func (c *Compressor) measure(f fitted, r *Result) Scores {
+	m := c.open(f.Bundle)
+	defer m.free()
+	return c.scores(func(x exam) []float32 {
+		start := time.Now()
+		defer func() { r.Elapsed = time.Since(start) }() // the test's comes last
+		return c.outputs(m, x.request)
+	})
 }
 
 // ids returns nil if the nodes are all of the data's rows.

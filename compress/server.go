@@ -100,7 +100,7 @@ func (s *Server) answer(ctx context.Context, r request, how Asking) []float32 {
 
 func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skipped int, err error) {
 	width := len(s.shift)
-	if err := nodes.Check(data, width); err != nil {
+	if err := nodes.Suits(s.bundle.Model, data); err != nil {
 		return r, 0, err
 	}
 	r = request{count: data.Count, edges: s.bundle.Model.EdgesRead(data.Edges), directed: s.bundle.Model.Directed, known: make([]int32, len(data.Outside))}
@@ -140,7 +140,9 @@ func (s *Server) Predict(ctx context.Context, data *dataset.Nodes, how Asking) (
 	var outputs []float32
 	fresh, skipped := graph.Numbers(data.Count), 0
 	if own {
-		fresh = slices.Sorted(slices.Values(slices.Concat(g.Split.Valid, g.Split.Test)))
+		if fresh = s.strangers(g); len(fresh) == 0 {
+			fresh = heldOut(g)
+		}
 		outputs = s.answer(ctx, s.arrival(g, fresh), how)
 	} else if outputs, skipped, err = s.Outputs(ctx, data, how); err != nil {
 		return nil, err
@@ -163,6 +165,15 @@ func (s *Server) bind(data *dataset.Nodes, split string) (g *nodes.Graph, own bo
 		}
 	}
 	return g, false, nil
+}
+
+// strangers returns the nodes of the bundle's own data that it does not know: those held out by the split that it was made with.
+func (s *Server) strangers(g *nodes.Graph) []int32 {
+	return slices.DeleteFunc(graph.Numbers(g.Data.Count), func(v int32) bool { return s.find(g.ID(v)) >= 0 })
+}
+
+func heldOut(g *nodes.Graph) []int32 {
+	return slices.Sorted(slices.Values(slices.Concat(g.Split.Valid, g.Split.Test)))
 }
 
 func (s *Server) arrival(g *nodes.Graph, fresh []int32) request {
@@ -191,6 +202,9 @@ func (s *Server) Evaluate(ctx context.Context, data *dataset.Nodes, split string
 			e.SkippedEdges = skipped
 		}
 		return e, err
+	}
+	if strangers := s.strangers(g); len(strangers) > 0 && !slices.Equal(strangers, heldOut(g)) {
+		return nil, fmt.Errorf("%s: the bundle knows only the training nodes of another split than %q; name that with --split", data.Path, g.Split.Name)
 	}
 	valid, both := s.arrival(g, g.Split.Valid), s.arrival(g, slices.Concat(g.Split.Test, g.Split.Valid))
 	e, err = g.Score(g.Exam("valid", g.Split.Valid, s.answer(ctx, valid, how)), g.Exam("test", g.Split.Test, s.answer(ctx, both, how)))

@@ -166,7 +166,7 @@ func (r *Reach) addRow(p *Plan, links Links, fanout int) {
 	row := int32(in.Rows())
 	v, looped := p.NodeKinds[row], r.Loops == ReplaceLoops
 	from, weight := links.Into(v)
-	own := float32(1)
+	own, lift := float32(1), float32(1)
 	switch r.Weights {
 	case SymmetricIn:
 		own = inverseRoot(links.Degree(v) + 1)
@@ -180,10 +180,13 @@ func (r *Reach) addRow(p *Plan, links Links, fanout int) {
 				total += graph.WeightAt(weight, i)
 			}
 		}
-		own = 1 / total
+		if total < 0x1p-100 { // whose inverse may overflow
+			lift = 0x1p100
+		}
+		own = 1 / (total * lift)
 	}
 	add := func(i int, scale float32) {
-		u, coef := from[i], scale*graph.WeightAt(weight, i)
+		u, coef := from[i], scale*(lift*graph.WeightAt(weight, i))
 		if u == v && looped {
 			return
 		}

@@ -24,7 +24,7 @@ type Evaluation struct {
 	// UnknownNodes and SkippedEdges are as in Predictions.
 	UnknownNodes int `json:"unknown_nodes"`
 	SkippedEdges int `json:"skipped_edges"`
-	// Notes and Skipped are those of a file of molecules.
+	// Notes say how molecules or nodes were read, and Skipped which molecules were not.
 	Notes   []string         `json:"notes,omitempty"`
 	Skipped []molecules.Skip `json:"skipped,omitempty"`
 }

@@ -42,6 +42,7 @@ type NodeColumns struct {
 	Features []string `json:"features,omitempty"` // nil if they go by their order
 	Labels   []string `json:"labels"`             // the columns that held the labels
 	Classes  []string `json:"classes,omitempty"`  // the name of each of Task.Classes, unless the task is multi-label
+	Weighted bool     `json:"weighted,omitempty"` // some edge had a weight other than 1
 }
 
 func (c *NodeColumns) validate(m *Model) error {

@@ -43,18 +43,24 @@ func ReadOptions(m *model.Model, split string) dataset.NodeOptions {
 func Bind(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 	if m.Nodes == nil {
 		return nil, fmt.Errorf("%s is one large graph, and the model is for whole graphs", data.Path)
-	}
-	g, err := newGraph(m, data, m.Network.Nodes.Columns())
-	if err == nil {
-		g.shift, g.scale = Scaling(m)
-	}
-	return g, err
-}
-
-func newGraph(m *model.Model, data *dataset.Nodes, width int) (*Graph, error) {
-	if err := Check(data, width); err != nil {
+	} else if err := Suits(m, data); err != nil {
 		return nil, err
 	}
+	g, err := newGraph(m, data)
+	if err != nil {
+		return nil, err
+	}
+	if m.Imported == nil && !m.Nodes.Weighted && weighted(g.Edges.Weight) {
+		g.Note("the edges' weights are used, though the model was trained without any; leave them out unless 1 is a usual weight")
+	}
+	g.shift, g.scale = Scaling(m)
+	return g, nil
+}
+
+// Note adds to the reader's notes, without touching the caller's data.
+func (g *Graph) Note(note string) { g.Data.Notes = append(slices.Clip(g.Data.Notes), note) }
+
+func newGraph(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 	merged := *data
 	merged.Edges = graph.EdgeList{} // so that the list can be collected
 	g := &Graph{Model: m, Data: &merged, Edges: graph.NewAdjacency(data.Count+len(data.Outside), m.EdgesRead(data.Edges), m.Directed)}

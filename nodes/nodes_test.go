@@ -168,6 +168,7 @@ func TestTheGPUAgreesWithTheCPU(t *testing.T) {
 func TestUnsoundDataIsRefused(t *testing.T) {
 	for cause, spoil := range map[string]func(*dataset.Nodes){
 		"edge 2 has the weight -2": func(d *dataset.Nodes) { d.Edges.Weight[1] = -2 },
+		"has the weight 3e+38":     func(d *dataset.Nodes) { d.Edges.Weight[1] = 3e38 },
 		"and there are 40":         func(d *dataset.Nodes) { d.Edges.To[0] = 40 },
 		"NaN or infinite":          func(d *dataset.Nodes) { d.Features[5] = float32(math.NaN()) },
 		`every label is "ant"`:     func(d *dataset.Nodes) { d.Labels.Classes = d.Labels.Classes[:1] },
@@ -192,5 +193,23 @@ func TestClassesAreFoundByName(t *testing.T) {
 	}
 	if got := nodetest.Must(nodetest.Must(Bind(g.Model, data)).Evaluate("", model.RunOptions{})); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAMeanOverTinyWeights(t *testing.T) {
+	edges := graph.EdgeList{From: []int32{0, 1}, To: []int32{1, 2}, Weight: []float32{0x3p-140, 0x1p-140}}
+	g := nodetest.Must(Bind(nodetest.Ones("sage", false), &dataset.Nodes{Count: 3, Width: 1, Features: []float32{1, 2, 4}, Edges: edges}))
+	n := network(t, g.Model)
+	nodetest.Near(t, "outputs", Outputs(n, g.Whole().Batch(n, graph.Numbers(3), false)), []float32{3, 3.75, 6}, 1e-6)
+}
+
+func TestAnswersCarryTheNotes(t *testing.T) {
+	m, data := unsettled(nodetest.Communities(1, 40, 3, false), nodetest.Settings("gcn")).Model, nodetest.Communities(1, 40, 3, true)
+	data.Notes = []string{"some indices are dropped"}
+	g := nodetest.Must(Bind(m, data))
+	for _, notes := range [][]string{nodetest.Must(g.Predict(model.RunOptions{})).Notes, nodetest.Must(g.Evaluate("", model.RunOptions{})).Notes} {
+		if len(notes) != 2 || notes[0] != data.Notes[0] || !strings.Contains(notes[1], "trained without any") {
+			t.Errorf("got %q", notes)
+		}
 	}
 }

@@ -29,7 +29,7 @@ func (g *Graph) Predict(opts model.RunOptions) (p *model.Predictions, err error)
 // Predictions names the classes in some nodes' outputs, or gives each class's probability.
 func (g *Graph) Predictions(nodes []int32, outputs []float32, probabilities bool) *model.Predictions {
 	task, classes := g.Model.Task, g.Model.Nodes.Classes
-	p := &model.Predictions{Targets: task.Targets, Values: task.Decode(nodes, outputs).Values(), Errors: make([]error, len(nodes)), RowsRatio: 1}
+	p := &model.Predictions{Targets: task.Targets, Values: task.Decode(nodes, outputs).Values(), Errors: make([]error, len(nodes)), RowsRatio: 1, Notes: g.Data.Notes}
 	ids := dataset.Column{Name: cmp.Or(g.Data.IDName, "id"), Cells: make([]string, 0, len(nodes))}
 	for i, node := range nodes {
 		if ids.Cells = append(ids.Cells, g.ID(node)); math.IsNaN(p.Row(i)[0]) {
@@ -98,7 +98,7 @@ func (g *Graph) Metric(exam Exam) model.Number { return model.Number(g.Truth.Sco
 
 // Score returns an evaluation with a part for each exam.
 func (g *Graph) Score(exams ...Exam) (*model.Evaluation, error) {
-	e := &model.Evaluation{Metric: g.Model.Task.Metric, Targets: g.Model.Task.Targets, OtherSplit: g.OtherSplit()}
+	e := &model.Evaluation{Metric: g.Model.Task.Metric, Targets: g.Model.Task.Targets, OtherSplit: g.OtherSplit(), Notes: g.Data.Notes}
 	if len(g.Data.Labels.Classes) == 0 {
 		return nil, fmt.Errorf("%s: no node has a label to score against; the model's were in %q", g.Data.Path, g.Model.Nodes.Labels)
 	}

@@ -18,9 +18,11 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 		return nil, err
 	} else if s.Form != nn.ForNodes {
 		return nil, fmt.Errorf("%s is one large graph, and the form %s is for whole graphs; use the preset %s", data.Path, s.Form, model.NodesPreset)
+	} else if err := check(data, data.Width); err != nil {
+		return nil, err
 	}
 	m := &model.Model{Directed: s.Directed, Training: model.Training{Settings: s}}
-	g, err := newGraph(m, data, data.Width)
+	g, err := newGraph(m, data)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func (g *Graph) chooseTask() error {
 	const manyClasses = 100
 	m, labels := g.Model, g.Data.Labels
 	s, classes := m.Training.Settings, len(labels.Classes)
-	m.Nodes = &model.NodeColumns{ID: g.Data.IDName, Features: g.Data.FeatureNames, Labels: s.Targets}
+	m.Nodes = &model.NodeColumns{ID: g.Data.IDName, Features: g.Data.FeatureNames, Labels: s.Targets, Weighted: weighted(g.Edges.Weight)}
 	if s.Targets == nil {
 		m.Nodes.Labels = []string{labels.Name}
 	}

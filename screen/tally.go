@@ -50,7 +50,7 @@ func (t *Tally) Add(p *model.Predictions, place func(row int, cause error) error
 
 // Whole treats predictions that were made all at once as File does each part.
 func Whole(p *model.Predictions, strict bool, use func(*model.Predictions) error) (*Tally, error) {
-	t := new(Tally)
+	t := &Tally{Notes: p.Notes}
 	t.Add(p, func(_ int, cause error) error { return cause })
 	if strict && t.First != nil {
 		return nil, fmt.Errorf("row %d: %w", slices.IndexFunc(p.Errors, func(err error) bool { return err != nil })+1, t.First)

@@ -69,10 +69,16 @@ func (c *compressCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.noteReading(r.Notes, nil)
 	if r.OtherSplit {
 		noteOtherSplit(p)
 	}
-	if r.FellBack {
+	switch {
+	case r.Spoilt != nil && r.FellBack:
+		p.note("this bundle is full, since %v", r.Spoilt)
+	case r.Spoilt != nil:
+		p.note("the scores below flatter this bundle, since %v", r.Spoilt)
+	case r.FellBack:
 		p.note("no bundle of the method %s was both good enough and smaller than the graph, so this one is full", c.Method)
 	}
 	if r.Needless {
@@ -88,7 +94,7 @@ func (c *compressCommand) Run(ctx context.Context) error {
 		"valid": scores.Valid, "test": scores.Test, "agreement": scores.Agreement, "valid_agreement": scores.ValidAgreement,
 		"full_valid": r.Full.Valid, "full_test": r.Full.Test,
 		"no_graph_valid": r.Alone.Valid, "no_graph_test": r.Alone.Test, "no_graph_agreement": r.Alone.Agreement,
-		"unquantised_agreement": r.Unquantised, "fell_back": r.FellBack, "graph_needless": r.Needless,
+		"unquantised_agreement": r.Unquantised, "fell_back": r.FellBack, "spoilt": r.Spoilt != nil, "graph_needless": r.Needless,
 	}, lines)
 }
 

@@ -138,7 +138,11 @@ func (c *predictCommand) choose(ctx context.Context, a answerer, progress *progr
 
 func (c *predictCommand) noteTally(p *progress, m *graphfold.Model, t *screen.Tally) {
 	p.noteReading(t.Notes, nil)
-	if names := m.Task.ClassNames; len(names) == 2 && m.Task.Kind != model.MultiClass {
+	names := m.Task.ClassNames
+	if m.Nodes != nil {
+		names = m.Nodes.Classes
+	}
+	if len(names) == 2 && m.Task.Kind != model.MultiClass {
 		p.note("a prediction is the probability of %q, against %q", names[1], names[0])
 	}
 	noteUnknown(p, t.UnknownNodes, t.SkippedEdges)
