@@ -37,6 +37,27 @@ type served struct {
 	programs
 }
 
+// install copies the program, as unpacking an archive does. Linux maps a file that the linker has just written
+// in far larger pieces, which adds pages to the RSS that the server never touches.
+func (s *served) install(dir string) error {
+	program, err := os.ReadFile(s.Program)
+	if err != nil {
+		return err
+	}
+	s.Program = filepath.Join(dir, "installed")
+	file, err := os.OpenFile(s.Program, os.O_CREATE|os.O_WRONLY, 0o700)
+	if err != nil {
+		return err
+	}
+	const tarRecord = 10240
+	for piece := range slices.Chunk(program, tarRecord) {
+		if _, err = file.Write(piece); err != nil {
+			break
+		}
+	}
+	return errors.Join(err, file.Close())
+}
+
 func (s *served) molecules(dir string, count int) (*loadtest.Subject, error) {
 	m, err := model.Load(s.Model)
 	if err != nil {
@@ -88,7 +109,9 @@ type loadCommand struct {
 	served
 	Only        string        `enum:"molecules,nodes,both" default:"both"`
 	Connections int           `default:"16"`
+	Distinct    int           `default:"40000" help:"The molecules, or nodes, that are asked about in turn."`
 	Time        time.Duration `default:"5s" help:"Of each server's load, after a second of warming up."`
+	AsLinked    bool          `help:"Run the linker's own file, and not a copy of it."`
 	NoPeer      bool          `help:"Time only graphfold."`
 }
 
@@ -98,10 +121,15 @@ func (c *loadCommand) Run() error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	if !c.AsLinked {
+		if err := c.install(dir); err != nil {
+			return err
+		}
+	}
 	table := newTable()
 	table.line("%d connections\trequests/s\tgraphfold's lead\tmedian ms\tp99 ms\tpeak RSS MB\tRSS MB\tof it files\tready ms\tmedian, largest difference", c.Connections)
 	if c.Only != "nodes" {
-		subject, err := c.molecules(dir, 40_000)
+		subject, err := c.molecules(dir, c.Distinct)
 		if err != nil {
 			return err
 		} else if err := c.compare(table, "molecules", subject, map[string][]string{"PyG": {"molecules", subject.Path}}); err != nil {
@@ -109,7 +137,7 @@ func (c *loadCommand) Run() error {
 		}
 	}
 	if c.Only != "molecules" {
-		subject, g, err := c.nodes(dir, 40_000)
+		subject, g, err := c.nodes(dir, c.Distinct)
 		if err != nil {
 			return err
 		}

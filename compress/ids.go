@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -55,27 +56,43 @@ func unpackIDs(packed []byte, count int) (ids []string, err error) {
 	return ids, nil
 }
 
-// finder returns the function from an id to its number among the known nodes, or -1.
+// finder returns the function from an id to its number among the known nodes, or -1. That does not keep b alive.
 func (b *Bundle) finder() func(id string) int32 {
-	if b.ids == nil {
-		return func(id string) int32 {
-			if row, err := strconv.Atoi(id); err == nil && row >= 0 && row < b.Known && strconv.Itoa(row) == id {
-				return int32(row)
-			}
-			return -1
+	if b.ids != nil {
+		return newIDTable(b.ids).find
+	}
+	known := b.Known
+	return func(id string) int32 {
+		if row, err := strconv.Atoi(id); err == nil && row >= 0 && row < known && strconv.Itoa(row) == id {
+			return int32(row)
 		}
+		return -1
 	}
-	// Open addressing over the ids' numbers takes a fifth of a map's memory.
-	seed, afterNumber := maphash.MakeSeed(), make([]int32, 2*len(b.ids)+1)
-	slotOf := func(id string) *int32 {
-		slot := int(maphash.String(seed, id) % uint64(len(afterNumber)))
-		for afterNumber[slot] != 0 && b.ids[afterNumber[slot]-1] != id {
-			slot = (slot + 1) % len(afterNumber)
-		}
-		return &afterNumber[slot]
-	}
-	for i, id := range b.ids {
-		*slotOf(id) = int32(i + 1)
-	}
-	return func(id string) int32 { return *slotOf(id) - 1 }
 }
+
+// idTable is smaller than a map, and has no pointers for each of a busy server's collections to follow.
+type idTable struct {
+	text        string
+	starts      []int
+	afterNumber []int32 // open addressing; 0 is free
+	seed        maphash.Seed
+}
+
+func newIDTable(ids []string) *idTable {
+	t := &idTable{strings.Join(ids, ""), make([]int, len(ids)+1), make([]int32, 2*len(ids)+1), maphash.MakeSeed()}
+	for i, id := range ids {
+		t.starts[i+1] = t.starts[i] + len(id)
+		*t.slotOf(id) = int32(i + 1)
+	}
+	return t
+}
+
+func (t *idTable) slotOf(id string) *int32 {
+	for slot := int(maphash.String(t.seed, id) % uint64(len(t.afterNumber))); ; slot = (slot + 1) % len(t.afterNumber) {
+		if after := t.afterNumber[slot]; after == 0 || t.text[t.starts[after-1]:t.starts[after]] == id {
+			return &t.afterNumber[slot]
+		}
+	}
+}
+
+func (t *idTable) find(id string) int32 { return *t.slotOf(id) - 1 }

@@ -17,7 +17,7 @@ import (
 // Server answers for new nodes from a bundle. It serves one goroutine at a time; open one for each.
 type Server struct {
 	*engine
-	bundle        *Bundle
+	bundle        *Bundle // without its ids and contents, once they are decoded
 	memory        memory
 	find          func(id string) int32
 	shift, scale  []float32
@@ -45,7 +45,7 @@ func (b *Bundle) Open(opts model.RunOptions) (s *Server, err error) {
 	}()
 	defer backend.Recover(&err)
 	shift, scale := nodes.Scaling(b.Model)
-	return &Server{e, b, e.open(b), b.finder(), shift, scale, opts.Probabilities}, nil
+	return &Server{e, &Bundle{Model: b.Model, Summary: b.Summary}, e.open(b), b.finder(), shift, scale, opts.Probabilities}, nil
 }
 
 // OpenSeveral returns servers of one CPU thread each, which share the decoded tables and the ids.

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A file's or a client's text need not be UTF-8, and is still to be shown.
-var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+// A file's or a client's text need not be UTF-8, and is still to be shown, even if two names then look the same.
+var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
 
 func encode(object any) ([]byte, error) { return json.Marshal(object, encoding) }
 

@@ -1,8 +1,11 @@
 package serve
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
+	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/screen"
 )
@@ -15,7 +18,8 @@ const (
 
 // molecules is the kind of a model that reads SMILES.
 type molecules struct {
-	model *model.Model
+	model  *model.Model
+	limits Limits
 }
 
 func (k molecules) describe() signature {
@@ -45,12 +49,24 @@ func (k molecules) readPlain(body []byte) (q query, _ plainRequest, err error) {
 func (k molecules) check(q query) (work int, err error) {
 	smiles := q.inputs[smilesInput].texts
 	for _, one := range smiles {
-		work += len(one)
+		work += writtenAtoms(one)
 	}
 	if len(k.model.Descriptors()) > 0 {
 		err = q.requireRows(descriptorsInput, len(smiles), moleculeItems)
 	}
-	return work, err
+	return work, cmp.Or(err, overLimit(work, "atoms", k.limits.Nodes, "--max-nodes"))
+}
+
+// writtenAtoms counts those of a valid SMILES without parsing it. One with too many is left for its own row's error.
+func writtenAtoms(smiles string) (atoms int) {
+	inBrackets := false
+	for _, c := range []byte(smiles) {
+		if c == '[' || !inBrackets && strings.IndexByte("BCNOPSFIbcnops*", c) >= 0 {
+			atoms++
+		}
+		inBrackets = c == '[' || inBrackets && c != ']'
+	}
+	return min(atoms, chem.MaxAtoms)
 }
 
 func (k molecules) open(count int) (workers []worker, closers []func(), err error) {

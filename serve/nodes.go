@@ -28,14 +28,15 @@ const (
 
 // newNodes is the kind of a bundle. Its queries are never joined, since their edges would add to the same known nodes' degrees.
 type newNodes struct {
-	bundle *compress.Bundle
+	model  *model.Model
+	bundle *compress.Bundle // until it is opened
 	limits Limits
 }
 
-func (k newNodes) width() int { return k.bundle.Model.Network.Nodes.Columns() }
+func (k *newNodes) width() int { return k.model.Network.Nodes.Columns() }
 
-func (k newNodes) describe() signature {
-	return signature{items: nodeItems, featureNames: k.bundle.Model.Nodes.Features, inputs: []port{
+func (k *newNodes) describe() signature {
+	return signature{items: nodeItems, featureNames: k.model.Nodes.Features, inputs: []port{
 		tablePort(featuresInput, typeFloat32, k.width()), listPort(idsInput, typeText),
 		tablePort(edgesInput, typeText, 2), listPort(weightsInput, typeFloat32),
 	}}
@@ -49,7 +50,7 @@ type plainNode struct {
 	Weights    tensor `json:"weights"`
 }
 
-func (k newNodes) readPlain(body []byte) (q query, _ plainRequest, err error) {
+func (k *newNodes) readPlain(body []byte) (q query, _ plainRequest, err error) {
 	request := struct {
 		Nodes   each[plainNode] `json:"nodes"`
 		Edges   ids             `json:"edges"`
@@ -64,8 +65,8 @@ func (k newNodes) readPlain(body []byte) (q query, _ plainRequest, err error) {
 	return q, request.plainRequest, err
 }
 
-func (k newNodes) addPlain(q *query, node *plainNode) error {
-	features, err := node.Features.inOrder("features", k.bundle.Model.Nodes.Features, k.width())
+func (k *newNodes) addPlain(q *query, node *plainNode) error {
+	features, err := node.Features.inOrder("features", k.model.Nodes.Features, k.width())
 	count, neighbours := q.inputs[idsInput].rows(), node.Neighbours
 	switch {
 	case err != nil:
@@ -107,7 +108,7 @@ func addEdges(q *query, ends []string, weights tensor) error {
 	return nil
 }
 
-func (k newNodes) check(q query) (work int, err error) {
+func (k *newNodes) check(q query) (work int, err error) {
 	features, edges := q.inputs[featuresInput], q.inputs[edgesInput].rows()
 	if i := slices.IndexFunc(features.numbers, func(x float64) bool { return !fitsFloat32(x) }); i >= 0 {
 		return 0, fmt.Errorf("node %d: feature %d is %g, which is not a finite float32", i/k.width(), i%k.width(), features.numbers[i])
@@ -121,8 +122,9 @@ func (k newNodes) check(q query) (work int, err error) {
 	return features.rows() + edges, cmp.Or(err, overLimit(edges, "edges", k.limits.Edges, "--max-edges"))
 }
 
-func (k newNodes) open(count int) (workers []worker, closers []func(), err error) {
+func (k *newNodes) open(count int) (workers []worker, closers []func(), err error) {
 	servers, err := k.bundle.OpenSeveral(count)
+	k.bundle = nil
 	for _, server := range servers {
 		closers = append(closers, server.Close)
 		workers = append(workers, func(ctx context.Context, q query) (*model.Predictions, error) { return k.predict(ctx, server, q) })
@@ -130,7 +132,7 @@ func (k newNodes) open(count int) (workers []worker, closers []func(), err error
 	return workers, closers, err
 }
 
-func (k newNodes) predict(ctx context.Context, server *compress.Server, q query) (*model.Predictions, error) {
+func (k *newNodes) predict(ctx context.Context, server *compress.Server, q query) (*model.Predictions, error) {
 	data, err := k.numbered(q)
 	if err != nil {
 		return nil, err
@@ -141,13 +143,13 @@ func (k newNodes) predict(ctx context.Context, server *compress.Server, q query)
 	} else if err != nil {
 		return nil, err
 	}
-	p := (&nodes.Graph{Model: k.bundle.Model, Data: data}).Predictions(graph.Numbers(data.Count), outputs, true)
+	p := (&nodes.Graph{Model: k.model, Data: data}).Predictions(graph.Numbers(data.Count), outputs, true)
 	p.SkippedEdges = skipped
 	return p, nil
 }
 
 // numbered gives the new nodes the first numbers, and the other ids that edges name the rest.
-func (k newNodes) numbered(q query) (*dataset.Nodes, error) {
+func (k *newNodes) numbered(q query) (*dataset.Nodes, error) {
 	features, ends := q.inputs[featuresInput], q.inputs[edgesInput].texts
 	data := &dataset.Nodes{Path: "the request", Count: features.rows(), IDs: q.inputs[idsInput].texts, Width: k.width(), Features: features.float32s()}
 	numberOf := make(map[string]int32, data.Count+len(ends)/2)

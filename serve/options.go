@@ -39,7 +39,7 @@ type Options struct {
 type Limits struct {
 	BodyBytes    int
 	Items        int // the molecules, graphs or new nodes of a request
-	Nodes, Edges int // of all its graphs together
+	Nodes, Edges int // of all its graphs together; a molecule's atoms are nodes
 	Queue        int // the items that may wait for one model
 	Batch        int // the items of separate requests that are computed together
 	Connections  int

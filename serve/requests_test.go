@@ -63,6 +63,8 @@ var requests = []struct {
 	{"/predict/mol", `{"smiles":["C",["N"]]}`, 400, "differ in length or in depth"},
 	{"/predict/mol", `{"smiles":"C","descriptors":[[]]}`, 400, "no input 'descriptors'"},
 	{"/predict/mol", `{"smiles":["C","C","C","C","C"]}`, 413, "limit of 4 molecules"},
+	{"/predict/mol", `{"smiles":"` + strings.Repeat("[CH2]C(Cl)(Br)N", 10) + `"}`, 200, `"predictions"`},
+	{"/predict/mol", `{"smiles":"` + strings.Repeat("[CH2]C(Cl)(Br)N", 10) + `C"}`, 413, "limit of 50 atoms"},
 	{"/predict/mol", `{"smiles":"` + strings.Repeat("C", 1<<15) + `"}`, 413, "limit of 32768 bytes"},
 
 	{"/predict/net", newNodesPlain + "}", 200, `"id":"9007199254740993"`},

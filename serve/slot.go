@@ -96,14 +96,14 @@ func readKind(path string, limits Limits) (*model.Model, kind, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return b.Model, newNodes{b, limits}, nil
+		return b.Model, &newNodes{b.Model, b, limits}, nil
 	case err != nil:
 		return nil, nil, err
 	case m.Nodes != nil:
 		return nil, nil, fmt.Errorf("%s: a model for nodes needs its graph; make a bundle with graphfold compress, and serve that", path)
 	}
 	if _, err := m.Featuriser(); err == nil {
-		return m, molecules{m}, nil
+		return m, molecules{m, limits}, nil
 	}
 	return m, graphs{m, limits}, nil
 }

@@ -27,7 +27,7 @@ type serveCommand struct {
 
 	MaxBody        size          `group:"Limits" placeholder:"SIZE" help:"Of a request's body (default: 4MiB)."`
 	MaxItems       int           `group:"Limits" placeholder:"N" help:"Molecules, graphs or new nodes in a request (default: 1024)."`
-	MaxNodes       int           `group:"Limits" placeholder:"N" help:"Nodes in a request's graphs (default: 100000)."`
+	MaxNodes       int           `group:"Limits" placeholder:"N" help:"Atoms or nodes in a request's molecules or graphs (default: 100000)."`
 	MaxEdges       int           `group:"Limits" placeholder:"N" help:"Edges in a request (default: 500000)."`
 	MaxQueue       int           `group:"Limits" placeholder:"N" help:"Molecules, graphs or nodes that may wait for one model before requests get 429 (default: 2048)."`
 	MaxBatch       int           `group:"Limits" placeholder:"N" help:"Molecules or graphs of separate requests to compute together (default: 32)."`
