@@ -90,8 +90,68 @@ func TestEvaluationDrawsTheTrainingsSplitAgain(t *testing.T) {
 	if err != nil || e.Split != "scaffold" || e.OtherSplit || !(math.Abs(float64(e.Score("test")-r.Test)) < 1e-5) {
 		t.Fatalf("got %+v, want a test score of %v (%v)", e, r.Test, err)
 	}
-	if e, err := Evaluate(t.Context(), r.Model, "examples/logp.csv", "random", RunOptions{}); err != nil || !e.OtherSplit {
-		t.Errorf("another split went unremarked (%v)", err)
+	if e, err := Evaluate(t.Context(), r.Model, "examples/logp.csv", "random", RunOptions{}); err != nil || e.Parts[2].Graphs > r.TestPart.Graphs/4 {
+		t.Errorf("another split tests molecules of the training: %+v (%v)", e, err)
+	}
+}
+
+func sizes(t *testing.T, m *Model, data string) (text string) {
+	t.Helper()
+	e, err := Evaluate(t.Context(), m, data, "", RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, part := range e.Parts {
+		text += fmt.Sprintf("%s %d ", part.Name, part.Graphs)
+	}
+	return strings.TrimSpace(text)
+}
+
+func TestAChangedTableTestsOnlyUnseenMolecules(t *testing.T) {
+	// The sulphur marks one end, so that no two of these are the same molecule.
+	table := func(header string, rows int, rest string, spell func(string) string) string {
+		return moltest.Table(t, header, rows, func(i int) string { return fmt.Sprintf("%s,%d.5%s", spell("S"+moltest.Chain(81+i)), i, rest) })
+	}
+	backwards := func(smiles string) string {
+		atoms := []byte(smiles)
+		slices.Reverse(atoms)
+		return string(atoms)
+	}
+	r, _ := trained(t, table("smiles,y", 50, "", strings.Clone), small(t, 1), TrainOptions{})
+	respelled := table("smiles,y", 50, "", backwards)
+	for data, want := range map[string]string{
+		respelled:                                       "train 40 valid 5 test 5",
+		table("smiles,y", 53, "", strings.Clone):        "train 40 valid 5 test 8",
+		table("smiles,y,split", 53, ",test", backwards): "train 40 valid 5 test 8",
+		table("smiles,y", 4, "", func(s string) string { return "F" + s }): "all 4",
+	} {
+		if got := sizes(t, r.Model, data); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	if e, err := Evaluate(t.Context(), r.Model, respelled, "", RunOptions{}); err != nil || !(math.Abs(float64(e.Score("test")-r.Test)) < 1e-5) {
+		t.Errorf("got %+v, want a test score of %v (%v)", e, r.Test, err)
+	}
+}
+
+func TestFineTuningIsNotTestedOnWhatTheFirstModelLearnt(t *testing.T) {
+	table := func(target string, parts ...string) string {
+		return moltest.Table(t, "smiles,split,"+target, len(parts), func(i int) string { return fmt.Sprintf("S%s,%s,%d.5", moltest.Chain(i), parts[i], i) })
+	}
+	first, _ := trained(t, table("y", "train", "train", "train", "test"), small(t, 1), TrainOptions{})
+	s, err := train.FineTuning(small(t, 1), first.Model, "first")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for target, want := range map[string]string{"y": "1 2 2, train 5 valid 1 test 2", "other": "2 3 0, train 3 valid 2 test 3"} {
+		data := table(target, "test", "valid", "train", "test", "valid", "train", "train", "test")
+		r, _ := trained(t, data, s, TrainOptions{Init: first.Model})
+		again, _ := trained(t, data, s, TrainOptions{From: &model.Checkpoint{Model: r.Model}})
+		for _, r := range []*TrainResult{r, again} {
+			if got := fmt.Sprintf("%d %d %d, %s", r.ValidPart.Graphs, r.TestPart.Graphs, len(r.Skipped), sizes(t, r.Model, data)); got != want {
+				t.Errorf("%s: got %s, want %s", target, got, want)
+			}
+		}
 	}
 }
 

@@ -50,7 +50,8 @@ func (e *Evaluation) Score(part string) Number {
 
 // Evaluate scores the model on the data's Split, or on a drawn one if splitName is
 // RandomSplit. With no name, on the data that the model was trained on with a random
-// split, it draws that split again, so that no training graph counts as a test.
+// split, it draws that split again, so that no training graph counts as a test. Nor does a molecule that the
+// model was trained or validated on, in any data.
 func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
 	x, err := m.examine(data, splitName)
 	if err != nil {
@@ -60,7 +61,7 @@ func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName s
 }
 
 func (x exam) evaluate(ctx context.Context, opts RunOptions) (*Evaluation, error) {
-	e := &Evaluation{Metric: x.model.Task.Metric, Targets: x.model.Task.Targets, Split: x.split, OtherSplit: x.otherSplit, UnknownNodes: x.unknownNodes}
+	e := &Evaluation{Metric: x.model.Task.Metric, Targets: x.model.Task.Targets, Split: x.split, OtherSplit: x.otherSplit, UnknownNodes: x.unknownNodes, Notes: x.notes}
 	rest, err := x.answer(ctx, slices.Concat(x.parts...), opts)
 	if err != nil {
 		return nil, err

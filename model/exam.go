@@ -19,7 +19,10 @@ type exam struct {
 	otherSplit bool   // see Evaluation
 	names      []string
 	parts      [][]int32 // the graphs of each that have a node and a label
+	notes      []string
 }
+
+var partNames = []string{"train", "valid", "test"}
 
 // ReadOptions returns how to read data that the model is to be scored on. The split is named
 // as in Settings; if it is empty, the one that the model was trained with is preferred.
@@ -53,11 +56,12 @@ func (m *Model) examine(data *dataset.Dataset, splitName string) (x exam, err er
 	}
 	x.otherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
 	if split != nil {
-		x.split, x.names, x.parts = split.Name, []string{"train", "valid", "test"}, [][]int32{split.Train, split.Valid, split.Test}
+		x.split, x.names, x.parts = split.Name, partNames, [][]int32{split.Train, split.Valid, split.Test}
 	}
 	for i, graphs := range x.parts {
 		x.parts[i] = Scorable(data, labels, graphs)
 	}
+	x.keepTestUnseen(sameData && !x.otherSplit)
 	return x, nil
 }
 

@@ -44,6 +44,18 @@ func (p *Progress) groups() map[string]nn.Weights {
 	return map[string]nn.Weights{"resume.weights.": p.Weights, "resume.first.": p.Adam.First, "resume.second.": p.Adam.Second}
 }
 
+// hashLists gives each list of hashes its name in the metadata.
+func (m *Model) hashLists() map[string]*[]uint64 {
+	f := m.Familiar
+	if f == nil {
+		return nil
+	}
+	return map[string]*[]uint64{
+		"surroundings": &f.Surroundings,
+		"trained":      (*[]uint64)(&f.Met.Trained), "validated": (*[]uint64)(&f.Met.Validated), "inherited": (*[]uint64)(&f.Met.Inherited),
+	}
+}
+
 // Save replaces the file at path, whole or not at all.
 func (m *Model) Save(path string) error { return Checkpoint{Model: m}.Save(path) }
 
@@ -54,9 +66,9 @@ func (m *Model) File() (tensorfile.File, error) {
 	}
 	description, err := json.Marshal(m)
 	metadata := map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)}
-	if m.Familiar != nil {
-		hashes, _ := binary.Append(nil, binary.LittleEndian, m.Familiar.Surroundings) // it can write any number
-		metadata["surroundings"] = base64.StdEncoding.EncodeToString(hashes)
+	for name, list := range m.hashLists() {
+		hashes, _ := binary.Append(nil, binary.LittleEndian, *list) // it can write any number
+		metadata[name] = base64.StdEncoding.EncodeToString(hashes)
 	}
 	return tensorfile.File{Metadata: metadata, Tensors: maps.Clone(m.Weights)}, err
 }
@@ -110,13 +122,13 @@ func FromFile(file tensorfile.File) (*Model, error) {
 	if err := json.Unmarshal([]byte(file.Metadata["model"]), m); err != nil {
 		return nil, fmt.Errorf("metadata \"model\": %w", err)
 	}
-	if m.Familiar != nil {
-		hashes, err := base64.StdEncoding.DecodeString(file.Metadata["surroundings"])
+	for name, list := range m.hashLists() {
+		hashes, err := base64.StdEncoding.DecodeString(file.Metadata[name])
 		if err != nil {
-			return nil, fmt.Errorf("metadata \"surroundings\": %w", err)
+			return nil, fmt.Errorf("metadata %q: %w", name, err)
 		}
 		for ; len(hashes) >= 8; hashes = hashes[8:] {
-			m.Familiar.Surroundings = append(m.Familiar.Surroundings, binary.LittleEndian.Uint64(hashes))
+			*list = append(*list, binary.LittleEndian.Uint64(hashes))
 		}
 	}
 	if version == "1" { // it had one architecture, and lacks the fields that choose among them

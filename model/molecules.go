@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -117,7 +118,7 @@ func (m *Model) ReadMolecules(ctx context.Context, path, split string, opts Tabl
 	return data, err
 }
 
-// EvaluateMolecules scores the model on the parts of the data's Split, or with none on all of it.
+// EvaluateMolecules scores the model on the parts of the data's Split, or with none on all of it, as Evaluate does.
 func (m *Model) EvaluateMolecules(ctx context.Context, data *molecules.Data, opts RunOptions) (*Evaluation, error) {
 	x, err := m.examine(data.Dataset, "")
 	if err != nil {
@@ -128,7 +129,7 @@ func (m *Model) EvaluateMolecules(ctx context.Context, data *molecules.Data, opt
 	}
 	e, err := x.evaluate(ctx, opts)
 	if err == nil {
-		e.Notes, e.Skipped = data.Notes, data.Skipped
+		e.Notes, e.Skipped = slices.Concat(data.Notes, e.Notes), data.Skipped
 	}
 	return e, err
 }

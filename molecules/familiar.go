@@ -15,6 +15,7 @@ type Familiar struct {
 	// Surroundings has a hash for each atom's features together with those of its bonds
 	// and neighbours: its colour at depth 1, in a form that means the same in any batch. They ascend.
 	Surroundings []uint64 `json:"-"`
+	Met          Met      `json:"-"`
 }
 
 // FamiliarFrom returns what some molecules hold, together with what was familiar before, which may be nil.
@@ -25,10 +26,10 @@ func FamiliarFrom(set *graph.Set, graphs []int32, before *Familiar) *Familiar {
 	hashes, colours, used := hashKinds(set), map[uint64]bool{}, make([]bool, set.NodeFeatures.Kinds)
 	for _, g := range graphs {
 		for atom, kind := range set.NodeKinds(int(g)) {
-			colours[hashes.colour(int(g), atom)], used[kind] = true, true
+			colours[hashes.surroundings(int(g), atom)], used[kind] = true, true
 		}
 	}
-	f := &Familiar{slices.Clone(before.Elements), slices.AppendSeq(slices.Clone(before.Surroundings), maps.Keys(colours))}
+	f := &Familiar{Elements: slices.Clone(before.Elements), Surroundings: slices.AppendSeq(slices.Clone(before.Surroundings), maps.Keys(colours))}
 	for kind, isUsed := range used {
 		if isUsed {
 			f.Elements = append(f.Elements, elementOf(set, kind))
@@ -36,7 +37,7 @@ func FamiliarFrom(set *graph.Set, graphs []int32, before *Familiar) *Familiar {
 	}
 	slices.Sort(f.Elements)
 	slices.Sort(f.Surroundings)
-	return &Familiar{slices.Compact(f.Elements), slices.Compact(f.Surroundings)}
+	return &Familiar{Elements: slices.Compact(f.Elements), Surroundings: slices.Compact(f.Surroundings)}
 }
 
 func elementOf(set *graph.Set, kind int) string {
@@ -71,7 +72,7 @@ func (f *Familiar) Novelty(set *graph.Set, graphs []int32) []float64 {
 	for i, g := range graphs {
 		atoms := set.Nodes(int(g))
 		for atom := range atoms {
-			if _, known := slices.BinarySearch(f.Surroundings, hashes.colour(int(g), atom)); !known {
+			if _, known := slices.BinarySearch(f.Surroundings, hashes.surroundings(int(g), atom)); !known {
 				shares[i]++
 			}
 		}
@@ -86,24 +87,32 @@ type kindHashes struct {
 }
 
 func hashKinds(set *graph.Set) kindHashes {
-	of := func(f *graph.Features) []uint64 {
-		hashes := make([]uint64, f.Kinds)
-		for kind := range hashes {
-			codes, _ := f.Row(kind)
-			for _, code := range codes {
+	return kindHashes{set, hashRows(&set.NodeFeatures), hashRows(&set.EdgeFeatures)}
+}
+
+func hashRows(f *graph.Features, ignoredColumns ...int) []uint64 {
+	hashes := make([]uint64, f.Kinds)
+	for kind := range hashes {
+		codes, _ := f.Row(kind)
+		for column, code := range codes {
+			if !slices.Contains(ignoredColumns, column) {
 				hashes[kind] = scramble(hashes[kind] + uint64(code) + 1)
 			}
 		}
-		return hashes
 	}
-	return kindHashes{set, of(&set.NodeFeatures), of(&set.EdgeFeatures)}
+	return hashes
 }
 
-func (h kindHashes) colour(g, atom int) uint64 {
-	kinds, v := h.set.NodeKinds(g), h.set.NodeStart[g]+int64(atom)
-	sum := h.atoms[kinds[atom]]
+func (h kindHashes) surroundings(g, atom int) uint64 {
+	kinds := h.set.NodeKinds(g)
+	return h.colour(g, atom, func(atom int32) uint64 { return h.atoms[kinds[atom]] })
+}
+
+// colour joins an atom's earlier colour with its bonds and those of its neighbours.
+func (h kindHashes) colour(g, atom int, earlier func(atom int32) uint64) uint64 {
+	sum, v := earlier(int32(atom)), h.set.NodeStart[g]+int64(atom)
 	for e := h.set.InStart[v]; e < h.set.InStart[v+1]; e++ {
-		sum += scramble(h.atoms[kinds[h.set.Source[e]]] ^ h.bonds[h.set.EdgeKind[e]])
+		sum += scramble(earlier(h.set.Source[e]) ^ h.bonds[h.set.EdgeKind[e]])
 	}
 	return sum
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/molecules"
+	"github.com/graphfold/graphfold/table"
 )
 
 // takeScales has m read its inputs and write its outputs as start does, so that start's weights keep their meaning.
@@ -49,6 +51,36 @@ func takeWeights(m, start *model.Model) {
 			}
 		}
 	}
+}
+
+// inheritance lists the molecules from which the model to fine-tune has learnt one of the data's targets.
+func inheritance(data *molecules.Data, opts Options) molecules.Roll {
+	isOurs := func(target string) bool {
+		return slices.ContainsFunc(data.Labels.Names, func(name string) bool { return table.Key(name) == table.Key(target) })
+	}
+	switch {
+	case opts.From != nil && opts.From.RecordsMolecules():
+		return opts.From.Familiar.Met.Inherited
+	case opts.Init != nil && opts.Init.RecordsMolecules() && slices.ContainsFunc(opts.Init.Task.Targets, isOurs):
+		return opts.Init.Familiar.Met.Learnt()
+	}
+	return nil
+}
+
+// leaveOut takes the inherited molecules from validation and test, whose scores they would flatter.
+func (p *problem) leaveOut(inherited molecules.Roll, data *molecules.Data) (skipped []molecules.Skip) {
+	if len(inherited) == 0 {
+		return nil
+	}
+	identities := molecules.Identities(data.Graphs, data.Featuriser)
+	isInherited := func(g int32) bool { return inherited.Has(identities[g]) }
+	for _, g := range slices.Sorted(slices.Values(slices.Concat(p.valid, p.test))) {
+		if isInherited(g) {
+			skipped = append(skipped, molecules.Skip{Line: int(data.Lines[g]), Reason: "the model in --init was trained on it, so it cannot be held out"})
+		}
+	}
+	p.valid, p.test = slices.DeleteFunc(p.valid, isInherited), slices.DeleteFunc(p.test, isInherited)
+	return skipped
 }
 
 // FineTuning returns settings whose network and features are those of a trained model, to be given as Options.Init.

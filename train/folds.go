@@ -10,7 +10,7 @@ import (
 )
 
 // newFolds poses all the problems of a cross-validation, so that one which cannot be learnt is refused before any work.
-func newFolds(data *molecules.Data, s model.Settings, start *model.Model) (folds []*problem, err error) {
+func newFolds(data *molecules.Data, s model.Settings, start *model.Model, inherited molecules.Roll) (folds []*problem, err error) {
 	if s.Folds == 0 {
 		return nil, nil
 	}
@@ -20,6 +20,9 @@ func newFolds(data *molecules.Data, s model.Settings, start *model.Model) (folds
 	}
 	for i, split := range splits {
 		p, err := newMoleculeProblem(data, split, s, start)
+		if err == nil && p.leaveOut(inherited, data) != nil && len(p.test) == 0 {
+			err = errors.New("the model in --init was trained on all of its test molecules")
+		}
 		if err != nil {
 			return nil, fmt.Errorf("fold %d: %w", i+1, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/dataset"
@@ -49,12 +50,13 @@ func RunMolecules(ctx context.Context, data *molecules.Data, s model.Settings, o
 	if err != nil {
 		return nil, err
 	}
-	folds, err := newFolds(data, s, opts.Init)
+	inherited := inheritance(data, opts)
+	folds, err := newFolds(data, s, opts.Init, inherited)
 	if err != nil {
 		return nil, err
 	}
-	p.notes, p.skipped, p.unlabelled = data.Notes, data.Skipped, data.Unlabelled()
-	p.recordChemistry(start)
+	p.notes, p.skipped, p.unlabelled = data.Notes, slices.Concat(data.Skipped, p.leaveOut(inherited, data)), data.Unlabelled()
+	p.recordChemistry(start, inherited)
 	result, err := p.solve(ctx, opts, newGraphCourse)
 	if err != nil {
 		return result, err
@@ -100,12 +102,13 @@ func newMoleculeProblem(data *molecules.Data, split *dataset.Split, s model.Sett
 }
 
 // recordChemistry notes what the training graphs hold, if they are molecules.
-func (p *problem) recordChemistry(start *model.Model) {
+func (p *problem) recordChemistry(start *model.Model, inherited molecules.Roll) {
 	var before *molecules.Familiar
 	if start != nil {
 		before = start.Familiar
 	}
-	if _, err := p.model.Featuriser(); err == nil {
+	if f, err := p.model.Featuriser(); err == nil {
 		p.model.Familiar = molecules.FamiliarFrom(p.data.Graphs, p.train, before)
+		p.model.Familiar.Met = molecules.MetIn(p.data.Graphs, f, p.train, p.valid, inherited)
 	}
 }

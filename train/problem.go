@@ -48,7 +48,7 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.recordChemistry(nil)
+	p.recordChemistry(nil, nil)
 	return p, nil
 }
 

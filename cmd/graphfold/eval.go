@@ -26,8 +26,8 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		return err
 	}
 	progress.noteReading(e.Notes, e.Skipped)
-	if progress.items == "molecules" && e.Split == "" {
-		progress.note("all the molecules are scored; any that the model was trained on flatter it")
+	if progress.items == "molecules" && !a.model.RecordsMolecules() {
+		progress.note("the model has no record of its training molecules; any that are scored here flatter it")
 	}
 	noteUnknown(progress, e.UnknownNodes, e.SkippedEdges)
 	if e.OtherSplit {
