@@ -13,7 +13,7 @@ type Record struct {
 	Title    []byte
 	MolBlock []byte // for Parser.MolBlock
 	Fields   []Field
-	// Err is set if the record is larger than MaxRecordBytes. It then has only its line and title.
+	// Err is set if the record is larger than MaxRecordBytes, or holds several molecules. It then has only its line and title.
 	Err error
 }
 
@@ -91,6 +91,8 @@ func cutLine(text []byte) (line, rest []byte) {
 	return line, rest
 }
 
+var errJoinedRecords = errors.New("the record holds more than one molecule; put a line of $$$$ after each")
+
 // split ends the MOL block at "M  END", or failing that at the first data item, so that a broken block keeps its data.
 func (record *Record) split(text []byte) {
 	const headerLines = 3
@@ -106,9 +108,14 @@ func (record *Record) split(text []byte) {
 	}
 	record.MolBlock = text[:len(text)-len(rest)]
 
-	for len(rest) > 0 {
+	for hasCounts := false; len(rest) > 0; {
 		var header []byte
 		header, rest = cutLine(rest)
+		hasCounts = hasCounts || bytes.Contains(header, []byte(" V2000")) || bytes.Contains(header, []byte(" V3000"))
+		if hasCounts && hasPrefix(header, "M  END") {
+			record.Err, record.MolBlock, record.Fields = errJoinedRecords, nil, record.Fields[:0]
+			return
+		}
 		if header = bytes.TrimSpace(header); !hasPrefix(header, ">") {
 			continue
 		}

@@ -90,8 +90,8 @@ func read(ctx context.Context, path string, opts Options, keepAll bool) (*Data, 
 		return column != s.smiles && (s.smiles >= 0 || column >= ownColumns) && !slices.Contains(named, column)
 	})
 	c, err := s.load(ctx, f, s.header.Where(func(column int) bool {
-		isNear := func(target int) bool { return column >= target-1 && column <= target+2 } // see relationsOf
-		needed := len(targets) == 0 || slices.Contains(named, column) || slices.ContainsFunc(targets, isNear) || s.maySplit(column)
+		qualifies := func(target int) bool { return s.mayQualify(column, target) }
+		needed := len(targets) == 0 || slices.Contains(named, column) || slices.ContainsFunc(targets, qualifies) || s.maySplit(column)
 		return keepAll || needed && column != s.smiles
 	}), opts.Strict)
 	if err != nil {

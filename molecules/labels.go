@@ -88,7 +88,7 @@ func (d *Data) readLabels(c *contents, targets []int, opts Options) error {
 const mostNumberedClasses = 10
 
 func (d *Data) readNumbers(c *contents, targets []int) error {
-	values, distinct := d.Labels.Values, map[float64]bool{}
+	values, distinct, signed := d.Labels.Values, map[float64]bool{}, map[int]bool{}
 	for target, column := range targets {
 		for row, cell := range c.cells[column].each {
 			x, bound, err := c.label(cell)
@@ -101,7 +101,11 @@ func (d *Data) readNumbers(c *contents, targets []int) error {
 				distinct[x] = true
 			}
 		}
+		if err := c.checkUnits(column, func(row int) float64 { return values[row*len(targets)+target] }); err != nil {
+			return err
+		}
 		if signs, found := c.relationsOf(column); found {
+			signed[signs] = true
 			c.note("the signs in the column %q are read as bounds on %q", c.Columns[signs], c.Columns[column])
 			for row, cell := range c.cells[signs].each {
 				bound, _ := relationOf(cell)
@@ -109,6 +113,7 @@ func (d *Data) readNumbers(c *contents, targets []int) error {
 			}
 		}
 	}
+	c.noteStraySigns(signed)
 	if d.Bounds != nil || len(distinct) > mostNumberedClasses {
 		d.Labels.Kind = dataset.Measurements
 	}
@@ -123,20 +128,6 @@ func (d *Data) setBound(cell int, bound Bound) {
 		d.Bounds = make([]Bound, len(d.Labels.Values))
 	}
 	d.Bounds[cell] = bound
-}
-
-// relationsOf finds a target's column of signs. Databases put it just before the values; it may also follow them, if no others do.
-func (c *contents) relationsOf(target int) (column int, found bool) {
-	profile := func(column int) (p profile) {
-		if column >= 0 && column < len(c.cells) {
-			p = c.profile(column)
-		}
-		return p
-	}
-	if profile(target - 1).isRelations {
-		return target - 1, true
-	}
-	return target + 1, profile(target+1).isRelations && !profile(target+2).isNumeric()
 }
 
 // findClasses lists the words in order, but with the positive one of two last.

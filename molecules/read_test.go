@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,9 @@ func TestTablesAreRead(t *testing.T) {
 		{"title like a SMILES.csv", "CNS panel /  / name,smiles,y / a,CCO,1.5 / b,CC,2.5", "[3 2] [y] [1.5 2.5]"},
 		{"by content.csv", "No.,compound,pIC50 / x1,CCO,1.5 / x2,CC,2.5", "[3 2] [pIC50] [1.5 2.5]"},
 		{"header like a SMILES.csv", "SMILES(canonical),CO / CCO,1.5 / CC,2.5", "[3 2] [CO] [1.5 2.5]"},
+		{"only a name like a SMILES.csv", "compound,CNS / CCO,1.5 / CC,2.5", "[3 2] [CNS] [1.5 2.5]"},
+		{"opposites.csv", "smiles,y / C,strong / CC,Weak", "[1 2] [y] [1 0] classes [Weak strong]"},
+		{"no opposites.csv", "smiles,y / C,none / CC,weak / N,weak", "[1 2 1] [y] [0 1 1] classes [none weak]"},
 		{"pandas.csv", ",smiles,y / 0,CCO,1.5 / 4,CC,2.5", "[3 2] [y] [1.5 2.5]"},
 		{"units.csv", "smiles,y,unit / CCO,1.5,nM / CC,2.5,nM / C,3,nM", "[3 2 1] [y] [1.5 2.5 3]"},
 		{"no header.smi", "CCO 1.5 / CC 2.5", "[3 2] [column 2] [1.5 2.5]"},
@@ -54,6 +58,8 @@ func TestTablesAreRead(t *testing.T) {
 		{"missing.csv", "smiles,a,b / CCO,1, / CCN,,0 / CCC,nan,NaN", "[3 3 3] [a b] [1 NaN NaN 0 NaN NaN]"},
 		{"bounds.csv", "smiles,y / C,<5 / CC,> 8 / CCC,6.5 / CCCC, / N,≤-1", "[1 2 3 4 1] [y] [5 8 6.5 NaN -1] bounds [-1 1 0 0 -1]"},
 		{"signs.csv", "smiles,Relation,Value / C,'>',5 / CC,'=',8 / CCC,'<',6.5", "[1 2 3] [Value] [5 8 6.5] bounds [1 0 -1]"},
+		{"signs after.csv", "smiles,y,sign / C,5,> / CC,8.5,=", "[1 2] [y] [5 8.5] bounds [1 0]"},
+		{"micro.csv", "smiles,y,unit / CCO,1.5,uM / CC,2.5,µM", "[3 2] [y] [1.5 2.5]"},
 		{"words.csv", "smiles,hit / C,Active / CC,inactive / CCC,active / N,", "[1 2 3 1] [hit] [1 0 1 NaN] classes [inactive Active]"},
 		{"denial.csv", "smiles,hit / C,mutagen / CC,non-mutagen / CCC,mutagen", "[1 2 3] [hit] [1 0 1] classes [non-mutagen mutagen]"},
 		{"truth.csv", "smiles,a,b / C,TRUE,false / CC,FALSE,true / CCC,TRUE,", "[1 2 3] [a b] [1 0 0 1 1 NaN] classes [FALSE TRUE]"},
@@ -77,6 +83,7 @@ func TestWhatIsUnclearIsRefused(t *testing.T) {
 		{"smiles,expt,calc / C,1.5,1.4 / CC,2.5,2.4", Options{}, `"expt", "calc"`},
 		{"smiles,y,pred_y / C,0,1 / CC,1,1", Options{}, `"y", "pred_y"`},
 		{"smiles,CompoundID / C,17 / CC,5", Options{}, `not plain`},
+		{"C1CC,N / CCO,Y / CC,N / C,Y / N,Y / O,Y", Options{}, `repeated: "column 2"`},
 		{"C,17 / CC,5", Options{}, `not plain`},
 		{"smiles,grade,y / C,a,0 / CC,b,1 / N,a,1 / O,b,0", Options{}, `"grade", "y"`},
 		{"smiles,name / C,methane / CC,ethane", Options{}, `no column holds labels`},
@@ -84,6 +91,7 @@ func TestWhatIsUnclearIsRefused(t *testing.T) {
 		{"smiles,y / C,1.5 / CC,n.d. / CCC,3", Options{}, `t.csv:3: column "y": "n.d." is text`},
 		{"smiles,y / C,1.5 / CC,< / CCC,3", Options{}, `t.csv:3: column "y": "<" has no number`},
 		{"smiles,y / C,a / CC,b / N,a / O,b / S,nd / P,a", Options{}, `t.csv:6: column "y": nd may be a class or no label`},
+		{"smiles,y,Standard Units / C,1.5,nM / N,,% / CC,2.5,ug.mL-1", Options{Targets: []string{"y"}}, `t.csv:4: column "Standard Units": "y" is in "ug.mL-1" here and in "nM" above`},
 		{"C1CC", Options{}, `t.csv:1: ring`},
 		{"smiles,y / C,1 / C1CC,2", Options{Strict: true}, `t.csv:3: `},
 		{"smiles,y / C,a / CC,c", Options{Targets: []string{"y"}, Classes: []string{"a", "b"}}, `t.csv:3: column "y": "c" is not one of`},
@@ -93,6 +101,47 @@ func TestWhatIsUnclearIsRefused(t *testing.T) {
 	} {
 		if _, err := readRows(t, "t.csv", c.rows, c.opts); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.rows, err, c.want)
+		}
+	}
+}
+
+func TestSignsGoToTheirOwnValues(t *testing.T) {
+	for _, c := range []struct{ rows, target, want string }{
+		{"smiles,ki,ki_relation,mw / C,5,>,16", "ki", "[1]"},
+		{"smiles,ki,ki_relation,mw / C,5,>,16", "mw", "[]"},
+		{"smiles,mw,relation,ki / C,16,>,5", "ki", "[1]"},
+		{"smiles,mw,relation,ki / C,16,>,5", "mw", "[]"},
+		{"qualifier,smiles,name,ki / >,C,a,5", "ki", "[]"},
+	} {
+		d, err := readRows(t, "t.csv", c.rows, Options{Targets: []string{c.target}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if fmt.Sprint(d.Bounds) != c.want || strings.Contains(fmt.Sprint(d.Notes), "are not read") != (c.want == "[]") {
+			t.Errorf("%s in %s: the bounds are %v, and the notes %q", c.target, c.rows, d.Bounds, d.Notes)
+		}
+	}
+}
+
+func TestAListMayNameOnlyItsLaterMolecules(t *testing.T) {
+	d, err := readRows(t, "t.smi", strings.Repeat("C / ", 30)+"CCN ethyl amine / CC\tO / CCCO |$;;;$| name", Options{OptionalLabels: true})
+	if want := "1 3 2 4] [] []"; err != nil || !strings.HasSuffix(summary(d), want) {
+		t.Errorf("got %s, want it to end in %s (%v)", summary(d), want, err)
+	}
+}
+
+func TestIdentitiesGoByTheMolecule(t *testing.T) {
+	const rows = "smiles / N[C@@H](C)C(=O)O / C[C@H](N)C(=O)O / C[C@@H](N)C(=O)O / Nc1ccc(O)cc1 / OC1=CC=C(N)C=C1 / Nc1cccc(O)c1 / CCCCCCCCOCCCCCCCC / CCCCCCCOCCCCCCCCC"
+	for features, want := range map[string][]int{"default": {0, 0, 2, 3, 3, 5, 6, 7}, "ogb": {0, 0, 0, 3, 3, 5, 6, 7}} {
+		d, err := readRows(t, "t.csv", rows, Options{Features: features, OptionalLabels: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		identities := Identities(d.Graphs, d.Featuriser)
+		for g, identity := range identities {
+			if first := slices.Index(identities, identity); first != want[g] {
+				t.Errorf("%s: molecule %d is taken for %d, not %d", features, g, first, want[g])
+			}
 		}
 	}
 }
@@ -143,6 +192,32 @@ func TestAnSDFileReadsAsATable(t *testing.T) {
 		d, err := Read(t.Context(), moltest.File(t, name, records...), Options{})
 		if want := "[2 2 2] [y] [1.5 2.5 NaN] bounds [-1 0 0] skipped 13"; err != nil || summary(d) != want {
 			t.Errorf("%s: got %v, want %s", name, err, want)
+		}
+	}
+}
+
+func TestAnSDFileWithCRAloneIsRefused(t *testing.T) {
+	record := strings.ReplaceAll(fmt.Sprintf(methanol, "a", "O", "> <y>\n1\n\n"), "\n", "\r") + "\r"
+	for _, name := range []string{"a.sdf", "no extension"} {
+		for _, records := range []int{1, 20} {
+			path := filepath.Join(t.TempDir(), name)
+			if err := os.WriteFile(path, []byte(strings.Repeat(record, records)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := Read(t.Context(), path, Options{}); err == nil || !strings.Contains(err.Error(), "end in CR alone") {
+				t.Errorf("%s with %d records: got %v", name, records, err)
+			}
+		}
+	}
+}
+
+func TestMoleculesWithNoDollarsBetweenThemAreABadRow(t *testing.T) {
+	last := fmt.Sprintf(methanol, "b", "N", "> <y>\n2.5\n\n")
+	for _, fields := range []string{"", "> <z>\n1\n\n", "M  END\n"} {
+		first := strings.TrimSuffix(fmt.Sprintf(methanol, "a", "O", fields), "$$$$")
+		d, err := Read(t.Context(), moltest.File(t, "a.sdf", first+last, last), Options{})
+		if err != nil || summary(d) != "[2] [y] [2.5] skipped 1" || !strings.Contains(d.Skipped[0].Reason, "more than one molecule") {
+			t.Errorf("after %q: got %+v (%v)", fields, d, err)
 		}
 	}
 }

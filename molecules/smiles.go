@@ -29,6 +29,9 @@ func (s *Source) startTable(text io.Reader, layout Layout) error {
 		return err
 	}
 	s.header, s.number, s.closers, s.Notes = r, r.Number, append(s.closers, r), slices.Clone(r.Notes)
+	if !r.HasHeader {
+		takeHeader(r, isSMILES)
+	}
 	if layout.SMILES == "" && layout.Preferred != "" && r.HasHeader && r.Find(layout.Preferred) != nil {
 		layout.SMILES = layout.Preferred
 	}
@@ -70,7 +73,7 @@ func (s *Source) headerIsData() bool {
 	if namesSMILES(name) || slices.Contains([]string{"mol", "molecule", "structure", "compound", "ligand", "drug"}, strings.TrimSuffix(table.Key(name), "s")) {
 		return false
 	}
-	return spelledAsSMILES.MatchString(name) || s.smiles == 0 && (s.header.Separator == ' ' || table.Extension(s.Name) == ".smi")
+	return spelledAsSMILES.MatchString(name) || s.smiles == 0 && (s.header.Separator == ' ' || table.HoldsSMILES(table.Extension(s.Name)))
 }
 
 // takeBackHeader returns as a row what was taken for a header only because its SMILES is not valid.
@@ -87,8 +90,47 @@ func takeBackHeader(r *table.Reader) *table.Row {
 	return row
 }
 
-// smilesIn puts back the CXSMILES block that a file of words has cut off.
+// takeHeader makes a header of what was taken for a row only because a name in it, such as S or CNS, reads as a SMILES.
+func takeHeader(r *table.Reader, isSMILES func([]byte) bool) {
+	rows := r.Peek(sampleRows)
+	if len(rows) < 2 || rows[0].Err != nil || r.Separator == ' ' {
+		return
+	}
+	hasStructures := false
+	for column, cell := range rows[0].Cells {
+		isStructures := shareOfSMILES(rows[1:], column, isSMILES) >= 0.5
+		if _, err := r.Number(cell); err == nil && len(cell) > 0 || isStructures && (len(cell) == 0 || isSMILES(cell) || spelledAsSMILES.Match(cell)) {
+			return
+		}
+		hasStructures = hasStructures || isStructures
+	}
+	if r.HasHeader = hasStructures; r.HasHeader && r.Next() {
+		for column, name := range r.Row().Cells {
+			r.Columns[column] = string(name)
+		}
+	}
+}
+
+// shareOfSMILES goes by a column's cells that are filled.
+func shareOfSMILES(rows []table.Row, column int, isSMILES func([]byte) bool) float64 {
+	var filled, valid float64
+	for _, row := range rows {
+		if cell := row.Cells[column]; isSMILES(cell) {
+			filled, valid = filled+1, valid+1
+		} else if len(cell) > 0 {
+			filled++
+		}
+	}
+	return valid / max(filled, 1)
+}
+
+// smilesIn puts back the CXSMILES block that a file of words has cut off, and cuts off a name that its first rows gave no column.
 func (s *Source) smilesIn(cells [][]byte) []byte {
+	if len(cells) == 1 && s.header.Separator == ' ' && table.HoldsSMILES(table.Extension(s.Name)) {
+		if smiles, name, _ := bytes.Cut(cells[0], []byte(" ")); !bytes.HasPrefix(bytes.TrimSpace(name), []byte("|")) {
+			return smiles
+		}
+	}
 	if rest := cells[s.smiles:]; s.header.Separator == ' ' && len(rest) > 1 && bytes.HasPrefix(rest[1], []byte("|")) && bytes.Count(rest[1], []byte("|")) > 1 {
 		return bytes.Join(rest[:2], []byte(" "))
 	}
@@ -109,17 +151,7 @@ func findSMILES(r *table.Reader, isSMILES func([]byte) bool) (int, error) {
 	if err := r.Err(); err != nil {
 		return 0, err
 	}
-	share := func(column int) float64 {
-		var filled, valid float64
-		for _, row := range rows {
-			if cell := row.Cells[column]; isSMILES(cell) {
-				filled, valid = filled+1, valid+1
-			} else if len(cell) > 0 {
-				filled++
-			}
-		}
-		return valid / max(filled, 1)
-	}
+	share := func(column int) float64 { return shareOfSMILES(rows, column, isSMILES) }
 	found := r.Where(func(column int) bool { return namesSMILES(r.Columns[column]) && (len(rows) == 0 || share(column) > 0) })
 	// A list has them first, even if few are valid.
 	isList := len(r.Columns) == 1 || r.Separator == ' ' && (!r.HasHeader || spelledAsSMILES.MatchString(r.Columns[0]))

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/graphfold/graphfold/table"
 )
@@ -106,13 +108,15 @@ func (s *Source) start(file *os.File, layout Layout, wanted []string) error {
 	return s.startTable(file, layout)
 }
 
+var lineBreak = regexp.MustCompile(`\r*\n|\r`)
+
 func beginsAsMolBlock(top []byte) bool {
-	lines := bytes.SplitN(top, []byte("\n"), 5)
+	lines := lineBreak.Split(string(top), 5)
 	if len(lines) < 5 {
 		return false
 	}
-	counts := bytes.TrimSpace(lines[3])
-	return bytes.HasSuffix(counts, []byte("9 V2000")) || bytes.HasSuffix(counts, []byte("  V2000")) || bytes.HasSuffix(counts, []byte("9 V3000"))
+	counts := strings.TrimSpace(lines[3])
+	return strings.HasSuffix(counts, "9 V2000") || strings.HasSuffix(counts, "  V2000") || strings.HasSuffix(counts, "9 V3000")
 }
 
 // Close releases the file.

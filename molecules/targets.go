@@ -117,10 +117,13 @@ func (c *contents) holdsWholeNumbers(column int) bool {
 	return true
 }
 
+// opposites lists what some words deny. Beside another word, such as none, they may be the positive class.
+var opposites = map[string][]string{"weak": {"strong", "potent", "active"}, "miss": {"hit"}, "poor": {"good"}, "inert": {"active"}}
+
 // denies reports whether a word is the negative of another, as inactive is of active.
 func denies(word, other string) bool {
 	word, other = strings.ToLower(word), strings.ToLower(other)
-	if slices.Contains([]string{"no", "n", "false", "f", "negative", "neg", "inactive", "decoy", "-"}, word) {
+	if slices.Contains([]string{"no", "n", "false", "f", "negative", "neg", "inactive", "decoy", "-"}, word) || slices.Contains(opposites[word], other) {
 		return true
 	}
 	if stem, signed := strings.CutSuffix(word, "-"); signed && other == stem+"+" {

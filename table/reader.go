@@ -137,7 +137,7 @@ func (r *Reader) fit(row *Row) {
 		row.Cells[width-1], sound = bytes.Join(row.Cells[width-1:], []byte(" ")), true
 	case cells > width:
 		sound = filled(row.Cells[width:]) == 0
-	case cells < width && (r.Separator == ' ' || holdsSMILES(Extension(r.Name))): // or be absent
+	case cells < width && (r.Separator == ' ' || HoldsSMILES(Extension(r.Name))): // or be absent
 		sound = width == 2 || !r.HasHeader
 	}
 	if !sound && row.Err == nil {

@@ -45,7 +45,7 @@ func (s *scanner) chooseSeparator(extension string) {
 		s.position = position{}
 		// The name after a SMILES may hold any separator.
 		inName := func(row Row) bool { return separator != '\t' && bytes.ContainsAny(row.Cells[0], " \t") }
-		if holdsSMILES(extension) && (slices.ContainsFunc(rows, inName) || slices.ContainsFunc(rows, isUnsplit)) {
+		if HoldsSMILES(extension) && (slices.ContainsFunc(rows, inName) || slices.ContainsFunc(rows, isUnsplit)) {
 			continue
 		}
 		if _, agreement := usualWidth(rows); agreement > bestAgreement && splitsMost(rows) {
@@ -56,7 +56,8 @@ func (s *scanner) chooseSeparator(extension string) {
 	s.setSeparator(best)
 }
 
-func holdsSMILES(extension string) bool {
+// HoldsSMILES reports whether an Extension is that of a list of SMILES, each followed by any name.
+func HoldsSMILES(extension string) bool {
 	return slices.Contains([]string{".smi", ".smiles", ".ism", ".can", ".cxsmiles"}, extension)
 }
 

@@ -35,6 +35,8 @@ func (c *predictCommand) toFile() bool {
 	return c.Output != "" && c.Output != "-" && !isStandardOutput(c.Output)
 }
 
+var notCSV = []string{".xlsx", ".xls", ".parquet", ".sdf", ".sd", ".mol", ".smi", ".tsv", ".gz", ".zst"}
+
 func (c *predictCommand) check() error {
 	output, _ := filepath.Abs(c.Output)
 	embeddings, _ := filepath.Abs(c.Embeddings)
@@ -51,8 +53,14 @@ func (c *predictCommand) check() error {
 			return err
 		}
 	}
-	if c.toFile() {
-		return checkOutput("the predictions", c.Output, c.Model, c.Data)
+	if !c.toFile() {
+		return nil
+	}
+	if err := checkOutput("the predictions", c.Output, c.Model, c.Data); err != nil {
+		return err
+	}
+	if slices.Contains(notCSV, strings.ToLower(filepath.Ext(c.Output))) {
+		return wrongCall{fmt.Errorf("predictions are written as plain CSV, which other programs would not expect in %s; end the name in .csv", c.Output)}
 	}
 	return nil
 }
