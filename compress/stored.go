@@ -15,11 +15,12 @@ type memory interface {
 }
 
 // storedMessages has each known node send a sum of a table's rows. Nothing
-// passes among known nodes, so no request changes what they send.
+// passes among known nodes, so no request changes what they send to another.
 type storedMessages struct {
 	tables  []nn.Table
 	spell   func(m *graph.Sparse, known int32)
 	degrees []float32 // nil unless the model divides by them
+	virtual bool      // its rows are virtual nodes, which receive nothing from new ones
 }
 
 func tablesOf(parts []dense.Matrix) []nn.Table {
@@ -34,8 +35,12 @@ func tablesOf(parts []dense.Matrix) []nn.Table {
 func ownRow(m *graph.Sparse, known int32) { m.Add(known, 1) }
 
 func (s *storedMessages) build(b *nn.Batch, reach *fold.Reach, r request) func([]float32, int32) {
-	reach.BuildBeside(&b.Plan, withDegrees{r.adjacency(func(int32) bool { return true }), &r, s.degrees}, r.count)
+	links := withDegrees{r.adjacency(func(int32) bool { return true }), &r, s.degrees}
+	reach.BuildBeside(&b.Plan, links, r.count)
 	b.Plan.Spell(s.tables[0].Value.Rows, func(m *graph.Sparse, outside int32) { s.spell(m, r.known[outside]) })
+	if s.degrees != nil && !s.virtual {
+		b.Plan.Echo(links)
+	}
 	b.Tables = s.tables
 	return r.features
 }

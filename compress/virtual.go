@@ -8,7 +8,7 @@ import (
 // openVirtual reads a graph of virtual nodes, with a fixed adjacency and features. They receive
 // only from one another, so their messages are computed once, here.
 func (e *engine) openVirtual(c contents, known, rows int) memory {
-	s := &storedMessages{spell: ownRow}
+	s := &storedMessages{spell: ownRow, virtual: true}
 	if c.has("clusters") {
 		clusters := c.integers("clusters", known, rows)
 		s.spell = func(m *graph.Sparse, known int32) { m.Add(clusters[known], 1) }

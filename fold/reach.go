@@ -31,7 +31,7 @@ type Reach struct {
 
 // reached is the memory that a plan's levels share. Nodes are numbered as they are
 // reached, so each level is the first rows of one matrix.
-type reached struct{ in, identity, senders, stored graph.Sparse }
+type reached struct{ in, identity, senders, stored, echoes, faded graph.Sparse }
 
 // Build makes p the plan of distinct targets, which are its last level's rows.
 func (r *Reach) Build(p *Plan, links Links, targets []int32, seed uint64) {
