@@ -9,7 +9,7 @@ import (
 
 // deviceFlag is shared by the commands that compute.
 type deviceFlag struct {
-	Device string `default:"cpu" placeholder:"NAME" help:"cpu (default), cuda for the first NVIDIA GPU, or cuda:N."`
+	Device string `default:"cpu" placeholder:"NAME" help:"cpu (default), cuda for the first NVIDIA GPU, or cuda:N. Models for nodes and the default one for molecules have not yet run on a real GPU."`
 }
 
 // find starts the device, so that a run which cannot use it fails before it reads any data.
