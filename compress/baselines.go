@@ -39,20 +39,12 @@ func (s *source) choose(ctx context.Context, method Method, ratio float64) []int
 	return slices.Sorted(slices.Values(order[:count]))
 }
 
-func (s *source) features() []float32 {
-	cells, width := make([]float32, len(s.Nodes)*s.Data.Width), s.Data.Width
-	for v := range s.Nodes {
-		s.Features(cells[v*width:][:width], int32(v))
-	}
-	return cells
-}
-
 // fitSVD keeps the propagation and the features at one rank, which takes about a share of the full bytes.
 func (s *source) fitSVD(share float64) contents {
 	c, n, width := newContents(), len(s.Nodes), s.Data.Width
 	rank := min(max(int(share*float64(s.fullBytes())/float64(4*(3*n+width))), 1), n)
 
-	features := s.space.Set(s.space.New(n, width), s.features())
+	features := s.space.Set(s.space.New(n, width), s.featuresOf(graph.Numbers(n)))
 	_, directions := dense.Eigen(s.space.Gram(features), rank, 0)
 	mixes := s.multiply(features, s.space.Upload(directions))
 	c.putFactors("features", s.space.ReadDense(mixes), directions.T())
@@ -89,7 +81,7 @@ func (s *source) multiply(a, b dense.Matrix) dense.Matrix {
 func (s *source) fitSparse(share float64) contents {
 	c := newContents()
 	c.putSparse("adjacency", largestEntries(s.propagation(), share/2))
-	c.putSparse("features", largestEntries(graph.Dense(len(s.Nodes), s.Data.Width, s.features()), share/2))
+	c.putSparse("features", largestEntries(graph.Dense(len(s.Nodes), s.Data.Width, s.featuresOf(graph.Numbers(len(s.Nodes)))), share/2))
 	return s.withDegrees(c)
 }
 

@@ -77,26 +77,28 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 	if len(part.Nodes) == 0 || data.Count > MaxKnown {
 		return nil, fmt.Errorf("%s has %d training nodes of %d; a bundle needs one, and holds at most %d", data.Path, len(part.Nodes), data.Count, MaxKnown)
 	}
-	e, err := newEngine(m, opts)
+	err = withEngine(m, opts, func(e *engine) error {
+		c = &Compressor{engine: e, graph: g, training: newSource(e, part)}
+		return c.setExams()
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			e.Close()
-		}
-	}()
-	defer backend.Recover(&err)
-	c = &Compressor{engine: e, graph: g, training: newSource(e, part)}
+	return c, nil
+}
+
+// setExams also scores the full graph and none on them.
+func (c *Compressor) setExams() error {
+	g, task := c.graph, c.graph.Model.Task
 	c.valid = c.training.newExam(g.Split.Valid, nil, g.Without(g.Split.Test))
 	c.test = c.training.newExam(g.Split.Test, g.Split.Valid, g.Whole())
-	if err := cmp.Or(g.Overflow(m.Task.Decode(c.valid.scored, c.valid.full)), g.Overflow(m.Task.Decode(c.test.scored, c.test.full))); err != nil {
-		return nil, err
+	if err := cmp.Or(g.Overflow(task.Decode(c.valid.scored, c.valid.full)), g.Overflow(task.Decode(c.test.scored, c.test.full))); err != nil {
+		return err
 	}
 	c.full = c.scores(func(x exam) []float32 { return x.full })
 	nothing := &subgraph{edges: graph.NewAdjacency(0, graph.EdgeList{}, true)}
 	c.alone = c.scores(func(x exam) []float32 { return c.outputs(nothing, x.request.alone()) })
-	return c, nil
+	return nil
 }
 
 func (c *Compressor) scores(outputs func(exam) []float32) (s Scores) {
@@ -142,32 +144,34 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 	if twin.source != c.training {
 		twin = c.training.fit(ctx, chosen.effort, opts)
 	}
-	scores := c.measure(twin, r)
+	scores, elapsed := c.measure(twin)
 	if chosen.source != final {
 		c.training.release()
 		chosen = final.extend(ctx, twin, opts)
 	}
 	if r.Spoilt = c.likeTwin(chosen, scores); r.Spoilt != nil && r.Trials != nil {
 		opts.Method, r.FellBack = Full, true
-		chosen, scores = final.fit(ctx, 0, opts), c.measure(c.training.fit(ctx, 0, opts), r)
+		chosen = final.fit(ctx, 0, opts)
+		scores, elapsed = c.measure(c.training.fit(ctx, 0, opts))
 	} else if errors.Is(r.Spoilt, errWild) { // a full one would not have the size asked for
 		return nil, r.Spoilt
 	}
-	r.Bundle = chosen.Bundle
+	r.Bundle, r.Elapsed = chosen.Bundle, elapsed
 	r.Full, r.Alone, r.Own, r.ids = c.full, c.alone, scores, final.ids()
 	r.Sizes, err = r.Bundle.Sizes()
 	return r, err
 }
 
-// measure scores a bundle of the training nodes, and sets r.Elapsed.
-func (c *Compressor) measure(f fitted, r *Result) Scores {
+// measure scores a bundle of the training nodes, and times its answers for the test.
+func (c *Compressor) measure(f fitted) (scores Scores, elapsed time.Duration) {
 	m := c.open(f.Bundle)
 	defer m.free()
-	return c.scores(func(x exam) []float32 {
+	scores = c.scores(func(x exam) []float32 {
 		start := time.Now()
-		defer func() { r.Elapsed = time.Since(start) }() // the test's comes last
+		defer func() { elapsed = time.Since(start) }() // the test's comes last
 		return c.outputs(m, x.request)
 	})
+	return scores, elapsed
 }
 
 // ids returns nil if the nodes are all of the data's rows.

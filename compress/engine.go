@@ -20,19 +20,12 @@ type engine struct {
 	batch   *nn.Batch
 }
 
-func newEngine(m *model.Model, opts model.RunOptions) (e *engine, err error) {
-	device, err := model.OpenDevice(opts.Device, opts.Threads, opts.Precision)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			device.Close()
-		}
-	}()
-	defer backend.Recover(&err)
-	n := nn.New(device, m.Network, m.Weights)
-	return &engine{device, n, dense.NewSpace(device), &fold.Reach{Needs: n.Needs()}, n.NewBatch()}, nil
+// withEngine hands a new engine to setUp, after which the caller must close it. If setUp fails, it is closed here.
+func withEngine(m *model.Model, opts model.RunOptions, setUp func(*engine) error) error {
+	return model.SetUpDevice(opts, func(device backend.Backend) error {
+		n := nn.New(device, m.Network, m.Weights)
+		return setUp(&engine{device, n, dense.NewSpace(device), &fold.Reach{Needs: n.Needs()}, n.NewBatch()})
+	})
 }
 
 // Close frees the device.

@@ -62,7 +62,7 @@ func (b *Bundle) codeBitsANode() float64 {
 }
 
 // climb raises the effort until reached, and then halves the gap a few times. It never passes the size of the full graph.
-func (s *source) climb(ctx context.Context, opts Options, halvings int, reached func(fitted) bool) {
+func (s *source) climb(ctx context.Context, opts Options, reached func(fitted) bool) {
 	low, most, step := max(1/float64(len(s.Nodes)), 1e-4), 1.0, 3.0
 	if opts.method() == Codes {
 		low, most, step = 2, 1e6, 4
@@ -77,7 +77,7 @@ func (s *source) climb(ctx context.Context, opts Options, halvings int, reached 
 		}
 		low, high = high, min(high*step, most)
 	}
-	for ; halvings > 0 && low < high; halvings-- {
+	for halvings := 4; halvings > 0 && low < high; halvings-- {
 		if middle := math.Sqrt(low * high); reached(s.fit(ctx, middle, opts)) {
 			high = middle
 		} else {
@@ -89,7 +89,7 @@ func (s *source) climb(ctx context.Context, opts Options, halvings int, reached 
 // fitWithin returns the largest bundle that it finds within so many bytes.
 func (s *source) fitWithin(ctx context.Context, bytes int, opts Options) (best fitted, err error) {
 	least := math.MaxInt
-	s.climb(ctx, opts, 4, func(f fitted) bool {
+	s.climb(ctx, opts, func(f fitted) bool {
 		if least = min(least, f.bytes); f.bytes <= bytes && f.bytes > best.bytes {
 			best = f
 		}
@@ -105,7 +105,7 @@ func (s *source) fitWithin(ctx context.Context, bytes int, opts Options) (best f
 // since on a few thousand nodes, luck alone may hide a loss of a point.
 func (c *Compressor) search(ctx context.Context, opts Options, r *Result) (best fitted, failed bool) {
 	_, r.Unquantised = c.valid.mark(c.outputs(c.training.exactMessages(), c.valid.request))
-	c.training.climb(ctx, opts, 4, func(f fitted) bool {
+	c.training.climb(ctx, opts, func(f fitted) bool {
 		m, trial := c.open(f.Bundle), Trial{Bytes: f.bytes}
 		defer m.free()
 		trial.Valid, trial.Agreement = c.valid.mark(c.outputs(m, c.valid.request))

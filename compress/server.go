@@ -34,18 +34,12 @@ type Asking struct {
 
 // Open puts the bundle on a device. The caller must close the server.
 func (b *Bundle) Open(opts model.RunOptions) (s *Server, err error) {
-	e, err := newEngine(b.Model, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			e.Close()
-		}
-	}()
-	defer backend.Recover(&err)
-	shift, scale := nodes.Scaling(b.Model)
-	return &Server{e, &Bundle{Model: b.Model, Summary: b.Summary}, e.open(b), b.finder(), shift, scale, opts.Probabilities}, nil
+	err = withEngine(b.Model, opts, func(e *engine) error {
+		shift, scale := nodes.Scaling(b.Model)
+		s = &Server{e, &Bundle{Model: b.Model, Summary: b.Summary}, e.open(b), b.finder(), shift, scale, opts.Probabilities}
+		return nil
+	})
+	return s, err
 }
 
 // OpenSeveral returns servers of one CPU thread each, which share the decoded tables and the ids.
@@ -59,7 +53,7 @@ func (b *Bundle) OpenSeveral(count int) ([]*Server, error) {
 	servers := []*Server{first}
 	for len(servers) < count {
 		next := *first
-		if next.engine, err = newEngine(b.Model, opts); err != nil {
+		if err := withEngine(b.Model, opts, func(e *engine) error { next.engine = e; return nil }); err != nil {
 			for _, s := range servers {
 				s.Close()
 			}

@@ -100,6 +100,15 @@ func (s *source) cluster(ctx context.Context, how clustering) kmeans.Clusters {
 	return c
 }
 
+// featuresOf returns the standardised rows of the nodes at some places.
+func (s *source) featuresOf(places []int32) []float32 {
+	cells, width := make([]float32, len(places)*s.Data.Width), s.Data.Width
+	for i, place := range places {
+		s.Features(cells[i*width:][:width], place)
+	}
+	return cells
+}
+
 func (s *source) seed() uint64 { return s.Model.Training.Settings.Seed }
 
 // fullBytes counts float32 features and weights of edges, and 32-bit compressed rows.

@@ -33,9 +33,8 @@ func (c *Compressor) Sweep(ctx context.Context, method Method) (points []Point, 
 	}
 	for _, effort := range efforts {
 		if f := c.training.fit(ctx, effort, Options{Method: method}); points == nil || f.bytes > points[len(points)-1].Bytes {
-			m := c.open(f.Bundle)
-			points = append(points, Point{f.bytes, c.scores(func(x exam) []float32 { return c.outputs(m, x.request) })})
-			m.free()
+			scores, _ := c.measure(f)
+			points = append(points, Point{f.bytes, scores})
 		}
 	}
 	return points, nil
@@ -43,12 +42,7 @@ func (c *Compressor) Sweep(ctx context.Context, method Method) (points []Point, 
 
 // Sample returns the standardised features of at most so many training nodes, drawn at random.
 func (c *Compressor) Sample(most int) []float32 {
-	places, width := c.training.shuffled(), c.graph.Data.Width
-	features := make([]float32, min(most, len(places))*width)
-	for i := range len(features) / width {
-		c.training.Features(features[i*width:][:width], places[i])
-	}
-	return features
+	return c.training.featuresOf(c.training.shuffled()[:min(most, c.Known())])
 }
 
 // VirtualNodes returns the features of at most so many of VNG's, and the singular values of their adjacency with no limit of rank.

@@ -26,14 +26,11 @@ type subgraph struct {
 // keep returns the contents that hold some of the known nodes, given by ascending places.
 func (s *source) keep(kept []int32) contents {
 	c, width, edges := newContents(), s.Data.Width, s.Edges.Among(kept)
-	features, m := make([]float32, len(kept)*width), &graph.Sparse{Index: edges.From, Coef: edges.Weight}
-	for i, place := range kept {
-		s.Features(features[i*width:][:width], place)
-	}
+	m := &graph.Sparse{Index: edges.From, Coef: edges.Weight}
 	for _, start := range edges.Start {
 		m.Start = append(m.Start, int32(start))
 	}
-	c.putFloats("features", features, len(kept), width)
+	c.putFloats("features", s.featuresOf(kept), len(kept), width)
 	if c.putSparse("edges", m); len(kept) < len(s.Nodes) {
 		c.putIntegers("kept", kept)
 	}

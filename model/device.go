@@ -35,3 +35,18 @@ func OpenDevice(device Device, threads int, p Precision) (backend.Backend, error
 	}
 	return device.Open(threads, p)
 }
+
+// SetUpDevice starts a backend and hands it to setUp, after which the caller must close it. If setUp fails, it is closed here.
+func SetUpDevice(opts RunOptions, setUp func(backend.Backend) error) (err error) {
+	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			device.Close()
+		}
+	}()
+	defer backend.Recover(&err)
+	return setUp(device)
+}

@@ -111,7 +111,7 @@ func (e Ensemble) CopyWeights(all nn.Weights) {
 func (t Task) consensus(outputs [][]float32, eachClass bool) (values, spread []float64) {
 	values, spread = make([]float64, len(outputs[0])), make([]float64, len(outputs[0]))
 	for member, own := range outputs {
-		for i, x := range t.estimates(own) {
+		for i, x := range t.Estimates(own) {
 			distance := x - values[i]
 			values[i] += distance / float64(member+1)
 			spread[i] += distance * (x - values[i])
@@ -136,8 +136,8 @@ func (t Task) consensus(outputs [][]float32, eachClass bool) (values, spread []f
 	return values[:graphs], spread[:graphs]
 }
 
-// estimates is decode, but gives each of many classes its probability.
-func (t Task) estimates(outputs []float32) (values []float64) {
+// Estimates is like the values of Decode, but gives each of many classes its probability.
+func (t Task) Estimates(outputs []float32) (values []float64) {
 	if t.Kind != MultiClass {
 		return t.decode(outputs)
 	}

@@ -75,19 +75,13 @@ func (m *Model) NewPredictor(opts RunOptions) (p *Predictor, err error) {
 	case opts.Novelty && m.Familiar == nil:
 		return nil, errNotFamiliar
 	}
-	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			device.Close()
-		}
-	}()
-	defer backend.Recover(&err)
-	runner := NewRunner(m.On(device), new(graph.Set), opts.Fold)
-	runner.OnChunk, runner.vectors, runner.eachClass = opts.OnProgress, opts.Vectors, opts.Probabilities && m.Task.Kind == MultiClass
-	return &Predictor{m, opts, device, runner}, nil
+	err = SetUpDevice(opts, func(device backend.Backend) error {
+		runner := NewRunner(m.On(device), new(graph.Set), opts.Fold)
+		runner.OnChunk, runner.vectors, runner.eachClass = opts.OnProgress, opts.Vectors, opts.Probabilities && m.Task.Kind == MultiClass
+		p = &Predictor{m, opts, device, runner}
+		return nil
+	})
+	return p, err
 }
 
 // Close releases the device.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -41,7 +40,7 @@ func (g *Graph) Predictions(nodes []int32, outputs []float32, probabilities bool
 	switch {
 	case task.Kind != model.MultiClass:
 	case probabilities:
-		p.Targets, p.Values = nil, softmax(outputs, len(classes))
+		p.Targets, p.Values = nil, task.Estimates(outputs)
 		for _, class := range classes {
 			p.Targets = append(p.Targets, task.Targets[0]+"_"+class)
 		}
@@ -54,25 +53,6 @@ func (g *Graph) Predictions(nodes []int32, outputs []float32, probabilities bool
 		}
 	}
 	return p
-}
-
-func softmax(logits []float32, classes int) []float64 {
-	shares := make([]float64, len(logits))
-	for first := 0; first < len(logits); first += classes {
-		row, total := logits[first:][:classes], 0.0
-		top := slices.Max(row)
-		if !nn.AllFinite(row) {
-			total = math.NaN()
-		}
-		for i, logit := range row {
-			shares[first+i] = math.Exp(float64(logit - top))
-			total += shares[first+i]
-		}
-		for i := range row {
-			shares[first+i] /= total
-		}
-	}
-	return shares
 }
 
 // Exam is the answers for some labelled nodes, under a name.
