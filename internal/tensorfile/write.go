@@ -49,7 +49,7 @@ func write(path string, f File, foreign bool) error {
 
 // Size returns the bytes that Write would write.
 func Size(f File) (int, error) {
-	header, err := encodeHeader(f, false)
+	header, err := headerWith(checksum(File{}), f) // every checksum is as long, and this one reads no tensor
 	size := len(header)
 	for _, tensor := range f.Tensors {
 		size += valueBytes * len(tensor.Data)
@@ -62,9 +62,17 @@ func Size(f File) (int, error) {
 
 // encodeHeader returns all that comes before the tensors' bytes.
 func encodeHeader(f File, foreign bool) ([]byte, error) {
+	if foreign {
+		return headerWith("", f)
+	}
+	return headerWith(checksum(f), f)
+}
+
+// headerWith takes an empty sum for a foreign file.
+func headerWith(sum string, f File) ([]byte, error) {
 	metadata := map[string]string{}
-	if !foreign {
-		if metadata[checksumKey] = checksum(f); f.Integers != nil {
+	if sum != "" {
+		if metadata[checksumKey] = sum; f.Integers != nil {
 			return nil, errors.New("our own files hold no integers")
 		}
 	}
