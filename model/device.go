@@ -3,10 +3,15 @@ package model
 import (
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu"
+	"github.com/graphfold/graphfold/internal/ranks"
 )
 
 // Device is hardware to compute on. Nil is the CPU, and the package cuda finds GPUs.
 type Device = backend.Device
+
+// Ranks is this process's place among those that share a job. Nil is a job of one, and the package mpi joins others.
+// Every rank makes the same calls, with the same data and settings. Only rank 0 writes files.
+type Ranks = *ranks.Group
 
 // Precision says how products are computed and activations stored. Weights, sums
 // and statistics are always float32.

@@ -21,6 +21,7 @@ type RunOptions struct {
 	Threads    int
 	Device     Device
 	Precision  Precision
+	Ranks      Ranks
 	OnProgress func(done, total int) // optional; counts graphs, of a total that is 0 if it is not known
 	// Probabilities has a model of many classes, or for nodes, give each class's probability, in place of the likeliest's name.
 	Probabilities bool
