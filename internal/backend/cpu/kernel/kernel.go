@@ -1,9 +1,10 @@
 // Package kernel holds the CPU backend's inner loops: a plain Go reference, and
-// AVX2 and AVX-512 versions that one generator writes. Kernels run on one thread
+// AVX2, AVX-512 and NEON versions that one generator writes. Kernels run on one thread
 // and never allocate. The assembly checks no bounds.
 package kernel
 
 //go:generate go run -C _gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+//go:generate go run -C _gen . -arm64 -out ../kernels_arm64.s -stubs ../kernels_arm64.go -pkg kernel
 
 // Set is the kernels of one instruction set. Each is documented on its argument.
 type Set struct {

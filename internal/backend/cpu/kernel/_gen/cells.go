@@ -69,8 +69,7 @@ func (c cells) place(i int) Mem {
 
 func (c cells) read(i int, v VecVirtual) VecVirtual {
 	if c.half {
-		VPMOVZXWD(c.place(i), v)
-		VPSLLD(Imm(16), v, v)
+		c.loadHighHalves(c.place(i), v)
 	} else {
 		VMOVUPS(c.place(i), v)
 	}

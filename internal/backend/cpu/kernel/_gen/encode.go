@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
@@ -20,14 +21,16 @@ var bf16Encodings = map[string]struct{ prefix, opcode byte }{
 }
 
 // VDPBF16PS adds to each lane of sum the dot product of that lane's pairs in x and y.
-func VDPBF16PS(x, y, sum Op) { bf16Instruction("VDPBF16PS", x, y, sum, sum) }
+func VDPBF16PS(x, y, sum Op) { custom("VDPBF16PS", "AVX512BF16", []Op{x, y, sum}, sum) }
 
 // VCVTNE2PS2BF16 rounds low and high into the two halves of dst.
-func VCVTNE2PS2BF16(low, high, dst Op) { bf16Instruction("VCVTNE2PS2BF16", low, high, dst) }
+func VCVTNE2PS2BF16(low, high, dst Op) { custom("VCVTNE2PS2BF16", "AVX512BF16", []Op{low, high, dst}) }
 
-func bf16Instruction(name string, x, y, dst Op, alsoRead ...Op) {
+// custom emits an instruction that avo does not know. It writes its last operand, and reads the others.
+func custom(name, extension string, operands []Op, alsoRead ...Op) {
+	last := len(operands) - 1
 	Instruction(&ir.Instruction{
-		Opcode: name, Operands: []Op{x, y, dst}, Inputs: append([]Op{x, y}, alsoRead...), Outputs: []Op{dst}, ISA: []string{"AVX512BF16"},
+		Opcode: name, Operands: operands, Inputs: slices.Concat(operands[:last], alsoRead), Outputs: []Op{operands[last]}, ISA: []string{extension},
 	})
 }
 
@@ -39,8 +42,7 @@ func encodeBF16(f *ir.Function) error {
 			nodes = append(nodes, node)
 			continue
 		}
-		number := func(i int) byte { return byte(in.Operands[i].(Physical).PhysicalIndex()) }
-		x, y, dst, encoding := number(0), number(1), number(2), bf16Encodings[in.Opcode]
+		x, y, dst, encoding := byte(number(in.Operands[0])), byte(number(in.Operands[1])), byte(number(in.Operands[2])), bf16Encodings[in.Opcode]
 		// EVEX, at 512 bits and with no mask. It holds y, and the upper bits of x and dst, inverted.
 		evex := []byte{0x62, ^dst&8<<4 | ^x&24<<2 | ^dst&16 | 2, ^y&15<<3 | 4 | encoding.prefix, 0x40 | ^y&16>>1}
 		rest := []byte{encoding.opcode, 0xC0 | dst&7<<3 | x&7}
@@ -56,3 +58,5 @@ func encodeBF16(f *ir.Function) error {
 type encoded string
 
 func (e encoded) Asm() string { return string(e) }
+
+func number(register Op) uint32 { return uint32(register.(Physical).PhysicalIndex()) }

@@ -151,8 +151,8 @@ func (s isa) dots() {
 			MOVLQSX(Mem{Base: start}, e.number)
 			MOVLQSX(Mem{Base: start, Disp: 4}, end)
 			while(func() { CMPQ(e.number, end) }, JLT, func() {
-				own, other, sums := load("Own.Data"), e.row("Other", "Index"), s.zeros(2)
-				s.eachChunk(2, func(offset Register, vectors int) {
+				own, other, sums := load("Own.Data"), e.row("Other", "Index"), s.zeros(s.shortRun())
+				s.eachChunk(len(sums), func(offset Register, vectors int) {
 					run := s.loadCells("Own", own, offset, vectors)
 					s.withCells("Other", other, offset, func(c cells) {
 						for i, v := range run {
@@ -160,7 +160,9 @@ func (s isa) dots() {
 						}
 					})
 				})
-				VADDPS(sums[1], sums[0], sums[0])
+				for _, sum := range sums[1:] {
+					VADDPS(sum, sums[0], sums[0])
+				}
 				dot, dst := s.sumLanes(sums[0]), Mem{Base: e.row("Dst", "Kind")}
 				VADDSS(dst, dot, dot)
 				VMOVSS(dot, dst)
@@ -175,7 +177,7 @@ func (s isa) max() {
 	s.function("Max", func() {
 		inBytes("Src")
 		eachRow([]string{"Dst", "Winners"}, func() {
-			s.eachChunk(2, func(offset Register, vectors int) {
+			s.eachChunk(s.shortRun(), func(offset Register, vectors int) {
 				start, e, end := load("Entries.Start"), entry{GP64(), offset, vectors}, GP64()
 				MOVLQSX(Mem{Base: start}, e.number)
 				MOVLQSX(Mem{Base: start, Disp: 4}, end)

@@ -54,14 +54,7 @@ func (s isa) gemmTile(rows, vectors int) {
 		if i%3 > 0 {
 			cell = cell.Idx(aRow, uint8(i%3))
 		}
-		factor := s.broadcast(cell)
-		for j, sum := range row {
-			if s.bf16 {
-				VDPBF16PS(bRow[j], factor, sum)
-			} else {
-				VFMADD231PS(bRow[j], factor, sum)
-			}
-		}
+		s.addProducts(row, bRow, cell)
 	}
 	for _, pointer := range a {
 		ADDQ(aStep, pointer)
@@ -88,17 +81,18 @@ func (s isa) gemmTile(rows, vectors int) {
 	ADDQ(aRow, arg("A"))
 }
 
-// transpose works on 8 × 8 squares. It is bound by memory, so AVX-512 shares it.
+// transpose works on squares a vector wide. It is bound by memory, so AVX-512 shares AVX2's.
 func (s isa) transpose() {
+	side := s.bytes / 4
 	s.function("Transpose", func() {
 		inBytes("Dst", "Src")
 		SHLQ(Imm(2), arg("Cols"))
 		srcStride, dstStride := load("Src.Stride"), load("Dst.Stride")
-		countDown(arg("Rows"), 8, func() {
+		countDown(arg("Rows"), side, func() {
 			dst := load("Dst.Data")
 			s.eachChunk(1, func(offset Register, _ int) {
 				src := load("Src.Data")
-				square := make([]VecVirtual, 8)
+				square := make([]VecVirtual, side)
 				for i := range square {
 					square[i] = s.load(at(src, offset))
 					ADDQ(srcStride, src)
@@ -108,9 +102,9 @@ func (s isa) transpose() {
 					ADDQ(dstStride, dst)
 				}
 			})
-			ADDQ(Imm(32), arg("Dst.Data"))
+			ADDQ(Imm(uint64(s.bytes)), arg("Dst.Data"))
 			down := GP64()
-			IMUL3Q(Imm(8), srcStride, down)
+			IMUL3Q(Imm(uint64(side)), srcStride, down)
 			ADDQ(down, arg("Src.Data"))
 		})
 	})
@@ -134,16 +128,22 @@ func (s isa) transposeSquare(square []VecVirtual) []VecVirtual {
 	interleave := func(instruction func(...Op)) func(y, x, dst Op) {
 		return func(y, x, dst Op) { instruction(y, x, dst) }
 	}
-	exchange(4, halves(0x20), halves(0x31))
+	if len(square) == 8 {
+		exchange(4, halves(0x20), halves(0x31))
+	}
 	exchange(2, interleave(VUNPCKLPS), interleave(VUNPCKHPS))
 	exchange(1, interleave(VUNPCKLPS), interleave(VUNPCKHPS))
 	return square
 }
 
-// burn runs twelve independent chains, enough to fill two FMA pipes.
+// burn runs twelve independent chains for each two FMA pipes, of which Arm's cores have up to four.
 func (s isa) burn() {
+	count := 12
+	if s.arm {
+		count = 24
+	}
 	s.function("Burn", func() {
-		chains, zero := s.zeros(12), s.zeros(1)[0]
+		chains, zero := s.zeros(count), s.zeros(1)[0]
 		countDown(load("Rounds"), 1, func() {
 			for _, chain := range chains {
 				VFMADD231PS(zero, zero, chain)

@@ -12,6 +12,7 @@ type isa struct {
 	bytes  int  // in a vector
 	masks  bool // has mask registers
 	bf16   bool // has AVX-512 BF16, and its Gemm is on pairs
+	arm    bool // is translated to arm64
 	panel  int  // vectors across a Gemm tile
 	unroll int  // vectors of a row that fit in registers twice, beside the constants
 }
@@ -19,6 +20,7 @@ type isa struct {
 var (
 	avx512 = isa{name: "AVX512", bytes: 64, masks: true, panel: 4, unroll: 8}
 	avx2   = isa{name: "AVX2", bytes: 32, panel: 2, unroll: 2}
+	neon   = isa{name: "NEON", bytes: 16, arm: true, panel: 4, unroll: 8}
 
 	avx512bf16 = isa{name: "AVX512BF16", bytes: 64, masks: true, bf16: true, panel: 4, unroll: 8}
 )
@@ -32,11 +34,17 @@ const (
 // perLaneGroup is the number of vectors in kernel.Lanes floats.
 func (s isa) perLaneGroup() int { return int(argConstant("Lanes")) * 4 / s.bytes }
 
+// shortRun is the vectors that the less used kernels take at once.
+func (s isa) shortRun() int { return max(2, s.perLaneGroup()) }
+
 func (s isa) vector() VecVirtual {
-	if s.masks {
+	switch s.bytes {
+	case 64:
 		return ZMM()
+	case 32:
+		return YMM()
 	}
-	return YMM()
+	return XMM()
 }
 
 // nth addresses the i-th vector from m.
@@ -79,7 +87,7 @@ func (s isa) broadcast(m Mem) VecVirtual {
 
 func (s isa) broadcastInt(r Register) VecVirtual {
 	v := s.vector()
-	if s.masks {
+	if s.masks || s.arm {
 		VPBROADCASTD(r, v)
 		return v
 	}
@@ -92,6 +100,26 @@ func (s isa) constant(name string) VecVirtual {
 	r := GP32()
 	MOVL(U32(argConstant(name)), r)
 	return s.broadcastInt(r)
+}
+
+// addProducts adds to each sum its vector of run, times one cell.
+func (s isa) addProducts(sums, run []VecVirtual, cell Mem) {
+	if s.arm { // a broadcast would take a turn from the products
+		factor := s.vector()
+		VMOVSS(cell, factor)
+		for i, sum := range sums {
+			FMLALane(factor, run[i], sum)
+		}
+		return
+	}
+	factor := s.broadcast(cell)
+	for i, sum := range sums {
+		if s.bf16 {
+			VDPBF16PS(run[i], factor, sum)
+		} else {
+			VFMADD231PS(run[i], factor, sum)
+		}
+	}
 }
 
 // leaky sets v to max(v, slope·v). A NaN stays one.
@@ -140,10 +168,26 @@ func (s isa) markNaN(v VecVirtual) {
 	VCMPPS(Imm(unordered), v, v, v)
 }
 
+// loadHighHalves sets v's lanes to 16 bits each, over zeros.
+func (s isa) loadHighHalves(m Mem, v VecVirtual) {
+	if s.arm {
+		VMOVQ(m, v)
+		SHLL16(v, v)
+		return
+	}
+	VPMOVZXWD(m, v)
+	VPSLLD(Imm(16), v, v)
+}
+
 // storeLowHalves stores the lanes of v, which it uses up, in 16 bits each. They must fit.
 func (s isa) storeLowHalves(v VecVirtual, m Mem) {
 	if s.masks {
 		VPMOVDW(v, m)
+		return
+	}
+	if s.arm {
+		VPACKUSDW(v, v, v)
+		VMOVQ(v, m)
 		return
 	}
 	upper := XMM()
@@ -159,8 +203,10 @@ func (s isa) sumLanes(v VecVirtual) Register {
 		VEXTRACTF32X8(Imm(1), v, upper)
 		VADDPS(upper, v.AsY(), v.AsY())
 	}
-	VEXTRACTF128(Imm(1), v.AsY(), upper.AsX())
-	VADDPS(upper.AsX(), v.AsX(), v.AsX())
+	if s.bytes > 16 {
+		VEXTRACTF128(Imm(1), v.AsY(), upper.AsX())
+		VADDPS(upper.AsX(), v.AsX(), v.AsX())
+	}
 	VHADDPS(v.AsX(), v.AsX(), v.AsX())
 	VHADDPS(v.AsX(), v.AsX(), v.AsX())
 	return v.AsX()
