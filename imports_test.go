@@ -13,7 +13,7 @@ func TestTheLibraryLinksOnlySmallModules(t *testing.T) {
 		t.Fatal(err)
 	}
 	allowed := []string{
-		"github.com/edsrzf/mmap-go", "github.com/klauspost/compress", "github.com/zeebo/xxh3", "go.yaml.in/yaml/v3",
+		"github.com/edsrzf/mmap-go", "github.com/gofrs/flock", "github.com/klauspost/compress", "github.com/zeebo/xxh3", "go.yaml.in/yaml/v3",
 		"golang.org/x/sys", "golang.org/x/text", "gonum.org/v1/gonum",
 	}
 	if modules := slices.Compact(slices.Sorted(strings.FieldsSeq(string(listed)))); !slices.Equal(modules, allowed) {

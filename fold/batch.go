@@ -2,6 +2,7 @@ package fold
 
 import (
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 // batch is some of a set's graphs joined into one, with nodes and kinds numbered afresh.
@@ -42,6 +43,7 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 		b.addLoops(loops, plan.LoopKind())
 	}
 	b.padEdges()
+	cache.Trim()
 }
 
 // appendEdges appends a key for each edge into v: its sender's row and its kind.
