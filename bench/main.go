@@ -25,6 +25,8 @@ var commands struct {
 	Accuracy  accuracyCommand  `cmd:"" help:"Train the default model on tables of molecules, and print its scores and times beside Chemprop's."`
 	Screen    screenCommand    `cmd:"" help:"Time predict from a file of SMILES to a CSV file, beside PyG's model alone or chemprop predict."`
 	Footprint footprintCommand `cmd:"" help:"Measure how resident memory grows with the molecules, in predict and in train."`
+	Synthetic syntheticCommand `cmd:"" help:"Write seeded files in the layout and size of a large benchmark."`
+	Scale     scaleCommand     `cmd:"" help:"Run a graphfold command, and print its wall time and peak resident memory."`
 	Paper     paperCommand     `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
 }
 

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -98,7 +97,7 @@ func watch(command []string) (m measured, text []byte, err error) {
 	if err != nil {
 		return m, nil, err
 	}
-	m.seconds, m.peakMB = time.Since(start).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6
+	m.seconds, m.peakMB = time.Since(start).Seconds(), peakMB(state)
 	return m, text, nil
 }
 
