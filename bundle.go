@@ -7,7 +7,6 @@ import (
 
 	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/dataset"
-	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/nodes"
 )
 
@@ -28,7 +27,7 @@ func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string,
 	if m.Nodes == nil {
 		return nil, fmt.Errorf("only a model for the nodes of one large graph leans on its graph; one trained on %s needs nothing but its own file", m.Training.Data.Name)
 	}
-	if err := cmp.Or(how.Validate(), ProtectInputs(bundlePath, dataPath), atomicfile.CheckWritable(bundlePath)); err != nil {
+	if err := cmp.Or(how.Validate(), CheckOutput(bundlePath, BundleFile, dataPath)); err != nil {
 		return nil, err
 	}
 	data, err := dataset.ReadNodes(dataPath, nodes.ReadOptions(m, split))

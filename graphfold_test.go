@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/train"
 )
@@ -52,7 +53,7 @@ func expectFormat(t *testing.T, dir string, predictions []float64, thirdLoss flo
 
 func TestADivergedRunDoesNotReplaceAModel(t *testing.T) {
 	dir := t.TempDir()
-	path, before := filepath.Join(dir, "m.safetensors"), []byte("an earlier model")
+	path, before := filepath.Join(dir, "m.safetensors"), nodetest.Must(os.ReadFile("testdata/v2/model.safetensors"))
 	if err := os.WriteFile(path, before, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -86,6 +87,32 @@ func TestInputsAreProtected(t *testing.T) {
 		}
 		if err := ProtectInputs(name, "./model", "data/"); (err != nil) != protected {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "page")
+	if err := os.WriteFile(page, []byte("<!DOCTYPE html>"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for original, own := range map[string]FileKind{
+		"testdata/v1/model.safetensors": ModelFile, "testdata/v3/vng.bundle": BundleFile, "examples/logp.csv": TextFile, page: PageFile,
+		"testdata/v1/checkpoint.safetensors": "", example + "/raw/edge.csv.gz": "",
+	} {
+		path := filepath.Join(t.TempDir(), "out")
+		if err := os.WriteFile(path, nodetest.Must(os.ReadFile(original)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, kind := range []FileKind{ModelFile, BundleFile, WeightsFile, ArrayFile, PageFile, TextFile} {
+			if err := CheckOutput(path, kind); (err == nil) != (kind == own) {
+				t.Errorf("%s over %s: got %v", kind, original, err)
+			}
+		}
+		if own != ModelFile {
+			if _, err := Train(t.Context(), example, path, Settings{}, TrainOptions{}); err == nil || !strings.Contains(err.Error(), "is not replaced with a model") {
+				t.Errorf("training over %s: got %v", original, err)
+			}
 		}
 	}
 }

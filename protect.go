@@ -2,6 +2,7 @@ package graphfold
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,7 +10,29 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/atomicfile"
 )
+
+// CheckOutput returns an error, before any work, if writing a kind of file at output would fail, destroy
+// one of the inputs, or replace a file of another kind, which only a slip of the hand would ask for.
+func CheckOutput(output string, kind FileKind, inputs ...string) error {
+	if err := cmp.Or(ProtectInputs(output, inputs...), atomicfile.CheckWritable(output)); err != nil {
+		return err
+	}
+	info, err := os.Stat(output)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil
+	}
+	file, err := os.Open(output)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if held := kindOf(file, info.Size()); held != kind {
+		return fmt.Errorf("%s holds %s, which is not replaced with %s; choose another name for the output, or delete that file", output, held, kind)
+	}
+	return nil
+}
 
 // ProtectInputs returns an error if writing output would destroy one of the
 // inputs, or spoil a dataset folder among them.

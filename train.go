@@ -65,7 +65,7 @@ func Resumable(modelPath string) (*model.Checkpoint, error) {
 // that is already at the path, and returns both a result and an error.
 func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
 	_, unfit := model.Resolve(opts.Device, settings.Precision)
-	if err := cmp.Or(unfit, ProtectInputs(modelPath, dataPath), atomicfile.CheckWritable(modelPath)); err != nil {
+	if err := cmp.Or(unfit, CheckOutput(modelPath, ModelFile, dataPath)); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(modelPath); err != nil || info.Mode().IsRegular() { // nothing can lie beside a device

@@ -17,11 +17,11 @@ import (
 // FormatVersion is the version of the files that this build writes, and the newest that it reads.
 const FormatVersion = 3
 
+// The formats, as a file's metadata names them.
 const (
-	modelFormat      = "graphfold-model"
-	checkpointFormat = "graphfold-checkpoint"
-	// BundleFormat is a model with what it keeps of its graph, which the package compress reads.
-	BundleFormat = "graphfold-bundle"
+	ModelFormat      = "graphfold-model"
+	CheckpointFormat = "graphfold-checkpoint"
+	BundleFormat     = "graphfold-bundle" // a model with what it keeps of its graph, which the package compress reads
 )
 
 // ErrBundle is the error of loading a bundle as a model.
@@ -65,7 +65,7 @@ func (m *Model) File() (tensorfile.File, error) {
 		return tensorfile.File{}, err
 	}
 	description, err := json.Marshal(m)
-	metadata := map[string]string{"format": modelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)}
+	metadata := map[string]string{"format": ModelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)}
 	for name, list := range m.hashLists() {
 		hashes, _ := binary.Append(nil, binary.LittleEndian, *list) // it can write any number
 		metadata[name] = base64.StdEncoding.EncodeToString(hashes)
@@ -80,7 +80,7 @@ func (c Checkpoint) Save(path string) error {
 		return fmt.Errorf("%s: not written: %w", path, err)
 	}
 	if c.Progress != nil {
-		file.Metadata["format"], file.Metadata["steps"] = checkpointFormat, strconv.Itoa(c.Progress.Adam.Steps)
+		file.Metadata["format"], file.Metadata["steps"] = CheckpointFormat, strconv.Itoa(c.Progress.Adam.Steps)
 		for prefix, weights := range c.Progress.groups() {
 			for name, tensor := range weights {
 				file.Tensors[prefix+name] = tensor
@@ -115,7 +115,7 @@ func FromFile(file tensorfile.File) (*Model, error) {
 	if n, err := strconv.Atoi(version); err != nil || n < 1 || n > FormatVersion {
 		return nil, fmt.Errorf("its format version is %q, and this graphfold reads up to %d; a newer graphfold can open it", version, FormatVersion)
 	}
-	if format != modelFormat && format != checkpointFormat && format != BundleFormat {
+	if format != ModelFormat && format != CheckpointFormat && format != BundleFormat {
 		return nil, fmt.Errorf("it holds a %q, not a model", format)
 	}
 	m := &Model{Weights: file.Tensors}
@@ -142,7 +142,7 @@ func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
 		return c, err
 	}
 	switch file.Metadata["format"] {
-	case modelFormat:
+	case ModelFormat:
 		return c, c.Validate()
 	case BundleFormat:
 		return c, ErrBundle

@@ -48,7 +48,7 @@ func (c *compressCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return wrongCall{err}
 	}
-	if err := checkOutput("a bundle", c.Output, c.Model, c.Data); err != nil {
+	if err := checkOutput(graphfold.BundleFile, c.Output, c.Model, c.Data); err != nil {
 		return err
 	}
 	m, err := graphfold.Load(c.Model)

@@ -15,7 +15,7 @@ type exportCommand struct {
 
 // Run prints nothing but Python, so that its output can be saved and run.
 func (c *exportCommand) Run() error {
-	if err := checkOutput("the weights", c.Output, c.Model); err != nil {
+	if err := checkOutput(graphfold.WeightsFile, c.Output, c.Model); err != nil {
 		return err
 	}
 	m, err := graphfold.Load(c.Model)

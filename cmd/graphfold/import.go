@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/pyg"
 )
 
@@ -56,7 +57,7 @@ func (c *importCommand) Run(ctx context.Context) error {
 	if c.Tolerance != 0 && (c.Check == "" || !(c.Tolerance > 0 && c.Tolerance < 1)) {
 		return wrongCall{fmt.Errorf("--tolerance needs --check, and a share between 0 and 1; it has %g", c.Tolerance)}
 	}
-	if err := checkOutput("a model", c.Output, c.Weights, c.Check); err != nil {
+	if err := checkOutput(graphfold.ModelFile, c.Output, c.Weights, c.Check); err != nil {
 		return err
 	}
 	imported, err := pyg.Import(ctx, c.Weights, c.options())

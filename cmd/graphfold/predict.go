@@ -49,14 +49,14 @@ func (c *predictCommand) check() error {
 		return wrongCall{errors.New("-o and --embeddings name the same file")}
 	}
 	if c.Embeddings != "" {
-		if err := checkOutput("the embeddings", c.Embeddings, c.Model, c.Data, c.Output); err != nil {
+		if err := checkOutput(graphfold.ArrayFile, c.Embeddings, c.Model, c.Data, c.Output); err != nil {
 			return err
 		}
 	}
 	if !c.toFile() {
 		return nil
 	}
-	if err := checkOutput("the predictions", c.Output, c.Model, c.Data); err != nil {
+	if err := checkOutput(graphfold.TextFile, c.Output, c.Model, c.Data); err != nil {
 		return err
 	}
 	if slices.Contains(notCSV, strings.ToLower(filepath.Ext(c.Output))) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/report"
 )
@@ -21,7 +22,7 @@ func (c *reportCommand) Run(ctx context.Context) error {
 	if c.Split != "" && c.Data == "" {
 		return wrongCall{errors.New("--split needs --data")}
 	}
-	if err := checkOutput("the page", c.Output, append([]string{c.Data}, c.Files...)...); err != nil {
+	if err := checkOutput(graphfold.PageFile, c.Output, append([]string{c.Data}, c.Files...)...); err != nil {
 		return err
 	}
 	page, err := report.Build(ctx, c.Files, report.Options{Data: c.Data, Split: c.Split})

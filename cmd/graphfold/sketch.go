@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
@@ -43,7 +44,7 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 		return wrongCall{err}
 	}
 	if c.Output != "" {
-		if err := checkOutput("the colours", c.Output, c.Data); err != nil {
+		if err := checkOutput(graphfold.ArrayFile, c.Output, c.Data); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,12 @@ import (
 // Read loads a file that [Write] saved, and verifies its checksum.
 func Read(path string) (File, error) { return readPath(path, true) }
 
+// Metadata returns that of any safetensors file of size bytes, unverified. It reads only the header.
+func Metadata(r io.Reader, size int64) (map[string]string, error) {
+	h, err := readHeader(r, size)
+	return h.metadata, err
+}
+
 // ReadForeign loads any safetensors file, with its floats as float32 and its whole numbers as int64.
 // It ignores a checksum, since a file that was edited in Python may carry a stale one.
 func ReadForeign(path string) (File, error) { return readPath(path, false) }
