@@ -70,9 +70,7 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 	} else if err := cmp.Or(g.ReadLabels(), chooseSplit(g, split)); err != nil {
 		return nil, err
 	}
-	if g.Split != data.Split && m.Imported == nil && !g.IsTrainingData() {
-		g.Note("this is not the very data that the model was trained on, so its split is drawn anew; any nodes that the model has seen flatter the scores")
-	}
+	g.KeepTestUnseen(g.Split)
 	part := g.Without(g.Split.Valid, g.Split.Test)
 	if len(part.Nodes) == 0 || data.Count > MaxKnown {
 		return nil, fmt.Errorf("%s has %d training nodes of %d; a bundle needs one, and holds at most %d", data.Path, len(part.Nodes), data.Count, MaxKnown)

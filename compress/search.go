@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 )
@@ -20,8 +21,9 @@ type fitted struct {
 
 func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 	stopIfDone(ctx)
-	m := *s.Model
-	m.Training.History, m.Training.BestEpoch = nil, 0
+	m, columns := *s.Model, *s.Model.Nodes
+	columns.Met = dataset.Met{} // it would outweigh all that a bundle keeps of a node
+	m.Nodes, m.Training.History, m.Training.BestEpoch = &columns, nil, 0
 	b := &Bundle{Model: &m, Summary: Summary{Method: opts.method(), Known: len(s.Nodes), Rows: len(s.Nodes), Graph: s.Source.Fingerprint, FullBytes: s.fullBytes()}}
 	switch b.Method {
 	case Codes:

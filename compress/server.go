@@ -197,8 +197,14 @@ func (s *Server) Evaluate(ctx context.Context, data *dataset.Nodes, split string
 		}
 		return e, err
 	}
-	if strangers := s.strangers(g); len(strangers) > 0 && !slices.Equal(strangers, heldOut(g)) {
-		return nil, fmt.Errorf("%s: the bundle knows only the training nodes of another split than %q; name that with --split", data.Path, g.Split.Name)
+	if strangers := s.strangers(g); len(strangers) > 0 {
+		// The model's record may have moved some of the held-out nodes to training.
+		isKnown := func(v int32) bool { return s.find(g.ID(v)) >= 0 }
+		unknown := func(part []int32) []int32 { return slices.DeleteFunc(slices.Clone(part), isKnown) }
+		g.Split = &dataset.Split{Name: g.Split.Name, Train: g.Split.Train, Valid: unknown(g.Split.Valid), Test: unknown(g.Split.Test)}
+		if !slices.Equal(strangers, heldOut(g)) {
+			return nil, fmt.Errorf("%s: the bundle knows only the training nodes of another split than %q; name that with --split", data.Path, g.Split.Name)
+		}
 	}
 	valid, both := s.arrival(g, g.Split.Valid), s.arrival(g, slices.Concat(g.Split.Test, g.Split.Valid))
 	e, err = g.Score(g.Exam("valid", g.Split.Valid, s.answer(ctx, valid, how)), g.Exam("test", g.Split.Test, s.answer(ctx, both, how)))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/model"
 )
@@ -29,7 +30,9 @@ func TestAWildNodeThatOnlyTheTwinLacksSpoilsNoBundle(t *testing.T) {
 
 func TestABundleOfTrainingNodesKeepsToItsSplit(t *testing.T) {
 	data := nodetest.Communities(2, 50, 6, false)
-	c := nodetest.Must(New(untrained(data, "sage", false), data, model.RandomSplit, model.RunOptions{}))
+	m := untrained(data, "sage", false)
+	m.Nodes.Met = dataset.Met{} // as in an imported model, so that the drawn split stands
+	c := nodetest.Must(New(m, data, model.RandomSplit, model.RunOptions{}))
 	defer c.Close()
 	s := reopened(t, nodetest.Must(c.Compress(t.Context(), Options{Method: Full, TrainOnly: true})).Bundle)
 	var want []string
@@ -45,15 +48,18 @@ func TestABundleOfTrainingNodesKeepsToItsSplit(t *testing.T) {
 	nodetest.Must(s.Evaluate(t.Context(), data, model.RandomSplit, Asking{}))
 }
 
-func TestASplitDrawnOnOtherDataIsNoted(t *testing.T) {
-	data := nodetest.Communities(2, 50, 6, false)
-	data.Split = nil
-	m := untrained(data, "sage", false)
-	for notes := range 2 {
-		if r := nodetest.Must(compressor(t, m, data).Compress(t.Context(), Options{Method: Full})); len(r.Notes) != notes {
-			t.Errorf("got %q, want %d notes", r.Notes, notes)
-		}
-		data.Features[0]++
+func TestAGrownGraphHoldsOutNoTrainingNode(t *testing.T) {
+	first, grown := nodetest.Communities(2, 50, 6, false), nodetest.Communities(2, 100, 6, false)
+	grown.Split = nil
+	c := compressor(t, untrained(first, "sage", false), grown)
+	held := heldOut(c.graph)
+	if slices.ContainsFunc(first.Split.Train, func(v int32) bool { return slices.Contains(held, v) }) || len(held) < 20 {
+		t.Errorf("it holds out %v", held)
+	}
+	b := nodetest.Must(c.Compress(t.Context(), Options{Method: Full, TrainOnly: true})).Bundle
+	e := nodetest.Must(reopened(t, b).Evaluate(t.Context(), grown, "", Asking{}))
+	if scored := e.Parts[0].Graphs + e.Parts[1].Graphs; scored != len(held) || b.Model.Nodes.Met.Trained != nil {
+		t.Errorf("the bundle scores %d of %d nodes, and records %d", scored, len(held), len(b.Model.Nodes.Met.Trained))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -46,14 +47,18 @@ func (p *Progress) groups() map[string]nn.Weights {
 
 // hashLists gives each list of hashes its name in the metadata.
 func (m *Model) hashLists() map[string]*[]uint64 {
-	f := m.Familiar
-	if f == nil {
+	lists := map[string]*[]uint64{}
+	var met *dataset.Met
+	switch {
+	case m.Familiar != nil:
+		met, lists["surroundings"] = &m.Familiar.Met, &m.Familiar.Surroundings
+	case m.Nodes != nil:
+		met = &m.Nodes.Met
+	default:
 		return nil
 	}
-	return map[string]*[]uint64{
-		"surroundings": &f.Surroundings,
-		"trained":      (*[]uint64)(&f.Met.Trained), "validated": (*[]uint64)(&f.Met.Validated), "inherited": (*[]uint64)(&f.Met.Inherited),
-	}
+	lists["trained"], lists["validated"], lists["inherited"] = (*[]uint64)(&met.Trained), (*[]uint64)(&met.Validated), (*[]uint64)(&met.Inherited)
+	return lists
 }
 
 // Save replaces the file at path, whole or not at all.
@@ -67,8 +72,9 @@ func (m *Model) File() (tensorfile.File, error) {
 	description, err := json.Marshal(m)
 	metadata := map[string]string{"format": ModelFormat, "version": strconv.Itoa(FormatVersion), "model": string(description)}
 	for name, list := range m.hashLists() {
-		hashes, _ := binary.Append(nil, binary.LittleEndian, *list) // it can write any number
-		metadata[name] = base64.StdEncoding.EncodeToString(hashes)
+		if hashes, _ := binary.Append(nil, binary.LittleEndian, *list); len(hashes) > 0 { // it can write any number
+			metadata[name] = base64.StdEncoding.EncodeToString(hashes)
+		}
 	}
 	return tensorfile.File{Metadata: metadata, Tensors: maps.Clone(m.Weights)}, err
 }

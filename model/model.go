@@ -43,6 +43,8 @@ type NodeColumns struct {
 	Labels   []string `json:"labels"`             // the columns that held the labels
 	Classes  []string `json:"classes,omitempty"`  // the name of each of Task.Classes, unless the task is multi-label
 	Weighted bool     `json:"weighted,omitempty"` // some edge had a weight other than 1
+	// Met is empty in an imported model and in a bundle.
+	Met dataset.Met `json:"-"`
 }
 
 func (c *NodeColumns) validate(m *Model) error {

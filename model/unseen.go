@@ -2,12 +2,12 @@ package model
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/molecules"
 )
 
-// RecordedSplit names the parts of data that had none, and was divided by the model's record of its molecules.
+// RecordedSplit names the parts of data that had none, and was divided by the model's record of its molecules or nodes.
 const RecordedSplit = "recorded"
 
 // keepTestUnseen moves the molecules that shaped the model to the part in which they did so. The training's own split
@@ -18,41 +18,20 @@ func (x *exam) keepTestUnseen(ownSplit bool) {
 	if err != nil || !m.RecordsMolecules() || m.Molecules == nil && x.data.Format != molecules.Format {
 		return
 	}
-	const train, valid, test = 0, 1, 2
-	met, given := m.Familiar.Met, x.parts
+	met, given := m.Familiar.Met, &dataset.Split{Name: RecordedSplit, Test: x.parts[len(x.parts)-1]}
 	if ownSplit {
-		met = molecules.Met{Inherited: met.Inherited}
+		met = dataset.Met{Inherited: met.Inherited}
 	}
-	if len(given) == 1 {
-		given = [][]int32{test: given[0]}
+	if len(x.parts) > 1 {
+		given.Name, given.Train, given.Valid = x.split, x.parts[0], x.parts[1]
 	}
-	identities, learnt := molecules.Identities(x.set, f), met.Learnt()
-	parts, moved := make([][]int32, len(given)), 0
-	for from, graphs := range given {
-		for _, g := range graphs {
-			to := from
-			if learnt.Has(identities[g]) {
-				to = train
-			} else if met.Validated.Has(identities[g]) {
-				to = min(from, valid)
-			}
-			if parts[to] = append(parts[to], g); to != from {
-				moved++
-			}
-		}
-	}
+	s, moved := met.Regroup(molecules.Identities(x.set, f), given)
 	if x.otherSplit = false; moved == 0 {
 		return
 	}
-	for _, part := range parts {
-		slices.Sort(part)
-	}
-	if len(x.parts) == 1 {
-		x.split = RecordedSplit
-	}
-	x.names, x.parts = partNames, parts
+	x.split, x.names, x.parts = s.Name, partNames, [][]int32{s.Train, s.Valid, s.Test}
 	x.notes = append(x.notes, fmt.Sprintf("the model was trained or validated on %d of these molecules, so they count under train or valid; test holds the %d that it has not seen",
-		moved, len(parts[test])))
+		moved, len(s.Test)))
 }
 
 // RecordsMolecules reports whether the model can tell which molecules it has seen. An imported one cannot.

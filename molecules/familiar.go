@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/chem"
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 )
 
@@ -14,8 +15,8 @@ type Familiar struct {
 	Elements []string `json:"elements"` // ascending
 	// Surroundings has a hash for each atom's features together with those of its bonds
 	// and neighbours: its colour at depth 1, in a form that means the same in any batch. They ascend.
-	Surroundings []uint64 `json:"-"`
-	Met          Met      `json:"-"`
+	Surroundings []uint64    `json:"-"`
+	Met          dataset.Met `json:"-"`
 }
 
 // FamiliarFrom returns what some molecules hold, together with what was familiar before, which may be nil.

@@ -137,9 +137,9 @@ func TestIdentitiesGoByTheMolecule(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		identities := Identities(d.Graphs, d.Featuriser)
-		for g, identity := range identities {
-			if first := slices.Index(identities, identity); first != want[g] {
+		identity := Identities(d.Graphs, d.Featuriser)
+		for _, g := range d.Graphs.All() {
+			if first := slices.IndexFunc(d.Graphs.All(), func(other int32) bool { return identity(other) == identity(g) }); first != want[g] {
 				t.Errorf("%s: molecule %d is taken for %d, not %d", features, g, first, want[g])
 			}
 		}

@@ -133,9 +133,9 @@ func (g *Graph) DrawSplit() {
 	g.Split = dataset.RandomNodeSplit(labels, g.Model.Training.Settings.Seed)
 }
 
-// OtherSplit reports that the model was trained on this data under another split, so that any part may hold nodes that it has seen.
+// OtherSplit reports that the model was trained on this data under another split and has no record of it, so that any part may hold nodes that it has seen.
 func (g *Graph) OtherSplit() bool {
-	return g.IsTrainingData() && (g.Split == nil || model.SplitFingerprint(g.Split) != g.Model.Training.Data.SplitFingerprint)
+	return !g.recordsNodes() && g.IsTrainingData() && (g.Split == nil || model.SplitFingerprint(g.Split) != g.Model.Training.Data.SplitFingerprint)
 }
 
 // Part is the graph among some of the nodes.

@@ -101,6 +101,7 @@ func (g *Graph) Evaluate(split string, opts model.RunOptions) (e *model.Evaluati
 	} else if err := g.ChooseSplit(split); err != nil {
 		return nil, err
 	}
+	g.KeepTestUnseen(cmp.Or(g.Split, &dataset.Split{Name: model.RecordedSplit, Test: graph.Numbers(g.Data.Count)}))
 	err = WithNetwork(g.Model, opts, func(_ backend.Backend, n *nn.Network) (err error) {
 		exam := func(name string, part *Part, nodes []int32) Exam {
 			return Exam{name, part.Answer(n, g.Labelled(nodes))}

@@ -43,7 +43,7 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 		return nil, fmt.Errorf("%s: %w", data.Path, err)
 	}
 	source.Split, source.SplitFingerprint, source.Labels = g.Split.Name, model.SplitFingerprint(g.Split), model.LabelFingerprint(g.labels)
-	m.Training.Data = source
+	m.Training.Data, m.Nodes.Met = source, dataset.NewMet(g.identity, g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), nil)
 	g.shift, g.scale = Scaling(m)
 	return g, nil
 }

@@ -85,7 +85,7 @@ func TestAnExportImportsAsTheSameModel(t *testing.T) {
 		m := nodeModel(kind, 5)
 		m.Directed = kind == "gat"
 		again := imported(t, nodetest.Must(stateDictOf(m)), Options{})
-		again.Network.Dropout = m.Network.Dropout
+		again.Network.Dropout, again.Nodes.Met = m.Network.Dropout, m.Nodes.Met
 		if !reflect.DeepEqual([]any{again.Network, again.Task, again.Nodes, again.Directed, again.Weights}, []any{m.Network, m.Task, m.Nodes, m.Directed, m.Weights}) {
 			t.Errorf("%s: got %+v, want %+v", kind, again.Network, m.Network)
 		}

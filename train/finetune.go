@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/table"
@@ -54,7 +55,7 @@ func takeWeights(m, start *model.Model) {
 }
 
 // inheritance lists the molecules from which the model to fine-tune has learnt one of the data's targets.
-func inheritance(data *molecules.Data, opts Options) molecules.Roll {
+func inheritance(data *molecules.Data, opts Options) dataset.Roll {
 	isOurs := func(target string) bool {
 		return slices.ContainsFunc(data.Labels.Names, func(name string) bool { return table.Key(name) == table.Key(target) })
 	}
@@ -68,12 +69,12 @@ func inheritance(data *molecules.Data, opts Options) molecules.Roll {
 }
 
 // leaveOut takes the inherited molecules from validation and test, whose scores they would flatter.
-func (p *problem) leaveOut(inherited molecules.Roll, data *molecules.Data) (skipped []molecules.Skip) {
+func (p *problem) leaveOut(inherited dataset.Roll, data *molecules.Data) (skipped []molecules.Skip) {
 	if len(inherited) == 0 {
 		return nil
 	}
-	identities := molecules.Identities(data.Graphs, data.Featuriser)
-	isInherited := func(g int32) bool { return inherited.Has(identities[g]) }
+	identity := molecules.Identities(data.Graphs, data.Featuriser)
+	isInherited := func(g int32) bool { return inherited.Has(identity(g)) }
 	for _, g := range slices.Sorted(slices.Values(slices.Concat(p.valid, p.test))) {
 		if isInherited(g) {
 			skipped = append(skipped, molecules.Skip{Line: int(data.Lines[g]), Reason: "the model in --init was trained on it, so it cannot be held out"})

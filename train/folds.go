@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 )
 
 // newFolds poses all the problems of a cross-validation, so that one which cannot be learnt is refused before any work.
-func newFolds(data *molecules.Data, s model.Settings, start *model.Model, inherited molecules.Roll) (folds []*problem, err error) {
+func newFolds(data *molecules.Data, s model.Settings, start *model.Model, inherited dataset.Roll) (folds []*problem, err error) {
 	if s.Folds == 0 {
 		return nil, nil
 	}

@@ -102,13 +102,13 @@ func newMoleculeProblem(data *molecules.Data, split *dataset.Split, s model.Sett
 }
 
 // recordChemistry notes what the training graphs hold, if they are molecules.
-func (p *problem) recordChemistry(start *model.Model, inherited molecules.Roll) {
+func (p *problem) recordChemistry(start *model.Model, inherited dataset.Roll) {
 	var before *molecules.Familiar
 	if start != nil {
 		before = start.Familiar
 	}
 	if f, err := p.model.Featuriser(); err == nil {
 		p.model.Familiar = molecules.FamiliarFrom(p.data.Graphs, p.train, before)
-		p.model.Familiar.Met = molecules.MetIn(p.data.Graphs, f, p.train, p.valid, inherited)
+		p.model.Familiar.Met = dataset.NewMet(molecules.Identities(p.data.Graphs, f), p.train, p.valid, inherited)
 	}
 }
