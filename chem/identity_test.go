@@ -162,3 +162,19 @@ func TestScaffolds(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFormOfACompoundHasOneParentScaffold(t *testing.T) {
+	requireClasses(t, []string{
+		"C1CCCN[C@H]1c1ccccc1, C1CCCN[C@@H]1c1ccccc1, C1CCCNC1c1ccccc1, [Cl-].C1CCC[NH2+]C1c1ccccc1, C1CCCN[13C]1([2H])c1ccccc1, " +
+			"C1CCCNC1c1ccccc1.C1CCCNC1c1ccccc1.OS(O)(=O)=O, CCCCCCCCCCCCCCCCCC(O)=O.C1CCCNC1c1ccccc1, " +
+			"[O-]C(=O)c1cc2ccccc2c(Cc2c(O)c(cc3ccccc23)C(O)=O)c1O.C1CCC[NH2+]C1c1ccccc1",
+		`c1ccccc1C=Cc1ccccc1, c1ccccc1/C=C/c1ccccc1, c1ccccc1/C=C\c1ccccc1`,
+		"c1ccccc1CCc1ccccc1",
+		"Cc1nnn[nH]1, Cc1nn[nH]n1, [Na+].Cc1nnn[n-]1, Cc1nnn[nH]1.C1CCCCC1NC1CCCCC1",
+		"c1ccccc1, [Na+].[O-]C(=O)c1ccccc1, Cc1ccc(cc1)S(O)(=O)=O.O",
+		"c1ccncc1, C[n+]1ccccc1.[I-], [O-][n+]1ccccc1",
+		"C1CCCCC1",
+		"C1CCSC1.C1CCNC1, C1CCNC1.C1CCSC1",
+		"CCCCN, CCCC[NH3+].Cc1ccc(cc1)S([O-])(=O)=O, [Na+].[Cl-], [H][H], [H+].[H-]",
+	}, func(m *chem.Molecule) any { return m.ParentScaffoldKey() })
+}

@@ -71,8 +71,7 @@ func (s *Source) load(ctx context.Context, f *chem.Featuriser, keep []int, stric
 			var keys [2]chem.Key
 			if err == nil {
 				p.packed.Add(m)
-				keys[0] = m.Key()
-				keys[1], _ = m.ScaffoldKey()
+				keys = [2]chem.Key{m.Key(), m.ParentScaffoldKey()}
 			}
 			p.errs, p.keys = append(p.errs, err), append(p.keys, keys)
 		}

@@ -67,6 +67,20 @@ func TestGroupsNeverStraddleASplit(t *testing.T) {
 	}
 }
 
+func TestStereoisomersAndSaltsStayTogether(t *testing.T) {
+	forms := []string{"N1%sO[C@H]1c1ccccc1", "N1%sO[C@@H]1c1ccccc1", "[Cl-].[NH2+]1%sOC1c1ccccc1", "N1%sOC1c1ccccc1.Cc1ccc(cc1)S(O)(=O)=O"}
+	d := divided(t, moltest.Table(t, "smiles,y", 120, func(i int) string {
+		return fmt.Sprintf(forms[i%4]+",%d.5", strings.Repeat("C", 2+i/4), i)
+	}), ByScaffold, 0)
+	for _, part := range [][]int32{d.Split.Valid, d.Split.Test} {
+		for _, g := range part {
+			if !slices.Contains(part, g/4*4+(g+1)%4) {
+				t.Errorf("row %d is apart from another form of its compound", g)
+			}
+		}
+	}
+}
+
 func TestARareClassIsInEveryPart(t *testing.T) {
 	path := rings(t, func(i int) int { return 1 - min(i%16, 1) })
 	for seed := range uint64(20) {

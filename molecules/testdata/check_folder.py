@@ -50,7 +50,9 @@ def main() -> None:
         for m in members:
             key = Chem.MolToSmiles(m)
             if split == "scaffold":
-                key = MurckoScaffold.MurckoScaffoldSmiles(mol=m, includeChirality=True)
+                if len(Chem.GetMolFrags(m)) > 1:  # a salt goes with its parent
+                    continue
+                key = MurckoScaffold.MurckoScaffoldSmiles(mol=m, includeChirality=False)
             assert part_of.setdefault(key, part) == part, key
 
 
