@@ -60,7 +60,9 @@ func (n numbering) of(key chem.Key) int32 {
 	return number
 }
 
-func (s *Source) load(ctx context.Context, f *chem.Featuriser, keep []int, strict bool) (*contents, error) {
+// load keeps the cells of the columns that pass a test, which may look at the first chunk.
+func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(column int, first *Chunk) bool, strict bool) (*contents, error) {
+	var keep []int
 	c := &contents{Source: s, cells: make([]cells, len(s.Columns))}
 	molecules, scaffolds := numbering{}, numbering{}
 	parse := func(p *parsing, chunk *Chunk) error {
@@ -78,6 +80,9 @@ func (s *Source) load(ctx context.Context, f *chem.Featuriser, keep []int, stric
 		return nil
 	}
 	err := Each(ctx, s, runtime.GOMAXPROCS(0), parse, func(p *parsing, chunk *Chunk) error {
+		if c.parts == nil {
+			keep = s.header.Where(func(column int) bool { return isKept(column, chunk) })
+		}
 		c.parts = append(c.parts, p.packed.clone())
 		for row, line := range chunk.Lines {
 			if err := p.errs[row]; err != nil && strict {

@@ -89,11 +89,11 @@ func read(ctx context.Context, path string, opts Options, keepAll bool) (*Data, 
 	others := s.header.Where(func(column int) bool {
 		return column != s.smiles && (s.smiles >= 0 || column >= ownColumns) && !slices.Contains(named, column)
 	})
-	c, err := s.load(ctx, f, s.header.Where(func(column int) bool {
+	c, err := s.load(ctx, f, func(column int, first *Chunk) bool {
 		qualifies := func(target int) bool { return s.mayQualify(column, target) }
-		needed := len(targets) == 0 || slices.Contains(named, column) || slices.ContainsFunc(targets, qualifies) || s.maySplit(column)
+		needed := len(targets) == 0 || slices.Contains(named, column) || slices.ContainsFunc(targets, qualifies) || s.maySplit(column, first)
 		return keepAll || needed && column != s.smiles
-	}), opts.Strict)
+	}, opts.Strict)
 	if err != nil {
 		return nil, nil, err
 	}

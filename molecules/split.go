@@ -26,7 +26,7 @@ func (d *Data) Divide(way string, seed uint64) (err error) {
 	case len(labelled) == 0:
 		return fmt.Errorf("%s: no molecule has a label for %q", d.Path, d.Labels.Names)
 	case way == ByColumn && !d.HasSplitColumn():
-		return fmt.Errorf("%s: no column is named \"split\"", d.Path)
+		return fmt.Errorf("%s: no column holds train, valid and test", d.Path)
 	case way == ByColumn || way == "" && d.HasSplitColumn():
 		d.Split, err = d.obey(labelled)
 		return err

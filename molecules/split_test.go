@@ -133,6 +133,25 @@ func TestASplitColumnIsObeyed(t *testing.T) {
 	}
 }
 
+func TestASplitColumnMayHaveAnyName(t *testing.T) {
+	for rows, want := range map[string]string{
+		"smiles,y,a,b,fold / C,1.5,,,train / CC,2,,,valid / CCC,3,,,test":          "&{column [0] [1] [2]}",
+		"smiles,y,a,b,Used for / C,1.5,,,Test / CC,2,,,Training / CCC,3,,,Testing": "&{column [1] [] [0 2]}",
+		"smiles,y,a,b,usage / C,1.5,,,train / CC,2,,,holdout / CCC,3,,,test":       `t.csv:3: column "usage": "holdout" is not`,
+		"smiles,y,a,b,group / C,1.5,,,test / CC,2,,,control / CCC,3,,,other":       "&{random",
+	} {
+		for _, targets := range [][]string{nil, {"y"}} {
+			d, err := readRows(t, "t.csv", rows, Options{Targets: targets})
+			if err == nil {
+				err = d.Divide("", 0)
+			}
+			if got := fmt.Sprint(err); !strings.Contains(got, want) && (err != nil || !strings.Contains(fmt.Sprint(d.Split), want)) {
+				t.Errorf("%s, %q: got %v, want %s", rows, targets, err, want)
+			}
+		}
+	}
+}
+
 func TestFeaturizedFoldersAgreeWithRDKit(t *testing.T) {
 	python := testenv.Python(t)
 	for _, c := range [][3]string{{"published/BBBP.csv", "p_np", ByScaffold}, {"sdf/solubility.test.sdf", "SOL", AtRandom}} {

@@ -25,25 +25,36 @@ var partNamed = map[string]int8{
 type givenSplit struct {
 	parts []int8 // each molecule's; nil if there is no such column
 	err   error  // which matters only if the column is to be obeyed
+
+	sizes  [3]int
+	others int // cells that are filled, and name no part
 }
 
-func (s *Source) maySplit(column int) bool {
+func (s *Source) namesSplit(column int) bool {
 	key := table.Key(s.Columns[column])
-	return strings.Contains(key, "split") || slices.Contains([]string{"set", "subset", "dataset", "partition", "group"}, key)
+	return strings.Contains(key, "split") || slices.Contains([]string{"set", "subset", "dataset", "partition", "group", "fold"}, key)
 }
 
-// readSplit finds the split among some columns, and returns the rest. One that is not named "split" must hold only the names of parts.
+// maySplit goes by a column's name, and by its cells in the first chunk.
+func (s *Source) maySplit(column int, first *Chunk) bool {
+	for row := range first.Lines {
+		if _, known := partNamed[strings.ToLower(string(first.Cell(row, column)))]; known {
+			return true
+		}
+	}
+	return s.namesSplit(column)
+}
+
+// readSplit finds the split among some columns, and returns the rest. Under a name such as "set", one may hold any parts
+// and nothing else. Under any name, it may mostly hold training rows and others, and a stray word in it is an error.
 func (c *contents) readSplit(among []int) (given givenSplit, rest []int) {
 	var found []int
 	for _, column := range among {
-		if !c.maySplit(column) {
-			rest = append(rest, column)
-			continue
-		}
 		split, isNamed := c.readParts(column), table.Key(c.Columns[column]) == "split"
+		train, heldOut := split.sizes[inTrain], split.sizes[inValid]+split.sizes[inTest]
 		switch {
-		case slices.Max(split.parts) == inNone && split.err == nil: // it is blank
-		case isNamed || split.err == nil:
+		case train+heldOut+split.others == 0: // it is blank
+		case isNamed || c.namesSplit(column) && split.others == 0 || train > 0 && heldOut > 0 && train+heldOut > split.others:
 			if found = append(found, column); isNamed || given.parts == nil {
 				given = split
 			}
@@ -62,8 +73,11 @@ func (c *contents) readParts(column int) givenSplit {
 	for row, cell := range c.cells[column].each {
 		if part, known := partNamed[strings.ToLower(string(cell))]; known {
 			split.parts[row] = part
-		} else if !table.IsMissing(cell) && split.err == nil {
-			split.err = c.cellError(row, column, fmt.Errorf("%.40q is not train, valid or test; mend it, or give --split scaffold to ignore the column", cell))
+			split.sizes[part]++
+		} else if !table.IsMissing(cell) {
+			if split.others++; split.err == nil {
+				split.err = c.cellError(row, column, fmt.Errorf("%.40q is not train, valid or test; mend it, or give --split scaffold to ignore the column", cell))
+			}
 		}
 	}
 	return split
