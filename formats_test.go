@@ -8,7 +8,7 @@ import (
 )
 
 // The values are those that the build which wrote the files gave.
-func TestFilesOfFormat3StillWork(t *testing.T) {
+func TestFilesOfFormats3And4StillWork(t *testing.T) {
 	const dir = "testdata/v3/"
 	opts := RunOptions{Probabilities: true}
 	expect := func(name string, p *Predictions, want ...float64) {
@@ -22,5 +22,6 @@ func TestFilesOfFormat3StillWork(t *testing.T) {
 		expect(name, nodetest.Must(PredictNew(t.Context(), nodetest.Must(LoadBundle(dir+name+".bundle")), "examples/new_accounts", Asking{}, opts)), want...)
 	}
 	expect("nodes", nodetest.Must(Predict(t.Context(), nodetest.Must(Load(dir+"nodes.safetensors")), "examples/accounts", opts)), 0.135794, 0.579120)
+	expect("tails", nodetest.Must(Predict(t.Context(), nodetest.Must(Load("testdata/v4/nodes.safetensors")), "examples/accounts", opts)), 0.226474, 0.422776)
 	expect("molecules", nodetest.Must(Predict(t.Context(), nodetest.Must(Load(dir+"molecules.safetensors")), "examples/library.smi", RunOptions{})), 3.155681)
 }

@@ -20,7 +20,7 @@ type Server struct {
 	bundle        *Bundle // without its ids and contents, once they are decoded
 	memory        memory
 	find          func(id string) int32
-	shift, scale  []float32
+	scaling       *nodes.Scaling
 	probabilities bool
 }
 
@@ -35,8 +35,7 @@ type Asking struct {
 // Open puts the bundle on a device. The caller must close the server.
 func (b *Bundle) Open(opts model.RunOptions) (s *Server, err error) {
 	err = withEngine(b.Model, opts, func(e *engine) error {
-		shift, scale := nodes.Scaling(b.Model)
-		s = &Server{e, &Bundle{Model: b.Model, Summary: b.Summary}, e.open(b), b.finder(), shift, scale, opts.Probabilities}
+		s = &Server{e, &Bundle{Model: b.Model, Summary: b.Summary}, e.open(b), b.finder(), nodes.ScalingOf(b.Model), opts.Probabilities}
 		return nil
 	})
 	return s, err
@@ -93,13 +92,12 @@ func (s *Server) answer(ctx context.Context, r request, how Asking) []float32 {
 }
 
 func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skipped int, err error) {
-	width := len(s.shift)
 	if err := nodes.Suits(s.bundle.Model, data); err != nil {
 		return r, 0, err
 	}
 	r = request{count: data.Count, edges: s.bundle.Model.EdgesRead(data.Edges), directed: s.bundle.Model.Directed, known: make([]int32, len(data.Outside))}
 	r.features = func(dst []float32, node int32) {
-		nodes.Standardise(dst, data.Features[int(node)*width:], s.shift, s.scale)
+		s.scaling.Standardise(dst, data.Features[int(node)*data.Width:])
 	}
 	for _, id := range data.IDs {
 		if s.find(id) >= 0 {

@@ -16,7 +16,7 @@ import (
 )
 
 // FormatVersion is the version of the files that this build writes, and the newest that it reads.
-const FormatVersion = 3
+const FormatVersion = 4
 
 // The formats, as a file's metadata names them.
 const (

@@ -181,7 +181,7 @@ func TestUnsoundFilesAreRefusedByNameAndCause(t *testing.T) {
 		return func(f tensorfile.File) { f.Metadata["model"] = strings.Replace(f.Metadata["model"], from, to, 1) }
 	}
 	for want, spoil := range map[string]func(tensorfile.File){
-		`format version is "4"`:             func(f tensorfile.File) { f.Metadata["version"] = "4" },
+		`format version is "99"`:            func(f tensorfile.File) { f.Metadata["version"] = "99" },
 		`holds a "graphfold-other"`:         func(f tensorfile.File) { f.Metadata["format"] = "graphfold-other" },
 		"tensor head.bias is missing":       func(f tensorfile.File) { delete(f.Tensors, "head.bias") },
 		"tensor extra is not part":          func(f tensorfile.File) { f.Tensors["extra"] = f.Tensors["head.bias"] },

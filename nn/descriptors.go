@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/graphfold/graphfold/graph"
 )
@@ -17,18 +18,19 @@ func DescriptorEncoding(set *graph.Set, training []int32) (e Encoding) {
 		}
 		e.Mean, e.Deviation = append(e.Mean, m.Mean), append(e.Deviation, m.Deviation())
 	}
+	e.FitTails(slices.Values(training), func(g int32, column int) float64 { return float64(set.DescriptorsOf(int(g))[column]) })
 	return e
 }
 
 // appendDescriptors takes one that is missing to be the mean.
 func (e Encoding) appendDescriptors(dst []float32, set *graph.Set, graphs []int32) []float32 {
 	for _, g := range graphs {
-		for column, mean := range e.Mean {
-			value := float64(set.DescriptorsOf(int(g))[column])
-			if math.IsNaN(value) {
-				value = mean
+		for column := range e.Mean {
+			var standard float32
+			if value := float64(set.DescriptorsOf(int(g))[column]); !math.IsNaN(value) {
+				standard = e.Standard(column, value)
 			}
-			dst = append(dst, float32((value-mean)/e.Deviation[column]))
+			dst = append(dst, standard)
 		}
 	}
 	return dst

@@ -83,8 +83,8 @@ func (e Encoding) encode(dst *encoded, f *graph.Features, kinds []int32, loops b
 			m.Add(int32(first+place), 1)
 			first += len(values)
 		}
-		for i, mean := range e.Mean {
-			m.Add(int32(first+i), float32((f.At(int(kind), len(e.Categories)+i)-mean)/e.Deviation[i]))
+		for i := range e.Mean {
+			m.Add(int32(first+i), e.Standard(i, f.At(int(kind), len(e.Categories)+i)))
 		}
 		if e.hasBias() {
 			m.Add(int32(m.Cols-1), 1)

@@ -16,6 +16,7 @@ type Encoding struct {
 	Categories [][]int32 `json:"categories"` // each column's values, ascending
 	Mean       []float64 `json:"mean"`
 	Deviation  []float64 `json:"deviation"`
+	Tails      []Tail    `json:"tails,omitempty"` // by ascending column
 	// Normal starts the categories' rows from N(0, 1). Xavier's bound would leave a
 	// column of thousands far fainter than its neighbours.
 	Normal bool `json:"normal,omitempty"`
@@ -30,6 +31,11 @@ func (e Encoding) Columns() int { return len(e.Categories) + len(e.Mean) }
 func (e Encoding) validate() error {
 	if len(e.Mean) != len(e.Deviation) || slices.ContainsFunc(e.Deviation, func(d float64) bool { return !(d > 0) }) {
 		return errors.New("each float feature needs a mean and a positive deviation")
+	}
+	for i, t := range e.Tails {
+		if t.Column < 0 || t.Column >= len(e.Mean) || i > 0 && t.Column <= e.Tails[i-1].Column || !(t.Spread > 0) {
+			return errors.New("each tail needs a positive spread, and a float feature of its own, in their order")
+		}
 	}
 	for column, values := range e.Categories {
 		if len(values) == 0 || !slices.IsSorted(values) {
@@ -109,16 +115,25 @@ func fitEncoding(f *graph.Features, training []int32, kindsOf func(graph int) []
 		return e
 	}
 	moments := make([]Moments, f.FloatColumns)
-	for _, g := range training {
-		for _, kind := range kindsOf(int(g)) {
-			for i := range moments {
-				moments[i].Add(f.At(int(kind), f.CodeColumns+i))
+	kinds := func(yield func(int32) bool) {
+		for _, g := range training {
+			for _, kind := range kindsOf(int(g)) {
+				if !yield(kind) {
+					return
+				}
 			}
+		}
+	}
+	at := func(kind int32, column int) float64 { return f.At(int(kind), f.CodeColumns+column) }
+	for kind := range kinds {
+		for i := range moments {
+			moments[i].Add(at(kind, i))
 		}
 	}
 	for _, m := range moments {
 		e.Mean, e.Deviation = append(e.Mean, m.Mean), append(e.Deviation, m.Deviation())
 	}
+	e.FitTails(kinds, at)
 	return e
 }
 

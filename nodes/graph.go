@@ -24,7 +24,7 @@ type Graph struct {
 	Split  *dataset.Split
 	labels dataset.Labels
 
-	shift, scale []float32
+	scaling *Scaling
 }
 
 // ReadOptions returns how to read data for a model. The split is named as in model.Settings;
@@ -53,7 +53,7 @@ func Bind(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 	if m.Imported == nil && !m.Nodes.Weighted && weighted(g.Edges.Weight) {
 		g.Note("the edges' weights are used, though the model was trained without any; leave them out unless 1 is a usual weight")
 	}
-	g.shift, g.scale = Scaling(m)
+	g.scaling = ScalingOf(m)
 	return g, nil
 }
 
@@ -71,24 +71,9 @@ func newGraph(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 	return g, nil
 }
 
-// Scaling returns how a model standardises each feature: (x − shift)·scale.
-func Scaling(m *model.Model) (shift, scale []float32) {
-	for i, mean := range m.Network.Nodes.Mean {
-		shift, scale = append(shift, float32(mean)), append(scale, float32(1/m.Network.Nodes.Deviation[i]))
-	}
-	return shift, scale
-}
-
-// Standardise sets dst to (x − shift)·scale.
-func Standardise(dst, x, shift, scale []float32) {
-	for i := range dst {
-		dst[i] = (x[i] - shift[i]) * scale[i]
-	}
-}
-
 // Features writes a node's features as the network reads them.
 func (g *Graph) Features(dst []float32, node int32) {
-	Standardise(dst, g.Data.Features[int(node)*g.Data.Width:], g.shift, g.scale)
+	g.scaling.Standardise(dst, g.Data.Features[int(node)*g.Data.Width:])
 }
 
 // ID returns what a person calls a node.

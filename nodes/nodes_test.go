@@ -63,7 +63,9 @@ func TestOutputsAreTheReferences(t *testing.T) {
 		// Narrow features are summed before their product, and wide ones after.
 		for i, width := range []int{3, 70, 3, 70} {
 			data, s := nodetest.Communities(uint64(i), 120, width, i > 1), nodetest.Settings(kind)
-			s.Directed = i == 1 || i == 2
+			if s.Directed = i == 1 || i == 2; i == 3 {
+				data.Features[1] = 1e9
+			}
 			g := unsettled(data, s)
 			n, want, what := network(t, g.Model), referenceOutputs(g.Model, data), fmt.Sprint(kind, " ", i)
 			nodetest.Near(t, what, Outputs(n, g.Whole().Batch(n, graph.Numbers(120), false)), want, 1e-5)

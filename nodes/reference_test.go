@@ -27,7 +27,13 @@ func referenceOutputs(m *model.Model, data *dataset.Nodes) (outputs []float32) {
 		}
 	}
 	h := fill(data.Count, data.Width, func(v, i int) float64 {
-		return (float64(data.Features[v*data.Width+i]) - m.Network.Nodes.Mean[i]) / m.Network.Nodes.Deviation[i]
+		x := float64(data.Features[v*data.Width+i])
+		for _, tail := range m.Network.Nodes.Tails {
+			if z := (x - tail.Centre) / tail.Spread; tail.Column == i {
+				x = math.Copysign(math.Log(math.Abs(z)+math.Sqrt(z*z+1)), z)
+			}
+		}
+		return (x - m.Network.Nodes.Mean[i]) / m.Network.Nodes.Deviation[i]
 	})
 	var each []rows
 	for layer := range m.Network.Layers {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/metric"
@@ -44,7 +45,7 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 	}
 	source.Split, source.SplitFingerprint, source.Labels = g.Split.Name, model.SplitFingerprint(g.Split), model.LabelFingerprint(g.labels)
 	m.Training.Data, m.Nodes.Met = source, dataset.NewMet(g.identity, g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), nil)
-	g.shift, g.scale = Scaling(m)
+	g.scaling = ScalingOf(m)
 	return g, nil
 }
 
@@ -110,5 +111,6 @@ func fitEncoding(data *dataset.Nodes, nodes []int32) nn.Encoding {
 			e.Deviation[i] = max(math.Abs(e.Mean[i]), 1)
 		}
 	}
+	e.FitTails(slices.Values(nodes), func(v int32, column int) float64 { return float64(row(v)[column]) })
 	return e
 }

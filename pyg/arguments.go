@@ -32,6 +32,7 @@ const (
 const (
 	targetsKey, classesKey, featureNamesKey = "targets", "classes", "feature_names"
 	featureMeanKey, featureDeviationKey     = "feature_mean", "feature_std"
+	featureCentreKey, featureSpreadKey      = "feature_centre", "feature_spread"
 	convsKey, normsKey                      = "convs", "norms"
 )
 

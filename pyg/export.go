@@ -165,6 +165,14 @@ func metadataOf(m *model.Model, links []link) map[string]string {
 		setList(data, featureMeanKey, c.Nodes.Mean)
 		setList(data, featureDeviationKey, c.Nodes.Deviation)
 	}
+	if c.Nodes.Tails != nil {
+		centres, spreads := make([]float64, c.Nodes.Columns()), make([]float64, c.Nodes.Columns())
+		for _, t := range c.Nodes.Tails {
+			centres[t.Column], spreads[t.Column] = t.Centre, t.Spread
+		}
+		setList(data, featureCentreKey, centres)
+		setList(data, featureSpreadKey, spreads)
+	}
 	if !hasStockNames(m) {
 		var convs, norms []string
 		for i := range c.Layers {
@@ -180,7 +188,7 @@ func metadataOf(m *model.Model, links []link) map[string]string {
 }
 
 func standardises(e nn.Encoding) bool {
-	return slices.ContainsFunc(e.Mean, func(x float64) bool { return x != 0 }) || slices.ContainsFunc(e.Deviation, func(x float64) bool { return x != 1 })
+	return e.Tails != nil || slices.ContainsFunc(e.Mean, func(x float64) bool { return x != 0 }) || slices.ContainsFunc(e.Deviation, func(x float64) bool { return x != 1 })
 }
 
 func hasStockNames(m *model.Model) bool {

@@ -38,7 +38,9 @@ func wantError(t *testing.T, err error, cause string) {
 }
 
 func nodeModel(kind string, features int) *model.Model {
-	m := nodetest.Must(nodes.Untrained(nodetest.Communities(1, 40, features, false), nodetest.Settings(kind))).Model
+	data := nodetest.Communities(1, 40, features, false)
+	data.Features[0] = 1e6 // which gives its column a tail
+	m := nodetest.Must(nodes.Untrained(data, nodetest.Settings(kind))).Model
 	nodetest.Unsettle(m)
 	return m
 }

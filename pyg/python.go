@@ -53,6 +53,11 @@ func loading(m *model.Model, path string) string {
 		s.line("mean, std = (torch.tensor(json.loads(metadata[key])) for key in (%q, %q))", featureMeanKey, featureDeviationKey)
 		s.line("model.register_forward_pre_hook(lambda _, args: ((args[0] - mean.to(args[0])) / std.to(args[0]), *args[1:]))")
 	}
+	if m.Network.Nodes.Tails != nil {
+		s.line("centre, spread = (torch.tensor(json.loads(metadata[key]), dtype=torch.float) for key in (%q, %q))", featureCentreKey, featureSpreadKey)
+		s.line("tame = lambda x: torch.where(spread.to(x) > 0, ((x - centre.to(x)) / spread.where(spread > 0, 1).to(x)).asinh(), x)")
+		s.line("model.register_forward_pre_hook(lambda _, args: (tame(args[0]), *args[1:]), prepend=True)")
+	}
 	if !m.Directed {
 		s.line("# edge_index must hold each edge once in each direction: see torch_geometric.utils.to_undirected")
 	}

@@ -70,6 +70,16 @@ func (r *reading) readStack() {
 	if c.Nodes.Mean == nil && c.Nodes.Deviation == nil {
 		c.Nodes.Mean, c.Nodes.Deviation = make([]float64, first.inputs), slices.Repeat([]float64{1}, first.inputs)
 	}
+	centres, spreads := list[float64](&r.arguments, featureCentreKey, first.inputs), list[float64](&r.arguments, featureSpreadKey, first.inputs)
+	if len(centres) != len(spreads) {
+		r.failf("%s and %s go together", featureCentreKey, featureSpreadKey)
+		return
+	}
+	for column, spread := range spreads {
+		if spread != 0 {
+			c.Nodes.Tails = append(c.Nodes.Tails, nn.Tail{Column: column, Centre: centres[column], Spread: spread})
+		}
+	}
 }
 
 func (r *reading) readStackArguments() {
