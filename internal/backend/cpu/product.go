@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"math"
+
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
@@ -42,6 +44,19 @@ func lanesOf(rows, weights int) (k blocking, lanes, blocksEach int) {
 	return k, ceilDiv(k.count(), blocksEach), blocksEach
 }
 
+// partWidth cuts the inputs into parts, so that several threads can go down one lane where the lanes
+// would leave some idle. It changes no result. Each part computes both factors' rows for itself.
+func (b *Backend) partWidth(lanes, inputs int) (best int) {
+	repeated, least := inputs/12, math.MaxInt // the factors cost about as much as so many columns
+	for width := ceilDiv(inputs, b.kernels.Panel) * b.kernels.Panel; width > 0; width -= b.kernels.Panel {
+		rounds := ceilDiv(lanes*ceilDiv(inputs, width), b.team.size)
+		if cost := rounds * (min(width, inputs) + repeated); cost < least {
+			best, least = width, cost
+		}
+	}
+	return best
+}
+
 // ProductBack implements backend.Backend.
 func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bias backend.Matrix, x backend.Sink) {
 	b.scratch.Reset()
@@ -65,8 +80,7 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 	}
 	zeros, ones := kernel.Block{Data: b.zeroRow(max(inputs, outputs))}, b.factorOfOnes(k.size)
 
-	// Where threads outnumber lanes, several go down one lane, each with some of the inputs.
-	partCols := ceilDiv(inputs, ceilDiv(b.team.size, lanes)*b.kernels.Panel) * b.kernels.Panel
+	partCols := b.partWidth(lanes, inputs)
 	parts := ceilDiv(inputs, partCols)
 	b.team.each(lanes*parts, func(worker, task int) {
 		lane, col := task/parts, task%parts*partCols

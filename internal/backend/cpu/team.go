@@ -13,6 +13,7 @@ type team struct {
 	size    int
 	current atomic.Pointer[job]
 	wake    []chan struct{}
+	instead func(tasks int, run func(worker, task int)) // takes all jobs, when their tasks are being timed
 }
 
 // job gives each worker a run of tasks, so that it meets the same rows from one
@@ -52,7 +53,11 @@ func (t *team) stop() {
 // each calls run for every task, and returns when all have ended. Calls with one
 // worker number never overlap.
 func (t *team) each(tasks int, run func(worker, task int)) {
-	if tasks == 1 || t.size == 1 {
+	if t.instead != nil {
+		t.instead(tasks, run)
+		return
+	}
+	if tasks <= 1 || t.size == 1 {
 		for task := range tasks {
 			run(0, task)
 		}
@@ -64,7 +69,7 @@ func (t *team) each(tasks int, run func(worker, task int)) {
 		j.shares[i].end = int64(ceilDiv((i+1)*tasks, t.size))
 	}
 	t.current.Store(j)
-	for _, wake := range t.wake[:min(max(tasks-1, 0), len(t.wake))] {
+	for _, wake := range t.wake[:min(tasks-1, len(t.wake))] {
 		select {
 		case wake <- struct{}{}:
 		default:
