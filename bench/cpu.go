@@ -15,10 +15,16 @@ type cpuCommand struct {
 	rivals
 	Batch  int  `default:"512"`
 	BF16   bool `name:"bf16" help:"Both sides compute in bfloat16."`
+	AVX2   bool `name:"avx2" help:"Both sides are held to AVX2."`
 	Rounds int  `default:"2" help:"Each side runs this many times, in turn, and its fastest run counts."`
 }
 
 func (o *cpuCommand) Run() error {
+	if o.AVX2 {
+		if err := holdToAVX2(); err != nil {
+			return err
+		}
+	}
 	// The programs run first: Linux counts a parent's memory in its child's peak.
 	r, err := o.runPrograms()
 	if err != nil {
