@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"os"
 	"regexp"
 	"strconv"
@@ -12,18 +13,10 @@ import (
 func peakResidentBytes() int { return numberIn("/proc/self/status", `VmHWM:\s*(\d+) kB`) << 10 }
 
 // hostBytes returns the memory of the machine, or of the container if that has less.
-func hostBytes() int {
+func (o Options) hostBytes() int {
 	const assumed = 8 << 30
-	bytes := numberIn("/proc/meminfo", `MemTotal:\s*(\d+) kB`) << 10
-	if bytes == 0 {
-		return assumed
-	}
-	for _, path := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
-		if limit := numberIn(path, `(\d+)`); limit > 0 {
-			bytes = min(bytes, limit)
-		}
-	}
-	return bytes
+	machine := cmp.Or(numberIn("/proc/meminfo", `MemTotal:\s*(\d+) kB`)<<10, assumed)
+	return min(machine, cmp.Or(o.Container, machine))
 }
 
 func numberIn(path, pattern string) (number int) {

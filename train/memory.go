@@ -17,11 +17,18 @@ import (
 	"github.com/graphfold/graphfold/nn"
 )
 
-// TooLittleMemory refuses an Options.Memory.
-type TooLittleMemory struct{ Allowed, Needed int }
+// TooLittleMemory refuses an Options.Memory, or an Options.Container.
+type TooLittleMemory struct {
+	Allowed, Needed int
+	Container       bool
+}
 
 func (e TooLittleMemory) Error() string {
-	return fmt.Sprintf("this run needs --memory %dMB, and has %dMB; a smaller batch or width needs less", (e.Needed+1e6-1)/1e6, e.Allowed/1e6)
+	format := "this run needs --memory %dMB, and has %dMB; a smaller batch or width needs less"
+	if e.Container {
+		format = "this run needs %dMB, and its container allows %dMB; a smaller batch or width needs less, and --memory overrides the limit"
+	}
+	return fmt.Sprintf(format, (e.Needed+1e6-1)/1e6, e.Allowed/1e6)
 }
 
 // program is what the code and the runtime take. Linux may map nearly all of a freshly linked graphfold.
@@ -30,13 +37,16 @@ const program = 40 << 20
 // fit gives the activations what the rest of the process leaves of Options.Memory. It
 // holds Go's heap to its share too, by a limit that the caller must put back.
 func (r graphCourse) fit(ctx context.Context, device backend.Backend) error {
-	if r.opts.Memory == 0 {
-		return nil
+	allowed := r.opts.Memory
+	if allowed == 0 {
+		if allowed = r.opts.Container; allowed == 0 || device.Traits().Bytes > 0 || r.generousBytes(device) <= allowed {
+			return nil
+		}
 	}
 	if from := r.opts.From; from != nil && from.Progress != nil { // its memory serves again, or it would count twice
 		r.saver.state.Progress, r.model.Weights = from.Progress, from.Weights
 	}
-	heaviest := r.heaviestOrders()
+	heaviest := r.heaviestOrders(100) // later epochs will hardly outgrow them
 	least, most, scorer, err := r.rehearse(ctx, heaviest)
 	if err != nil {
 		return err
@@ -49,18 +59,36 @@ func (r graphCourse) fit(ctx context.Context, device backend.Backend) error {
 		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, order.Graphs))
 	}
 	rest, soFar := program+heap+device.PeakBytes()+scratch, peakResidentBytes()
-	if max(rest+least, soFar) > r.opts.Memory {
-		return TooLittleMemory{r.opts.Memory, max(rest+least+rest/50, soFar+soFar/5)} // both differ a little between runs
+	if max(rest+least, soFar) > allowed {
+		return TooLittleMemory{allowed, max(rest+least+rest/50, soFar+soFar/5), r.opts.Memory == 0} // both differ a little between runs
 	}
 	debug.SetMemoryLimit(min(int64(heap), debug.SetMemoryLimit(-1)))
 	// A system may refuse to map far more than it has, even if that is never touched.
-	r.network.Limit(min(r.opts.Memory-rest, 4*most+1<<30), math.Inf(1))
+	r.network.Limit(min(allowed-rest, 4*most+1<<30), math.Inf(1))
 	return nil
 }
 
-// heaviestOrders returns the batches with the most nodes, edges, and both together, in the
-// first hundred epochs. Later ones will hardly outgrow them.
-func (r graphCourse) heaviestOrders() []nn.Order {
+// generousBytes quickly bounds what the run would take with no limit, which is faster than any run under one.
+func (r graphCourse) generousBytes(device backend.Backend) int {
+	counter, network, learner := r.understudy()
+	fixed, scratch := counter.PeakBytes(), 0
+	for batch := range network.NewFeed(r.data.Graphs, r.model.Training.Settings.Fold, true).Batches(slices.Values(r.heaviestOrders(1))) {
+		learner.Learn(batch, r.truth.Labels(nn.Labels{}, batch.Graphs))
+		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, batch.Graphs))
+	}
+	return program + device.PeakBytes() + 3*(r.heapBytes()+scratch+counter.PeakBytes()-fixed)/2
+}
+
+// understudy returns the run's network on a device that only counts.
+func (r graphCourse) understudy() (backend.Backend, *nn.Network, *nn.Learner) {
+	settings := r.model.Training.Settings
+	device, _ := counting.Device{}.Open(0, settings.Precision) // it cannot fail
+	network := nn.New(device, r.model.Network, r.model.Weights)
+	return device, network, nn.NewLearner(network, r.model.Task.Loss(), settings.Rate)
+}
+
+// heaviestOrders returns the batches with the most nodes, edges, and both together, in the first epochs.
+func (r graphCourse) heaviestOrders(epochs int) []nn.Order {
 	var heaviest [3]nn.Order
 	var most [3]int
 	seen := 0
@@ -71,7 +99,7 @@ func (r graphCourse) heaviestOrders() []nn.Order {
 				heaviest[i], most[i] = order, weight
 			}
 		}
-		if seen += len(order.Graphs); seen >= 100*len(r.train) {
+		if seen += len(order.Graphs); seen >= epochs*len(r.train) {
 			break
 		}
 	}
@@ -81,13 +109,8 @@ func (r graphCourse) heaviestOrders() []nn.Order {
 // rehearse counts the activations of those steps, unfolded since other batches may fold less, and of the scoring.
 // It returns the least memory in which they run, and how much a step keeps if nothing is recomputed.
 func (r graphCourse) rehearse(ctx context.Context, heaviest []nn.Order) (least, most int, scorer *model.Runner, err error) {
-	settings := r.model.Training.Settings
-	device, err := counting.Device{}.Open(0, settings.Precision)
-	if err != nil {
-		return 0, 0, nil, err
-	}
-	network := nn.New(device, r.model.Network, r.model.Weights)
-	learner, fixed := nn.NewLearner(network, r.model.Task.Loss(), settings.Rate), device.PeakBytes()
+	device, network, learner := r.understudy()
+	fixed := device.PeakBytes()
 	scorer = r.newRunner(model.Ensemble{network})
 	if _, _, err := r.truth.AnswerWithLoss(ctx, scorer, slices.Concat(r.valid, r.test)); err != nil {
 		return 0, 0, nil, err

@@ -38,7 +38,7 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 		arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
 		host, onDevice := heap+plans*9/8, arena+step.inputs+4*r.network.ScratchFloats()
 		needed = max(program+host+onDevice, peakResidentBytes())
-		fits := needed <= cmp.Or(r.opts.Memory, hostBytes()*3/4)
+		fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
 		if r.onCard {
 			fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
 		}
@@ -51,7 +51,10 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 		return nil
 	}
 	if r.opts.Memory > 0 {
-		return TooLittleMemory{r.opts.Memory, needed + needed/20}
+		return TooLittleMemory{Allowed: r.opts.Memory, Needed: needed + needed/20}
+	}
+	if r.opts.Container > 0 && !r.onCard && needed/2 > r.opts.Container { // which is beyond the margin
+		return TooLittleMemory{r.opts.Container, needed, true}
 	}
 	return nil // the estimate has a margin, so the smallest may still run
 }

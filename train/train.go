@@ -25,6 +25,9 @@ type Options struct {
 	// activations, or takes fewer nodes in a step, to stay under it, or fails at the start with a TooLittleMemory.
 	// It sets Go's own memory limit meanwhile, counts on having the process to itself, and overwrites From.
 	Memory int
+	// Container, if it is not 0, is the memory at which the system would kill the process. Where Memory is 0, a run
+	// that might come near it takes it for its Memory. Any other is left alone.
+	Container int
 	// From is a checkpoint to go on from. Its data and settings must be this
 	// run's, apart from Epochs, Patience and Precision. A finished model is only scored again.
 	From *model.Checkpoint
@@ -106,7 +109,7 @@ func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) 
 	defer func() { _ = r.saver.finish() }() // if the device fails
 	if opts.Memory > 0 && device.Traits().Bytes > 0 {
 		return nil, errors.New("--memory bounds a run on the CPU; on a GPU, a smaller --batch or --precision bf16 takes less")
-	} else if opts.Memory > 0 {
+	} else if opts.Memory > 0 || opts.Container > 0 {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	}
 	r.course = newCourse(r)

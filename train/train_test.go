@@ -314,7 +314,7 @@ func TestTheLeastMemoryServesEveryKindOfBatch(t *testing.T) {
 	r := newRun(device, p, Options{})
 	r.course = newGraphCourse(r)
 	graphs := r.course.(graphCourse)
-	least, _, _, err := graphs.rehearse(t.Context(), graphs.heaviestOrders())
+	least, _, _, err := graphs.rehearse(t.Context(), graphs.heaviestOrders(100))
 	r.network.Limit(least, math.Inf(1))
 	if err := cmp.Or(err, r.epochs(t.Context())); err != nil || !reflect.DeepEqual(r.model.Weights, mustRun(t, data, s, Options{}).Model.Weights) {
 		t.Errorf("within %d bytes, the weights differ (%v)", least, err)

@@ -39,6 +39,7 @@ type wrongCall struct{ error }
 
 func main() {
 	allowGarbage(25)
+	followContainer()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 

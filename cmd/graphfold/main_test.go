@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/graphfold/graphfold"
@@ -25,7 +26,12 @@ import (
 
 const example = "../../examples/nci"
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"graphfold": main}) }
+func TestMain(m *testing.M) {
+	if bytes, err := strconv.ParseUint(os.Getenv("MOCK_CONTAINER"), 10, 64); err == nil {
+		containerLimit = memlimit.Limit(bytes)
+	}
+	testscript.Main(m, map[string]func(){"graphfold": main})
+}
 
 func condition(name string) (bool, error) {
 	if library, ok := strings.CutPrefix(name, "installed:"); ok {

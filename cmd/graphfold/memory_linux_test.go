@@ -44,6 +44,7 @@ func TestARunStaysUnderTheMemoryThatItAskedForWithTheSameWeights(t *testing.T) {
 		}
 		return printed, peakMB, m.Weights
 	}
+	t.Setenv("MOCK_CONTAINER", "4000000000") // which leaves a run alone
 	refusal, _, _ := train("--memory", "10MB")
 	needed := number(`this run needs --memory (\d+)MB, and has 10MB`, refusal)
 	printed, peak, got := train("--memory", fmt.Sprint(needed, "MB"))
@@ -53,6 +54,15 @@ func TestARunStaysUnderTheMemoryThatItAskedForWithTheSameWeights(t *testing.T) {
 	}
 	if peak > needed || peak < needed/2 || free < 3*needed/2 {
 		t.Errorf("it asked for %d MB and took %d, against %d with no limit", needed, peak, free)
+	}
+
+	t.Setenv("MOCK_CONTAINER", "50000000")
+	if refusal, _, _ := train(); !strings.Contains(refusal, "its container allows 50MB") {
+		t.Errorf("in too small a container it said:\n%s", refusal)
+	}
+	t.Setenv("MOCK_CONTAINER", fmt.Sprint(needed*1e6))
+	if printed, peak, got := train(); peak > needed || !reflect.DeepEqual(got, want) {
+		t.Errorf("in a container of %d MB it took %d, or the weights differ:\n%s", needed, peak, printed)
 	}
 }
 

@@ -108,7 +108,7 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 		leastSteps = train.EnoughSteps
 	}
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings, graphfold.TrainOptions{
-		Device: device, Memory: int(c.Memory), From: from, Init: start, Strict: c.Strict, LeastSteps: leastSteps,
+		Device: device, Memory: int(c.Memory), Container: containerBytes(), From: from, Init: start, Strict: c.Strict, LeastSteps: leastSteps,
 		OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch, OnFold: log.startFold,
 	})
 	log.finish()
