@@ -53,7 +53,11 @@ func PredictNew(ctx context.Context, b *Bundle, dataPath string, how Asking, opt
 		return nil, err
 	}
 	defer server.Close()
-	return server.Predict(ctx, data, how)
+	p, err := server.Predict(ctx, data, how) // new nodes hear from one another, so all are answered together
+	if err != nil {
+		return nil, err
+	}
+	return p.Only(opts.Shard), nil
 }
 
 // EvaluateNew scores those answers.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nn"
@@ -63,19 +64,14 @@ func Resumable(modelPath string) (*model.Checkpoint, error) {
 //
 // A run that diverges or fails to write its checkpoint saves its best model, beside any file
 // that is already at the path, and returns both a result and an error.
-func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (*TrainResult, error) {
-	_, unfit := model.Resolve(opts.Device, settings.Precision)
-	if err := cmp.Or(unfit, CheckOutput(modelPath, ModelFile, dataPath)); err != nil {
-		return nil, err
+func Train(ctx context.Context, dataPath, modelPath string, settings Settings, opts TrainOptions) (result *TrainResult, err error) {
+	defer backend.Recover(&err) // of a wait for the other ranks
+	var refused error
+	if opts.Ranks.Leads() {
+		opts.Checkpoint, refused = checkpointFor(dataPath, modelPath, settings, opts)
 	}
-	if info, err := os.Stat(modelPath); err != nil || info.Mode().IsRegular() { // nothing can lie beside a device
-		opts.Checkpoint = CheckpointPath(modelPath)
-		if _, err := os.Stat(opts.Checkpoint); err == nil && opts.From == nil {
-			return nil, fmt.Errorf("%s holds an unfinished run; go on with --resume, or delete it to start again", opts.Checkpoint)
-		}
-		if err := atomicfile.CheckWritable(opts.Checkpoint); err != nil {
-			return nil, err
-		}
+	if err := opts.Ranks.LeadersError(refused); err != nil {
+		return nil, err
 	}
 	result, stopped := readAndTrain(ctx, dataPath, settings, opts)
 	if result == nil {
@@ -84,6 +80,31 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 		}
 		return nil, stopped
 	}
+	defer opts.Ranks.Meet() // or another rank's error could end the job before the model is saved
+	if !opts.Ranks.Leads() {
+		return result, stopped
+	}
+	return save(result, stopped, modelPath, opts.Checkpoint)
+}
+
+// checkpointFor refuses a run whose files could not be written, or would destroy others.
+func checkpointFor(dataPath, modelPath string, settings Settings, opts TrainOptions) (path string, err error) {
+	_, unfit := model.Resolve(opts.Device, settings.Precision)
+	if err := cmp.Or(unfit, CheckOutput(modelPath, ModelFile, dataPath)); err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(modelPath); err == nil && !info.Mode().IsRegular() { // nothing can lie beside a device
+		return opts.Checkpoint, nil
+	}
+	path = CheckpointPath(modelPath)
+	if _, err := os.Stat(path); err == nil && opts.From == nil {
+		return "", fmt.Errorf("%s holds an unfinished run; go on with --resume, or delete it to start again", path)
+	}
+	return path, atomicfile.CheckWritable(path)
+}
+
+// save writes the model of a run, which may have been stopped, and removes its checkpoint if that is of no more use.
+func save(result *TrainResult, stopped error, modelPath, checkpoint string) (*TrainResult, error) {
 	if _, err := os.Stat(modelPath); err == nil && stopped != nil {
 		modelPath = beside(modelPath, "last-good")
 	}
@@ -96,7 +117,7 @@ func Train(ctx context.Context, dataPath, modelPath string, settings Settings, o
 	if stopped != nil && !errors.Is(stopped, train.ErrDiverged) {
 		return result, stopped // an earlier checkpoint can still be resumed
 	}
-	if err := os.Remove(opts.Checkpoint); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(checkpoint); !errors.Is(err, fs.ErrNotExist) {
 		stopped = errors.Join(stopped, err)
 	}
 	return result, stopped

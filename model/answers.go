@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -67,6 +68,7 @@ func (t Task) Answer(ctx context.Context, r *Runner, graphs []int32) (Answers, e
 // answer shows each member's outputs for each block of graphs to see, before they are dropped.
 func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(block []int32, outputs []float32)) (Answers, error) {
 	a, done, nodes := Answers{graphs: graphs}, 0, 0
+	graphs = ranks.Cut(r.Ranks.Shard(), graphs)
 	if report := r.OnChunk; report != nil {
 		r.OnChunk = func(inBlock, _ int) { report(done+inBlock, len(graphs)) }
 		defer func() { r.OnChunk = report }()
@@ -90,6 +92,7 @@ func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(bl
 			a.values = append(a.values, t.decode(out.byMember[0])...)
 		}
 	}
+	a.values, a.spread, a.vectors = ranks.Concat(r.Ranks, a.values), ranks.Concat(r.Ranks, a.spread), ranks.Concat(r.Ranks, a.vectors)
 	return a, nil
 }
 
@@ -97,13 +100,12 @@ func (t Task) answer(ctx context.Context, r *Runner, graphs []int32, see func(bl
 func (t Truth) AnswerWithLoss(ctx context.Context, r *Runner, graphs []int32) (Answers, float64, error) {
 	var sum, count float64
 	a, err := t.task.answer(ctx, r, graphs, func(block []int32, outputs []float32) {
-		labels, known := t.Labels(nn.Labels{}, block), 0.0
-		for _, label := range labels.Values {
-			if !math.IsNaN(float64(label)) {
-				known++
-			}
-		}
+		labels := t.Labels(nn.Labels{}, block)
+		known := float64(labels.Known())
 		sum, count = sum+known*r.members[0].MeanLoss(t.task.Loss(), outputs, labels), count+known
 	})
-	return a, sum / count, err
+	if err != nil {
+		return a, 0, err
+	}
+	return a, ranks.Total(r.Ranks, sum) / ranks.Total(r.Ranks, count), nil
 }

@@ -13,6 +13,9 @@ type Device = backend.Device
 // Every rank makes the same calls, with the same data and settings. Only rank 0 writes files.
 type Ranks = *ranks.Group
 
+// Shard is one of Count runs of nearly equal length, from Index 0. The zero value is all the rows.
+type Shard = ranks.Shard
+
 // Precision says how products are computed and activations stored. Weights, sums
 // and statistics are always float32.
 type Precision = backend.Precision
@@ -43,6 +46,9 @@ func OpenDevice(device Device, threads int, p Precision) (backend.Backend, error
 
 // SetUpDevice starts a backend and hands it to setUp, after which the caller must close it. If setUp fails, it is closed here.
 func SetUpDevice(opts RunOptions, setUp func(backend.Backend) error) (err error) {
+	if err := opts.Shard.Validate(); err != nil {
+		return err
+	}
 	device, err := OpenDevice(opts.Device, opts.Threads, opts.Precision)
 	if err != nil {
 		return err

@@ -22,6 +22,7 @@ type RunOptions struct {
 	Device     Device
 	Precision  Precision
 	Ranks      Ranks
+	Shard      Shard                 // the only rows to predict
 	OnProgress func(done, total int) // optional; counts graphs, of a total that is 0 if it is not known
 	// Probabilities has a model of many classes, or for nodes, give each class's probability, in place of the likeliest's name.
 	Probabilities bool
@@ -49,6 +50,12 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 		return nil, err
 	}
 	defer predictor.Close()
+	first, end := opts.Shard.Span(len(in.problems))
+	for g := range in.problems {
+		if g < first || g >= end {
+			in.problems[g] = errOtherShard
+		}
+	}
 	p, err := predictor.Predict(ctx, in.set, in.problems)
 	if err != nil {
 		return nil, err
@@ -57,8 +64,10 @@ func (m *Model) Predict(ctx context.Context, data *dataset.Dataset, opts RunOpti
 		p.Unseen = nil // graphs are taken for molecules only on request
 	}
 	p.Columns, p.UnknownNodes, p.Elapsed = data.Columns, in.unknownNodes, time.Since(start)
-	return p, nil
+	return p.Only(opts.Shard), nil
 }
+
+var errOtherShard = errors.New("the graph is another shard's")
 
 // Predictor is a model on an open device, which answers for set after set. It serves one goroutine at a time.
 type Predictor struct {
@@ -78,6 +87,7 @@ func (m *Model) NewPredictor(opts RunOptions) (p *Predictor, err error) {
 	}
 	err = SetUpDevice(opts, func(device backend.Backend) error {
 		runner := NewRunner(m.On(device), new(graph.Set), opts.Fold)
+		runner.Ranks = opts.Ranks
 		runner.OnChunk, runner.vectors, runner.eachClass = opts.OnProgress, opts.Vectors, opts.Probabilities && m.Task.Kind == MultiClass
 		p = &Predictor{m, opts, device, runner}
 		return nil

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/ranks"
 )
 
 // Predictions holds a row for each graph of the data, in its order.
@@ -85,6 +87,16 @@ func (p *Predictions) Append(other *Predictions, rows []int32) {
 			p.Failed++
 		}
 	}
+}
+
+// Only returns a shard's rows.
+func (p *Predictions) Only(shard Shard) *Predictions {
+	if shard.Count <= 1 {
+		return p
+	}
+	part := &Predictions{UnknownNodes: p.UnknownNodes, SkippedEdges: p.SkippedEdges, Notes: p.Notes, RowsRatio: p.RowsRatio, Elapsed: p.Elapsed}
+	part.Append(p, ranks.Cut(shard, graph.Numbers(len(p.Errors))))
+	return part
 }
 
 // appendRows leaves a field nil only if it is absent, so that with no rows the columns are still known.

@@ -16,6 +16,8 @@ type Runner struct {
 	ChunkBytes int
 	// OnChunk, if set, is told how many graphs are done.
 	OnChunk func(done, total int)
+	// Ranks share out the graphs of each call, and all get every answer.
+	Ranks Ranks
 
 	members Ensemble
 	config  nn.Config

@@ -97,6 +97,9 @@ func (s *Source) fill(c *Chunk) (more bool, err error) {
 	for more = true; more && len(c.Lines) < ChunkRows && len(c.text)+4*len(c.ends) < chunkBytes; {
 		more, err = s.next(c)
 	}
+	if s.pick != nil && !s.pick.apply(c) {
+		return false, err
+	}
 	return more, err
 }
 
@@ -131,6 +134,8 @@ func Each[State any](ctx context.Context, s *Source, workers int, work, use func
 			case next := <-free:
 				if more, readErr = s.fill(&next.Chunk); len(next.Lines) > 0 {
 					filled <- next
+				} else {
+					free <- next
 				}
 			case <-ctx.Done():
 				readErr, more = ctx.Err(), false

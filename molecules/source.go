@@ -55,6 +55,7 @@ type Source struct {
 	number  func(cell []byte) (float64, error)
 	next    func(*Chunk) (more bool, err error) // adds a row
 	closers []io.Closer
+	pick    *pick // optional
 }
 
 // Open opens a file, or standard input for "-". An SD file has a column for

@@ -14,6 +14,18 @@ type Order struct {
 	Graphs []int32 // or in a network for nodes, those
 	Seed   uint64  // of random folding, or of the neighbours drawn
 	Masks  uint64  // the seed of dropout
+	// Others counts the graphs of the step that other ranks take. A rank that is
+	// left none is Idle: it goes through the step with a stand-in, and learns nothing from that.
+	Others int
+	Idle   bool
+}
+
+// Size returns the number of graphs in the step, on all ranks.
+func (o Order) Size() int {
+	if o.Idle {
+		return o.Others
+	}
+	return o.Others + len(o.Graphs)
 }
 
 // Batch is some graphs, ready for a network.
@@ -130,7 +142,8 @@ func (f *Feed) build(b *Batch, order Order) (err error) {
 	defer backend.Recover(&err)
 	b.Graphs = b.Graphs[:0]
 	builder(b, order)
-	b.Order = Order{append(b.Graphs[:0], order.Graphs...), order.Seed, order.Masks}
+	order.Graphs = append(b.Graphs[:0], order.Graphs...)
+	b.Order = order
 	return nil
 }
 

@@ -1,6 +1,9 @@
 package nn
 
-import "github.com/graphfold/graphfold/internal/backend"
+import (
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/ranks"
+)
 
 // Learner trains a network with Adam.
 type Learner struct {
@@ -12,6 +15,8 @@ type Learner struct {
 	grads, first, second backend.Matrix
 	losses               backend.Matrix // a row for each unread step
 	steps, unread        int
+	ranks                *ranks.Group
+	sum                  *gradientSum // nil without ranks
 }
 
 // AdamState is what a Learner remembers between steps.
@@ -31,6 +36,14 @@ func NewLearner(n *Network, loss Loss, rate float64) *Learner {
 	return l
 }
 
+// Join has the learner take each step together with one on every other rank, as one
+// step on all their batches. They must start from the same weights.
+func (l *Learner) Join(g *ranks.Group) {
+	if l.ranks = g; g != nil {
+		l.sum = &gradientSum{ranks: g, network: l.network, grads: l.grads, host: make([]float32, l.network.params.trainedFloats)}
+	}
+}
+
 // MaxUnreadSteps is the most steps that may pass between two calls of Losses.
 const MaxUnreadSteps = 32
 
@@ -44,9 +57,15 @@ func (l *Learner) Step(b *Batch, labels []float32) (activationBytes int) {
 func (l *Learner) Learn(b *Batch, labels Labels) (activationBytes int) {
 	n := l.network
 	n.tape.BeginTraining(b.Masks)
-	n.loss(l.loss, l.losses.Row(l.unread), n.forward(b), len(b.Graphs), labels)
+	n.tape.Pool(l.ranks, b.Idle)
+	n.sum = l.sum
+	outputs := n.forward(b)
+	n.sum = nil
+	n.loss(l.loss, l.losses.Row(l.unread), outputs, len(b.Graphs), labels, l.labelWeight(b, labels))
 	activationBytes = n.tape.LiveBytes()
-	n.tape.Backward()
+	if n.tape.Backward(); l.sum != nil {
+		l.sum.finish()
+	}
 	l.steps, l.unread = l.steps+1, l.unread+1
 	trained := func(flat backend.Matrix) backend.Matrix {
 		flat.Cols = n.params.trainedFloats
@@ -57,11 +76,24 @@ func (l *Learner) Learn(b *Batch, labels Labels) (activationBytes int) {
 	return activationBytes
 }
 
+// labelWeight returns what makes the step's loss a mean over the labels of all ranks.
+func (l *Learner) labelWeight(b *Batch, labels Labels) float32 {
+	if b.Idle {
+		ranks.Total(l.ranks, 0)
+		return 0
+	}
+	return 1 / float32(max(ranks.Total(l.ranks, labels.Known()), 1))
+}
+
 // Losses waits for the steps since the last call, and returns each one's loss before its update.
 func (l *Learner) Losses() []float32 {
 	unread, losses := l.losses, make([]float32, l.unread)
 	unread.Rows, l.unread = l.unread, 0
 	l.network.device.Download(losses, unread)
+	if l.ranks != nil {
+		l.ranks.StartSum(losses)
+		l.ranks.FinishSums()
+	}
 	return losses
 }
 

@@ -28,6 +28,16 @@ type Labels struct {
 	Sides []float32
 }
 
+// Known counts the values that are not NaN.
+func (l Labels) Known() (count int) {
+	for _, label := range l.Values {
+		if !math.IsNaN(float64(label)) {
+			count++
+		}
+	}
+	return count
+}
+
 // The sides of a label on which the truth may lie. An output there has no loss.
 const (
 	AtMost  = -1 // as in "<5"
@@ -39,21 +49,14 @@ const (
 func (n *Network) MeanLoss(loss Loss, outputs []float32, labels Labels) float64 {
 	n.tape.BeginInference()
 	graphs, total, cell := len(outputs)/n.config.Outputs, n.device.Arena().Matrix(1, 1), make([]float32, 1)
-	n.loss(loss, total, n.upload(outputs, graphs), graphs, labels)
+	n.loss(loss, total, n.upload(outputs, graphs), graphs, labels, 1/float32(max(labels.Known(), 1)))
 	n.device.Download(cell, total)
 	return float64(cell[0])
 }
 
-func (n *Network) loss(loss Loss, total backend.Matrix, outputs []*tape.Value, graphs int, labels Labels) {
-	known := 0
-	for _, label := range labels.Values {
-		if !math.IsNaN(float64(label)) {
-			known++
-		}
-	}
+func (n *Network) loss(loss Loss, total backend.Matrix, outputs []*tape.Value, graphs int, labels Labels, scale float32) {
 	values, weights, sides := n.upload(labels.Values, graphs), n.upload(labels.Weights, graphs), n.upload(labels.Sides, graphs)
 	wanted := func(i int) tape.Labels { return tape.Labels{Values: values[i], Weights: weights[i], Sides: sides[i]} }
-	scale := 1 / float32(max(known, 1))
 	if len(outputs) == 1 {
 		n.tape.Loss(loss, total, outputs[0], wanted(0), scale)
 		return

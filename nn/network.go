@@ -21,6 +21,7 @@ type Network struct {
 	device  backend.Backend
 	tape    *tape.Tape
 	weights backend.Matrix
+	sum     *gradientSum // during a step among ranks
 }
 
 // declare lays out a network that is on no device yet.
@@ -92,6 +93,7 @@ func (n *Network) forward(b *Batch) []*tape.Value {
 	if !n.config.NodeDropout {
 		h = n.tape.Dropout(h, float32(n.config.Dropout))
 	}
+	n.sendAfter("head", -1)
 	return n.head.forward(n.tape, h, b)
 }
 
@@ -118,12 +120,14 @@ func (n *Network) nodeRows(b *Batch) *tape.Value {
 		// The early layers have the fewest rows to compute again, and the last two's would be back at once.
 		at.forget = n.device.Traits().Forgets && i < len(n.layers)-2
 		if v != nil {
+			n.sendAfter("virtual.", i)
 			h, v = n.virtual.exchange(t, i, h, v, at)
 		}
 		if n.virtual != nil || n.config.Residual || layer.conv.rereads() {
 			h = t.Share(h)
 			t.KeepOnly(h, v)
 		}
+		n.sendAfter("layers.", i)
 		change := layer.forward(t, h, at)
 		if n.config.Residual {
 			change = t.Sum(t.Aggregate(h, tape.Messages{In: &at.Self}), change)

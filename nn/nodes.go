@@ -126,6 +126,7 @@ func (n *Network) forwardNodes(b *Batch, tap taps) *tape.Value {
 			h = t.Share(h)
 			t.KeepOnly(h, known)
 		}
+		n.sendAfter("layers.", i)
 		if h = layer.forward(t, h, at); n.jump != nil {
 			h, known = n.jump.forward(t, i, h, known, at)
 		}

@@ -7,15 +7,18 @@ import (
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 )
 
 // File scores a table or an SD file, or standard input for "-", in flat memory. It gives use
-// the rows in their order, part after part; a file with no rows gives one empty part.
-func (s *Scorer) File(ctx context.Context, path string, use func(*model.Predictions) error) (*Tally, error) {
+// the rows in their order, part after part; a file with no rows gives one empty part. Among ranks,
+// rank 0 gets all the rows, and the others none.
+func (s *Scorer) File(ctx context.Context, path string, use func(*model.Predictions) error) (_ *Tally, err error) {
+	defer backend.Recover(&err)
 	start := time.Now()
-	source, err := molecules.Open(path, s.model.Layout(s.opts.Table.Layout), s.model.Descriptors()...)
+	source, err := molecules.OpenPart(ctx, path, s.opts.Shard, s.opts.Ranks, s.model.Layout(s.opts.Table.Layout), s.model.Descriptors()...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,16 +46,20 @@ func (s *Scorer) File(ctx context.Context, path string, use func(*model.Predicti
 		return err
 	}
 	t := new(Tally)
-	err = molecules.Each(ctx, source, s.parsers, score, func(j *job, c *molecules.Chunk) error {
-		t.Add(j.scores, func(row int, cause error) error { return source.ErrorAt(c.Lines[row], cause) })
+	parts := newRelay(s.opts.Ranks, func(p part) error {
+		t.Add(p.Scores, func(row int, cause error) error { return source.ErrorAt(p.Lines[row], cause) })
 		if s.opts.Table.Strict && t.First != nil {
 			return t.First
 		}
 		if s.opts.OnProgress != nil {
 			s.opts.OnProgress(t.Rows, 0)
 		}
-		return use(j.scores)
+		return use(p.Scores)
 	})
+	err = molecules.Each(ctx, source, s.parsers, score, func(j *job, c *molecules.Chunk) error { return parts.pass(part{j.scores, c.Lines}) })
+	if err == nil {
+		err = parts.finish()
+	}
 	if err == nil && t.Rows == 0 {
 		err = s.useEmpty(ctx, source.Columns, use)
 	}

@@ -49,7 +49,7 @@ func Open(m *model.Model, opts model.RunOptions) (*Scorer, error) {
 	s := &Scorer{model: m, featuriser: f, opts: opts, parsers: min(threads, mostParsers), idle: make(chan *model.Predictor, predictors)}
 	s.workspaces.New = func() any { return new(workspace) }
 	for i := range predictors {
-		opts.Threads, opts.OnProgress = (threads+i)/predictors, nil
+		opts.Threads, opts.OnProgress, opts.Ranks = (threads+i)/predictors, nil, nil // ranks take whole chunks
 		p, err := m.NewPredictor(opts)
 		if err != nil {
 			s.Close()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
@@ -38,10 +39,13 @@ type course interface {
 }
 
 func newRun(device backend.Backend, p *problem, opts Options) *run {
-	r := &run{problem: p, opts: opts, saver: saver{path: opts.Checkpoint, ending: make(chan struct{})}}
+	r := &run{problem: p, opts: opts, saver: saver{ranks: opts.Ranks, ending: make(chan struct{})}}
+	if opts.Ranks.Leads() {
+		r.saver.path = opts.Checkpoint
+	}
 	r.saver.state = model.Checkpoint{Model: p.model, Progress: &model.Progress{Weights: nn.Weights{}}}
 	r.members = p.model.On(device)
-	r.network, r.learners = r.members[0], newLearners(r.members, p.model)
+	r.network, r.learners = r.members[0], newLearners(r.members, p.model, opts.Ranks)
 	if opts.From != nil && opts.From.Progress != nil {
 		r.members.SetWeights(opts.From.Progress.Weights)
 		r.learners.setState(opts.From.Progress.Adam)
@@ -63,8 +67,10 @@ func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, 
 		batch, _ := batches()
 		labels = r.truth.Labels(labels, batch.Graphs)
 		epoch.ActivationBytes = max(epoch.ActivationBytes, r.learners.learn(batch, labels, rate))
-		done, rows, nodes = done+len(batch.Graphs), rows+batch.Plan.Rows(), nodes+batch.Plan.Nodes
-		if unread = append(unread, len(batch.Graphs)); len(unread) == nn.MaxUnreadSteps || done == total {
+		if done += batch.Size(); !batch.Idle {
+			rows, nodes = rows+batch.Plan.Rows(), nodes+batch.Plan.Nodes
+		}
+		if unread = append(unread, batch.Size()); len(unread) == nn.MaxUnreadSteps || done == total {
 			for i, loss := range r.learners.losses() {
 				epoch.Loss += float64(loss) * float64(unread[i]) / float64(total)
 			}
@@ -76,6 +82,7 @@ func (r *run) learn(ctx context.Context, number int, batches func() (*nn.Batch, 
 			r.opts.OnStep(number, done, total)
 		}
 	}
+	rows, nodes = ranks.Total(r.opts.Ranks, rows), ranks.Total(r.opts.Ranks, nodes)
 	epoch.RowsRatio = float64(rows) / float64(nodes*r.model.Network.Layers)
 	return epoch, nil
 }
@@ -92,8 +99,9 @@ func (r *run) validate(ctx context.Context, epoch *model.Epoch) error {
 	if err := r.overflow(answers); err != nil {
 		return fmt.Errorf("%w in the validation of epoch %d, through the learning rate or the data: %w", ErrDiverged, epoch.Number, err)
 	}
-	epoch.Valid = model.Number(r.truth.Score(answers).Mean)
-	epoch.ValidLoss = model.Number(loss)
+	// Ranks on other processors might round otherwise, and then stop at another epoch.
+	scores := ranks.Leaders(r.opts.Ranks, []float64{r.truth.Score(answers).Mean, loss})
+	epoch.Valid, epoch.ValidLoss = model.Number(scores[0]), model.Number(scores[1])
 	return nil
 }
 

@@ -50,7 +50,7 @@ func (p *problem) crossValidate(ctx context.Context, folds []*problem, opts Opti
 			return fmt.Errorf("fold %d: %w", i+1, err)
 		}
 		record.Folds, record.FoldSplit, folds[i] = append(record.Folds, result.TestPart), result.Model.Training.Data.Split, nil
-		if checkpoint != "" && p.progress != nil {
+		if checkpoint != "" && p.progress != nil && opts.Ranks.Leads() {
 			if err := (model.Checkpoint{Model: p.model, Progress: p.progress}).Save(checkpoint); err != nil {
 				return err
 			}

@@ -17,7 +17,9 @@ type graphCourse struct {
 }
 
 func newGraphCourse(r *run) course {
-	return graphCourse{r, r.network.NewFeed(r.data.Graphs, r.model.Training.Settings.Fold, true), r.newRunner(r.members)}
+	runner := r.newRunner(r.members)
+	runner.Ranks = r.opts.Ranks
+	return graphCourse{r, r.network.NewFeed(r.data.Graphs, r.model.Training.Settings.Fold, true), runner}
 }
 
 // newRunner scores in chunks as large as a batch, which fit in the memory that training takes.
@@ -27,7 +29,7 @@ func (r *run) newRunner(members model.Ensemble) *model.Runner {
 		mode = fold.Off
 	}
 	runner := model.NewRunner(members, r.data.Graphs, mode)
-	runner.ChunkBytes = max(runner.Bytes(r.train)/len(evenBatches(r.train, settings.Batch)), 16<<20)
+	runner.ChunkBytes = max(runner.Bytes(r.train)/len(evenBatches(r.train, settings.Batch))/r.opts.Ranks.Size(), 16<<20)
 	return runner
 }
 
@@ -38,8 +40,13 @@ func (p *problem) cappedOrders(first int) iter.Seq[nn.Order] {
 	return p.orders(first, func(batch []int32) [][]int32 { return capped(p.data.Graphs, batch, mostNodes) })
 }
 
+// ownOrders yields this rank's share of each.
+func (r graphCourse) ownOrders(first int) iter.Seq[nn.Order] {
+	return shares(r.cappedOrders(first), r.opts.Ranks, func(g int32) int { return r.data.Graphs.Nodes(int(g)) })
+}
+
 func (r graphCourse) batches(first int) iter.Seq[*nn.Batch] {
-	return r.feed.Batches(r.cappedOrders(first))
+	return r.feed.Batches(r.ownOrders(first))
 }
 
 func (r graphCourse) answerValid(ctx context.Context) (model.Answers, float64, error) {

@@ -12,10 +12,10 @@ import (
 // peakResidentBytes returns the most that the process has held, as in reading the data, or 0.
 func peakResidentBytes() int { return numberIn("/proc/self/status", `VmHWM:\s*(\d+) kB`) << 10 }
 
-// hostBytes returns the memory of the machine, or of the container if that has less.
+// hostBytes returns this rank's share of the memory of the machine, or of the container if that has less.
 func (o Options) hostBytes() int {
 	const assumed = 8 << 30
-	machine := cmp.Or(numberIn("/proc/meminfo", `MemTotal:\s*(\d+) kB`)<<10, assumed)
+	machine := cmp.Or(numberIn("/proc/meminfo", `MemTotal:\s*(\d+) kB`)<<10, assumed) / len(o.Ranks.OnHost())
 	return min(machine, cmp.Or(o.Container, machine))
 }
 

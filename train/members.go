@@ -9,10 +9,11 @@ import (
 // differ in their first weights and their dropout, and end with the epoch that is best for their mean.
 type learners []*nn.Learner
 
-func newLearners(members model.Ensemble, m *model.Model) (all learners) {
+func newLearners(members model.Ensemble, m *model.Model, among model.Ranks) (all learners) {
 	for _, network := range members {
 		l := nn.NewLearner(network, m.Task.Loss(), m.Training.Settings.Rate)
 		l.Decay = m.Training.Settings.Decay
+		l.Join(among)
 		all = append(all, l)
 	}
 	return all

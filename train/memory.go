@@ -92,14 +92,14 @@ func (r graphCourse) heaviestOrders(epochs int) []nn.Order {
 	var heaviest [3]nn.Order
 	var most [3]int
 	seen := 0
-	for order := range r.cappedOrders(1) {
+	for order := range r.ownOrders(1) {
 		nodes, edges := r.data.Graphs.Size(order.Graphs)
 		for i, weight := range [...]int{nodes, edges, r.runner.Bytes(order.Graphs)} {
 			if weight >= most[i] {
 				heaviest[i], most[i] = order, weight
 			}
 		}
-		if seen += len(order.Graphs); seen >= epochs*len(r.train) {
+		if seen += order.Size(); seen >= epochs*len(r.train) {
 			break
 		}
 	}

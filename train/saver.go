@@ -13,6 +13,7 @@ const saverRest = 2 * time.Second
 // saver writes a checkpoint while the next epoch runs. It rests after each, and then goes on to the newest.
 type saver struct {
 	path    string // empty to write nothing
+	ranks   model.Ranks
 	writing sync.WaitGroup
 	ending  chan struct{}
 	end     sync.Once
@@ -27,7 +28,7 @@ type saver struct {
 func (s *saver) update(change func(*model.Progress) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.err != nil {
+	if s.err = s.ranks.LeadersError(s.err); s.err != nil {
 		return s.err
 	}
 	s.unsaved = false // it is torn until change ends well

@@ -20,6 +20,7 @@ import (
 type Options struct {
 	Threads    int          // 0 means all cores
 	Device     model.Device // nil is the CPU
+	Ranks      model.Ranks  // they share each batch, and all end with the same model
 	Checkpoint string       // a file to keep the run's state in; optional
 	// Memory, if it is not 0, bounds the process's resident bytes on the CPU. The run recomputes
 	// activations, or takes fewer nodes in a step, to stay under it, or fails at the start with a TooLittleMemory.
@@ -99,12 +100,15 @@ func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) 
 			return nil, fmt.Errorf("%w: %w", ErrCannotResume, err)
 		}
 	}
+	defer backend.Recover(&err)
+	if err := p.agree(opts.Ranks); err != nil {
+		return nil, err
+	}
 	device, err := model.OpenDevice(opts.Device, opts.Threads, p.model.Training.Settings.Precision)
 	if err != nil {
 		return nil, err
 	}
 	defer device.Close()
-	defer backend.Recover(&err)
 	r := newRun(device, p, opts)
 	defer func() { _ = r.saver.finish() }() // if the device fails
 	if opts.Memory > 0 && device.Traits().Bytes > 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
+	"github.com/graphfold/graphfold/mpi"
 	"github.com/graphfold/graphfold/screen"
 )
 
@@ -28,6 +29,8 @@ type modelOnData struct {
 	jsonFlag
 }
 
+func (c *modelOnData) files() []string { return []string{c.Model, c.Data} }
+
 // answerer is a model or a bundle, and how to run it.
 type answerer struct {
 	model  *graphfold.Model
@@ -37,9 +40,9 @@ type answerer struct {
 	opts   graphfold.RunOptions
 }
 
-func (c *modelOnData) load(p *progress) (a answerer, err error) {
+func (c *modelOnData) load(job *mpi.Job, p *progress) (a answerer, err error) {
 	a.data, a.asking = c.Data, graphfold.Asking{OneByOne: c.OneByOne, SkipUnknown: c.SkipUnknown}
-	a.opts = graphfold.RunOptions{Precision: c.Precision, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
+	a.opts = graphfold.RunOptions{Ranks: job.Ranks, Precision: c.Precision, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
 	a.opts.Table = model.TableOptions{Layout: c.layout(), Strict: c.Strict}
 	a.opts.Fold, _ = fold.ParseMode(c.Fold) // the flag admits nothing else
 	if a.model, err = graphfold.Load(c.Model); errors.Is(err, model.ErrBundle) {
@@ -57,7 +60,7 @@ func (c *modelOnData) load(p *progress) (a answerer, err error) {
 	} else if c.layoutFlags != (layoutFlags{}) {
 		return a, wrongCall{errors.New("--smiles and --sheet are for a table of molecules")}
 	}
-	a.opts.Device, err = c.find(c.Precision)
+	a.opts.Device, err = c.find(job, c.Precision)
 	return a, err
 }
 

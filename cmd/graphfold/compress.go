@@ -8,6 +8,7 @@ import (
 	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/mpi"
 )
 
 type compressCommand struct {
@@ -43,7 +44,7 @@ func (c *compressCommand) options() (compress.Options, error) {
 	return opts, opts.Validate()
 }
 
-func (c *compressCommand) Run(ctx context.Context) error {
+func (c *compressCommand) Run(ctx context.Context, job *mpi.Job) error {
 	opts, err := c.options()
 	if err != nil {
 		return wrongCall{err}
@@ -55,7 +56,7 @@ func (c *compressCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	device, err := c.find(model.F32)
+	device, err := c.find(job, model.F32)
 	if err != nil {
 		return err
 	}

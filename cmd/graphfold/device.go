@@ -5,6 +5,7 @@ import (
 
 	"github.com/graphfold/graphfold/cuda"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/mpi"
 )
 
 // deviceFlag is shared by the commands that compute.
@@ -13,8 +14,8 @@ type deviceFlag struct {
 }
 
 // find starts the device, so that a run which cannot use it fails before it reads any data.
-func (f deviceFlag) find(p model.Precision) (device model.Device, err error) {
-	if device, err = cuda.Named(f.Device); errors.Is(err, cuda.ErrUnknownName) {
+func (f deviceFlag) find(job *mpi.Job, p model.Precision) (device model.Device, err error) {
+	if device, err = cuda.NamedFor(f.Device, job.LocalRank()); errors.Is(err, cuda.ErrUnknownName) {
 		return nil, wrongCall{err}
 	} else if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+
+	"github.com/graphfold/graphfold/mpi"
 )
 
 type evalCommand struct {
@@ -11,9 +13,9 @@ type evalCommand struct {
 	Target []string `group:"Molecules" placeholder:"COL" sep:"none" help:"The column of labels, if its name is not the model's target's; repeat for each target."`
 }
 
-func (c *evalCommand) Run(ctx context.Context) error {
+func (c *evalCommand) Run(ctx context.Context, job *mpi.Job) error {
 	progress := newProgress()
-	a, err := c.load(progress)
+	a, err := c.load(job, progress)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/mpi"
 	_ "github.com/graphfold/graphfold/table/parquet"
 	_ "github.com/graphfold/graphfold/table/xlsx"
 )
@@ -43,18 +46,29 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	err := run(ctx, os.Args[1:])
-	if err == nil {
-		return
+	job, err := mpi.Join(ctx)
+	if err != nil {
+		os.Exit(complain(os.Stderr, err))
 	}
+	stderr := os.Stderr // which all ranks but the first are about to lose
+	if err := run(ctx, job, os.Args[1:]); err != nil {
+		code := complain(stderr, ownError(job, err))
+		job.Abort(code)
+		os.Exit(code)
+	}
+	job.Finish()
+}
+
+// complain prints an error, and returns the exit code for it.
+func complain(stderr io.Writer, err error) (code int) {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "graphfold:", printable(err.Error()))
+	_, _ = fmt.Fprintln(stderr, "graphfold:", printable(err.Error()))
 	if errors.As(err, new(wrongCall)) {
-		os.Exit(2)
+		return 2
 	}
-	os.Exit(1)
+	return 1
 }
 
 // allowGarbage sets how far the heap may outgrow its live data, in percent. It is a few large arrays with no
@@ -65,8 +79,12 @@ func allowGarbage(percent int) {
 	}
 }
 
-func run(ctx context.Context, args []string) error {
-	parser := kong.Must(new(commands), kong.Name("graphfold"),
+func run(ctx context.Context, job *mpi.Job, args []string) (err error) {
+	defer backend.Recover(&err) // of a wait for the other ranks
+	if err := settle(job); err != nil {
+		return err
+	}
+	parser := kong.Must(new(commands), kong.Name("graphfold"), kong.Bind(job), kong.Exit(func(code int) { job.Finish(); os.Exit(code) }),
 		kong.Description("Train graph neural networks, and predict with them, in a fraction of the usual time and memory."),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if len(args) > 1 && args[0] == completeCall {
@@ -75,6 +93,9 @@ func run(ctx context.Context, args []string) error {
 	parsed, err := parser.Parse(args)
 	if err != nil {
 		return wrongCall{fmt.Errorf("%w (see graphfold --help)", err)}
+	}
+	if err := takePart(job, parsed); err != nil {
+		return err
 	}
 	return parsed.Run()
 }

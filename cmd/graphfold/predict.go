@@ -16,19 +16,25 @@ import (
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/mpi"
 	"github.com/graphfold/graphfold/screen"
 )
 
 type predictCommand struct {
 	modelOnData
-	Probabilities bool   `help:"For nodes or many classes, write each class's probability in place of the likeliest's name."`
-	Output        string `short:"o" placeholder:"OUT" help:"The CSV file to write (default: standard output)."`
+	Probabilities bool        `help:"For nodes or many classes, write each class's probability in place of the likeliest's name."`
+	Output        string      `short:"o" placeholder:"OUT" help:"The CSV file to write (default: standard output)."`
+	Shard         model.Shard `placeholder:"I/N" help:"Cut the rows into N runs, and predict only run I, counted from 0: for job arrays."`
 
 	Top        *int   `group:"Screening" placeholder:"N" help:"Keep only the N rows with the highest predictions, the best first."`
 	Lowest     bool   `group:"Screening" help:"Have --top keep the lowest, as for an IC50 or a docking score."`
 	By         string `group:"Screening" placeholder:"TARGET" help:"What --top ranks by, if there are several targets."`
 	Novelty    bool   `group:"Screening" help:"Add the share of a molecule's atoms whose surroundings never occurred in training."`
 	Embeddings string `group:"Screening" placeholder:"NPY" help:"Also write the model's vector for each row, as a NumPy array."`
+}
+
+func (c *predictCommand) files() []string {
+	return append(c.modelOnData.files(), c.Output, c.Embeddings, fmt.Sprint(c.Shard))
 }
 
 func (c *predictCommand) toFile() bool {
@@ -65,13 +71,13 @@ func (c *predictCommand) check() error {
 	return nil
 }
 
-func (c *predictCommand) Run(ctx context.Context) error {
+func (c *predictCommand) Run(ctx context.Context, job *mpi.Job) error {
 	if err := c.check(); err != nil {
 		return err
 	}
 	progress := newProgress()
 	defer progress.finish()
-	a, err := c.load(progress)
+	a, err := c.load(job, progress)
 	if err != nil {
 		return err
 	}
@@ -81,6 +87,10 @@ func (c *predictCommand) Run(ctx context.Context) error {
 	// Classes have no order, so they are ranked by one's probability.
 	a.opts.Probabilities = c.Probabilities || c.Top != nil && (a.model.Task.Kind == model.MultiClass || a.model.Nodes != nil)
 	a.opts.Novelty, a.opts.Vectors = c.Novelty, c.Embeddings != ""
+	if a.opts.Shard = c.Shard; !job.Ranks.Leads() {
+		_, err := a.predict(ctx, func(*graphfold.Predictions) error { return nil })
+		return err
+	}
 
 	var t *screen.Tally
 	var all graphfold.Predictions

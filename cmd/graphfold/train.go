@@ -11,6 +11,7 @@ import (
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
+	"github.com/graphfold/graphfold/mpi"
 	"github.com/graphfold/graphfold/train"
 )
 
@@ -69,7 +70,9 @@ func (c *trainCommand) settings(from *model.Checkpoint, start *graphfold.Model) 
 	return s, cmp.Or(err, s.Validate())
 }
 
-func (c *trainCommand) Run(ctx context.Context) (err error) {
+func (c *trainCommand) files() []string { return []string{c.Data, c.Output, c.Init} }
+
+func (c *trainCommand) Run(ctx context.Context, job *mpi.Job) (err error) {
 	if c.Output == "-" || isStandardOutput(c.Output) {
 		return wrongCall{errors.New("a model cannot go to standard output; give -o the name of a file")}
 	}
@@ -92,7 +95,7 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return wrongCall{err}
 	}
-	device, err := c.find(settings.Precision)
+	device, err := c.find(job, settings.Precision)
 	if err != nil {
 		return err
 	}
@@ -108,7 +111,8 @@ func (c *trainCommand) Run(ctx context.Context) (err error) {
 		leastSteps = train.EnoughSteps
 	}
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings, graphfold.TrainOptions{
-		Device: device, Memory: int(c.Memory), Container: containerBytes(), From: from, Init: start, Strict: c.Strict, LeastSteps: leastSteps,
+		Device: device, Ranks: job.Ranks, Memory: int(c.Memory), Container: containerBytes() / len(job.Ranks.OnHost()),
+		From: from, Init: start, Strict: c.Strict, LeastSteps: leastSteps,
 		OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch, OnFold: log.startFold,
 	})
 	log.finish()

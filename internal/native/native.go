@@ -12,18 +12,23 @@ var ErrUnsupported = errors.New("this build cannot load libraries; use one for L
 
 // Library is a loaded shared library.
 type Library struct {
-	name    string
+	Name    string
 	handle  uintptr
 	missing error
 }
 
 // Load opens the first of the names that the system's loader finds, or returns the first one's error.
-func Load(names ...string) (*Library, error) {
+func Load(names ...string) (*Library, error) { return load(names, false) }
+
+// LoadGlobal is Load for a library whose symbols later ones need.
+func LoadGlobal(names ...string) (*Library, error) { return load(names, true) }
+
+func load(names []string, global bool) (*Library, error) {
 	var first error
 	for _, name := range names {
-		handle, err := open(name)
+		handle, err := open(name, global)
 		if err == nil {
-			return &Library{name: name, handle: handle}, nil
+			return &Library{Name: name, handle: handle}, nil
 		}
 		if first == nil {
 			first = err
@@ -42,9 +47,15 @@ type Function struct {
 func (l *Library) Function(name string) Function {
 	address, err := find(l.handle, name)
 	if err != nil && l.missing == nil {
-		l.missing = fmt.Errorf("%s has no %s", l.name, name)
+		l.missing = fmt.Errorf("%s has no %s", l.Name, name)
 	}
 	return Function{name, address}
+}
+
+// Address returns where an object lies, or 0 if the library has none of the name.
+func (l *Library) Address(name string) uintptr {
+	address, _ := find(l.handle, name)
+	return address
 }
 
 // Missing reports the first name that Function did not find.

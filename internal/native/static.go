@@ -2,6 +2,6 @@
 
 package native
 
-func open(string) (uintptr, error)          { return 0, ErrUnsupported }
+func open(string, bool) (uintptr, error)    { return 0, ErrUnsupported }
 func find(uintptr, string) (uintptr, error) { return 0, ErrUnsupported }
 func call(uintptr, []uintptr) uintptr       { panic(ErrUnsupported) }

@@ -17,7 +17,9 @@ func Run[T any](size int, work func(*ranks.Group) T) []T {
 	results := make([]T, size)
 	var running sync.WaitGroup
 	for rank := range size {
-		running.Go(func() { results[rank] = work(ranks.New(&link{rank: rank, size: size, wires: wires}, rank, size, "here")) })
+		running.Go(func() {
+			results[rank] = work(ranks.New(&link{rank: rank, size: size, wires: wires}, rank, size, "here"))
+		})
 	}
 	running.Wait()
 	return results

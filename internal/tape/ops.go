@@ -50,12 +50,18 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Valu
 		Affine: t.full(backend.AffineRows, cols), // small, and kept to the end, since Mean may move its use
 	}
 	source := x.rows
+	var pooled backend.Matrix
 	if t.training {
 		if p, ok := x.rows.(*backend.Product); ok {
 			norm.Omitted, p.Bias = p.Bias, backend.Matrix{}
 		}
 		stored := t.hold(x)
-		t.device.StoreAndFit(stored, x.rows, count, norm)
+		if t.ranks == nil {
+			t.device.StoreAndFit(stored, x.rows, count, norm)
+		} else {
+			t.fitPooled(stored, x.rows, count, norm)
+			pooled = t.full(2, cols)
+		}
 		x.rows = stored
 		t.forget()
 	} else {
@@ -66,7 +72,11 @@ func (t *Tape) Normalize(x *Value, count []float32, p Norm, around Around) *Valu
 		t.forgettable = &forgettable{x, source, act}
 	}
 	out := t.derive(act, func(out *Value) {
-		passBack(x, out, &backend.NormGradient{Sink: out.sink, X: act.X.(backend.Matrix), Count: count, Affine: norm.Affine, Slope: around.Before})
+		sink := out.sink
+		if pooled.Exists() {
+			sink = t.pooledSink(sink, pooled)
+		}
+		passBack(x, out, &backend.NormGradient{Sink: sink, X: act.X.(backend.Matrix), Count: count, Affine: norm.Affine, Slope: around.Before})
 	}, x)
 	out.sink.Weight, out.sink.Bias = p.Weight.Grad, p.Bias.Grad
 	return out

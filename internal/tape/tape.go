@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/ranks"
 )
 
 // Tape runs passes on one device, out of one arena.
@@ -24,6 +25,8 @@ type Tape struct {
 	steps       []func()
 	shared      []*Value
 	forgettable *forgettable
+	ranks       *ranks.Group
+	idle        bool
 }
 
 // arena is the device's, or a budget.
@@ -53,7 +56,7 @@ func (t *Tape) BeginInference() {
 	t.arena.Reset()
 	clear(t.steps)
 	clear(t.shared)
-	t.forgettable = nil
+	t.forgettable, t.ranks = nil, nil
 	t.training, t.unwinding, t.steps, t.shared = false, false, t.steps[:0], t.shared[:0]
 }
 
@@ -64,6 +67,9 @@ func (t *Tape) Backward() {
 		step()
 	}
 }
+
+// OnReturn has the backward pass make a call when it is back at this point.
+func (t *Tape) OnReturn(call func()) { t.steps = append(t.steps, call) }
 
 // LiveBytes returns the memory that the pass holds now.
 func (t *Tape) LiveBytes() int { return t.arena.LiveBytes() }

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
@@ -26,13 +24,7 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 		weights[s.index] = sum(count[s.first:][:s.rows])
 	})
 
-	total := sum(weights)
-	runningMean, runningVariance, affine := row(norm.Mean, 0), row(norm.Variance, 0), affineOf(norm)
-	share := row(norm.Affine, backend.AffineShare)
-	omitted := b.zeroRow(cols)
-	if norm.Omitted.Exists() {
-		omitted = row(norm.Omitted, 0)
-	}
+	total, host := sum(weights), b.hostNorm(norm)
 	const group = 4 * kernel.Lanes
 	b.team.each(ceilDiv(cols, group), func(_, task int) {
 		first := task * group
@@ -47,41 +39,26 @@ func (b *Backend) StoreAndFit(dst backend.Matrix, x backend.Rows, count []float3
 			}
 		}
 		for j := range n {
-			col, mean := first+j, sums[j]/max(total, 1)
-			variance := max(squares[j]/max(total, 1)-mean*mean, 0)
-			affine.set(col, mean, variance)
-			share[col] = float32(1 / max(total, 1))
-			if total > 1 { // one node has no variance to learn from
-				runningMean[col] += backend.NormMomentum * (float32(mean) + omitted[col] - runningMean[col])
-				runningVariance[col] += backend.NormMomentum * (float32(variance*total/(total-1)) - runningVariance[col])
-			}
+			host.Fit(first+j, total, sums[j], squares[j])
 		}
 	})
 }
 
 // Freeze implements backend.Backend.
 func (b *Backend) Freeze(norm backend.Norm) {
-	affine, variance := affineOf(norm), row(norm.Variance, 0)
-	for col, mean := range row(norm.Mean, 0) {
-		affine.set(col, float64(mean), float64(variance[col]))
+	host := b.hostNorm(norm)
+	for col, mean := range host.Mean {
+		host.SetAffine(col, float64(mean), float64(host.Variance[col]))
 	}
 }
 
-// affine is a Norm's rows.
-type affine struct{ weight, bias, scale, shift, mean, inverseDeviation []float32 }
-
-func affineOf(n backend.Norm) affine {
-	return affine{
-		row(n.Weight, 0), row(n.Bias, 0), row(n.Affine, backend.AffineScale), row(n.Affine, backend.AffineShift),
-		row(n.Affine, backend.AffineMean), row(n.Affine, backend.AffineInverseDeviation),
+func (b *Backend) hostNorm(n backend.Norm) backend.HostNorm {
+	host := backend.HostNorm{Weight: row(n.Weight, 0), Bias: row(n.Bias, 0), Mean: row(n.Mean, 0), Variance: row(n.Variance, 0)}
+	host.Omitted = rowOr(b.zeroRow(len(host.Mean)), n.Omitted, 0)
+	for i := range host.Affine {
+		host.Affine[i] = row(n.Affine, i)
 	}
-}
-
-func (a *affine) set(col int, mean, variance float64) {
-	inverse := 1 / math.Sqrt(variance+backend.NormEpsilon)
-	a.mean[col], a.inverseDeviation[col] = float32(mean), float32(inverse)
-	a.scale[col] = float32(float64(a.weight[col]) * inverse)
-	a.shift[col] = float32(float64(a.bias[col]) - mean*float64(a.scale[col]))
+	return host
 }
 
 func (b *Backend) normGradientSource(n *backend.NormGradient, k blocking) source {

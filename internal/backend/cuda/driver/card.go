@@ -17,19 +17,29 @@ type Card struct {
 	context         uintptr
 }
 
-// OpenCard starts the GPU that the driver lists at an index.
-func OpenCard(index int) (c *Card, err error) {
+// Cards returns how many GPUs the driver lists, which is an error if it is none.
+func Cards() (_ int, err error) {
 	if err := loadDriver(); err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer backend.Recover(&err)
-	var count, device int32
-	cu.deviceGetCount.must(uintptr(unsafe.Pointer(&count)))
-	if count == 0 {
-		return nil, errNoGPU
-	} else if index < 0 || index >= int(count) {
+	var count int32
+	if cu.deviceGetCount.must(uintptr(unsafe.Pointer(&count))); count == 0 {
+		return 0, errNoGPU
+	}
+	return int(count), nil
+}
+
+// OpenCard starts the GPU that the driver lists at an index.
+func OpenCard(index int) (c *Card, err error) {
+	count, err := Cards()
+	if err != nil {
+		return nil, err
+	} else if index < 0 || index >= count {
 		return nil, fmt.Errorf("there is no GPU %d; the driver lists %d, numbered from 0", index, count)
 	}
+	defer backend.Recover(&err)
+	var device int32
 	cu.deviceGet.must(uintptr(unsafe.Pointer(&device)), uintptr(index))
 	attribute := func(number uintptr) int {
 		var value int32
