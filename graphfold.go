@@ -51,7 +51,11 @@ func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*
 		if err != nil {
 			return nil, err
 		}
-		return g.Predict(opts)
+		p, err := g.Predict(opts)
+		if err != nil {
+			return nil, err
+		}
+		return p.Only(opts.Shard), nil
 	}
 	data, err := dataset.Read(dataPath, dataset.Options{Directed: m.Directed, NoSplit: true})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/ranks"
@@ -68,9 +69,13 @@ func (j *Job) Finish() {
 	}
 }
 
+// lastWords lets the launcher pass on what was just printed, which MPICH's drops in an abort.
+const lastWords = 200 * time.Millisecond
+
 // Abort ends every process of the job with an exit code. It returns only if this one is alone.
 func (j *Job) Abort(code int) {
 	if j.Ranks != nil {
+		time.Sleep(lastWords)
 		j.link.do(func() { j.link.abort.Call(j.link.world, uintptr(code)) })
 	}
 }

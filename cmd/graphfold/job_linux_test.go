@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/internal/testenv"
+)
+
+// launcher starts graphfold on some ranks, in a folder of its own. With no mpirun it starts one process.
+type launcher struct {
+	*testing.T
+	mpirun, dir string
+}
+
+func eachLauncher(t *testing.T, test func(launcher)) {
+	for _, mpirun := range testenv.Launchers(t) {
+		t.Run(filepath.Base(mpirun), func(t *testing.T) { test(launcher{t, mpirun, t.TempDir()}) })
+	}
+}
+
+func (l launcher) command(ranks int, line string) *exec.Cmd {
+	examples, _ := filepath.Abs(filepath.Dir(example))
+	args := strings.Fields("graphfold " + line)
+	for i := range args {
+		args[i] = strings.Replace(args[i], "EXAMPLES", examples, 1)
+	}
+	if ranks > 1 {
+		args = append([]string{l.mpirun, "-n", strconv.Itoa(ranks)}, args...)
+	}
+	c := exec.CommandContext(l.Context(), args[0], args[1:]...)
+	c.Cancel = func() error { return c.Process.Signal(syscall.SIGTERM) } // which mpirun passes on
+	c.Dir, c.Env = l.dir, append(os.Environ(),
+		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader")
+	return c
+}
+
+func (l launcher) run(ranks int, line string) (stdout, stderr string) {
+	l.Helper()
+	c, log := l.command(ranks, line), new(strings.Builder)
+	c.Stderr = log
+	out, err := c.Output()
+	if err != nil {
+		l.Fatalf("%s on %d ranks: %v\n%s", line, ranks, err, log)
+	}
+	return string(out), log.String()
+}
+
+func TestMPIRanksTrainAsOne(t *testing.T) {
+	eachLauncher(t, func(l launcher) {
+		if err := os.WriteFile(filepath.Join(l.dir, "few.csv"), firstLines(l.T, "../../examples/logp.csv", 40), 0o600); err != nil {
+			l.Fatal(err)
+		}
+		// Batches of three leave one of four ranks idle. With so low a rate, an error in a gradient would show in full.
+		for i, data := range []string{"EXAMPLES/nci --preset cos-molhiv --layers 2 --width 96 --batch 1500", "few.csv --width 16 --batch 3 --fold off --split random"} {
+			var alone *graphfold.Model
+			for _, ranks := range []int{1, 2, 4} {
+				name := fmt.Sprint("model", i, "-", ranks)
+				out, log := l.run(ranks, "train "+data+" --dropout 0 --epochs 2 --lr 1e-4 --json -o "+name)
+				if strings.Count(out, "\n") != 1 || strings.Count(log, "epoch 1/2") != 1 {
+					l.Errorf("%d ranks printed\n%s%s", ranks, out, log)
+				}
+				m, err := graphfold.Load(filepath.Join(l.dir, name))
+				if err != nil {
+					l.Fatal(err)
+				} else if ranks == 1 {
+					alone = m
+				}
+				for e, want := range alone.Training.History {
+					if got := m.Training.History[e]; !(math.Abs(got.Loss/want.Loss-1) < 1e-3 && math.Abs(float64(got.ValidLoss/want.ValidLoss)-1) < 1e-3) {
+						l.Errorf("%s on %d ranks: got %+v, want %+v", data, ranks, got, want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func firstLines(t *testing.T, path string, count int) []byte {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bytes.Join(bytes.SplitAfter(text, []byte("\n"))[:count], nil)
+}
+
+func TestMPIRanksAnswerAsOne(t *testing.T) {
+	eachLauncher(t, func(l launcher) {
+		l.run(1, "train EXAMPLES/logp.csv --width 8 --epochs 1 -o logp")
+		l.run(1, "train EXAMPLES/nci --width 8 --epochs 1 -o nci")
+		library := firstLines(l.T, "../../examples/library.smi", 999)
+		if err := os.WriteFile(filepath.Join(l.dir, "long.smi"), bytes.Repeat(append(library, "C1CC broken\n"...), 9), 0o600); err != nil {
+			l.Fatal(err)
+		}
+		for _, line := range []string{"predict logp long.smi --novelty", "predict logp long.smi --top 5 --shard 1/2", "predict nci EXAMPLES/nci", "eval nci EXAMPLES/nci"} {
+			want, wantLog := l.run(1, line)
+			if got, log := l.run(3, line); !sameToRounding(got, want) || log != wantLog {
+				l.Errorf("%s: three ranks gave %d bytes and %q, and one %d and %q", line, len(got), log, len(want), wantLog)
+			}
+		}
+		for line, want := range map[string]string{"predict logp -": "a stream cannot be split", "inspect logp": "cannot be shared among 2 ranks", "predict logp absent.smi": "absent.smi"} {
+			if out, err := l.command(2, line).CombinedOutput(); err == nil || bytes.Count(out, []byte(want)) != 1 {
+				l.Errorf("%s: %v\n%s", line, err, out)
+			}
+		}
+	})
+}
+
+func TestAKilledRankEndsTheJobAndItResumesOnOtherRanks(t *testing.T) {
+	eachLauncher(t, func(l launcher) {
+		path := filepath.Join(l.dir, "model")
+		train := "train EXAMPLES/nci --layers 2 --width 8 --batch 1000 --patience 0 -o " + path
+		job := l.command(2, train+" --epochs 1000000")
+		if err := job.Start(); err != nil {
+			l.Fatal(err)
+		}
+		ended := make(chan error, 1)
+		go func() { ended <- job.Wait() }()
+		for c, _ := graphfold.Resumable(path); c == nil; c, _ = graphfold.Resumable(path) {
+			select {
+			case err := <-ended:
+				l.Fatalf("the job ended by itself: %v", err)
+			case <-time.After(20 * time.Millisecond):
+			}
+		}
+		ranks := processesWith(path)
+		if len(ranks) != 2 || syscall.Kill(ranks[1], syscall.SIGKILL) != nil {
+			l.Fatalf("cannot kill one of %v", ranks)
+		}
+		if err := <-ended; !errors.As(err, new(*exec.ExitError)) {
+			l.Errorf("mpirun ended with %v", err)
+		}
+		for len(processesWith(path)) > 0 { // one that lived on would hold the test to its time limit
+			time.Sleep(20 * time.Millisecond)
+		}
+		c, err := graphfold.Resumable(path)
+		if err != nil {
+			l.Fatal(err)
+		}
+		done := len(c.Training.History)
+		_, log := l.run(3, fmt.Sprint(train, " --resume --epochs ", done+1))
+		if m, err := graphfold.Load(path); err != nil || len(m.Training.History) != done+1 || strings.Count(log, "\nepoch ") != 1 {
+			l.Errorf("after %d epochs: %v\n%s", done, err, log)
+		}
+	})
+}
+
+// processesWith finds the graphfolds that have an argument.
+func processesWith(argument string) (ids []int) {
+	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range lines {
+		line, _ := os.ReadFile(path)
+		if program, rest, _ := strings.Cut(string(line), "\x00"); filepath.Base(program) == "graphfold" && strings.Contains(rest, argument) {
+			id, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
