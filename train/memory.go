@@ -31,8 +31,14 @@ func (e TooLittleMemory) Error() string {
 	return fmt.Sprintf(format, (e.Needed+1e6-1)/1e6, e.Allowed/1e6)
 }
 
-// program is what the code and the runtime take. Linux may map nearly all of a freshly linked graphfold.
-const program = 40 << 20
+// programBytes returns what the code and the runtime take. Linux may map nearly all of a freshly linked graphfold.
+func (r *run) programBytes() int {
+	const program, mpi = 40 << 20, 32 << 20
+	if r.opts.Ranks == nil {
+		return program
+	}
+	return program + mpi + 3*4*r.model.Network.Weights() // the gradients' staging, and MPI's own copies
+}
 
 // fit gives the activations what the rest of the process leaves of Options.Memory. It
 // holds Go's heap to its share too, by a limit that the caller must put back.
@@ -58,7 +64,7 @@ func (r graphCourse) fit(ctx context.Context, device backend.Backend) error {
 	for _, order := range heaviest {
 		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, order.Graphs))
 	}
-	rest, soFar := program+heap+device.PeakBytes()+scratch, peakResidentBytes()
+	rest, soFar := r.programBytes()+heap+device.PeakBytes()+scratch, peakResidentBytes()
 	if max(rest+least, soFar) > allowed {
 		return TooLittleMemory{allowed, max(rest+least+rest/50, soFar+soFar/5), r.opts.Memory == 0} // both differ a little between runs
 	}
@@ -76,7 +82,7 @@ func (r graphCourse) generousBytes(device backend.Backend) int {
 		learner.Learn(batch, r.truth.Labels(nn.Labels{}, batch.Graphs))
 		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, batch.Graphs))
 	}
-	return program + device.PeakBytes() + 3*(r.heapBytes()+scratch+counter.PeakBytes()-fixed)/2
+	return r.programBytes() + device.PeakBytes() + 3*(r.heapBytes()+scratch+counter.PeakBytes()-fixed)/2
 }
 
 // understudy returns the run's network on a device that only counts.

@@ -37,7 +37,7 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 		step := r.rehearseStep(traits.Builders)
 		arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
 		host, onDevice := heap+plans*9/8, arena+step.inputs+4*r.network.ScratchFloats()
-		needed = max(program+host+onDevice, peakResidentBytes())
+		needed = max(r.programBytes()+host+onDevice, peakResidentBytes())
 		fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
 		if r.onCard {
 			fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4

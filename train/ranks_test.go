@@ -15,8 +15,11 @@ import (
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/graphtest"
+	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/internal/rankstest"
+	"github.com/graphfold/graphfold/internal/testenv"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/mpi"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -114,6 +117,33 @@ func TestRanksTakeTheStepsOfOne(t *testing.T) {
 					sameSteps(t, among(t, size, Options{}, run), alone)
 				}
 			})
+		}
+	}
+}
+
+// The test starts itself under mpirun, and the variable tells those copies where rank 0 is to leave its checkpoint.
+func TestMPIRanksTakeTheStepsOfOne(t *testing.T) {
+	const variable = "GRAPHFOLD_TEST_CHECKPOINT"
+	s, data := frozen("gin", nn.COS), labelledAtRandom(1, 14)
+	s.Width, s.Layers, s.Batch = 128, 2, 4 // one batch has three graphs
+	run := func(opts Options) (*Result, error) { return Run(t.Context(), data, s, opts) }
+	if path := os.Getenv(variable); path != "" {
+		job := nodetest.Must(mpi.Join(t.Context()))
+		if _, err := run(Options{Ranks: job.Ranks, Threads: job.Threads, Checkpoint: path}); err != nil || job.Ranks == nil {
+			t.Fatal(job.Ranks, err)
+		}
+		job.Finish()
+		return
+	}
+	launchers, alone := testenv.Launchers(t), among(t, 1, Options{}, run)
+	for _, mpirun := range launchers {
+		for _, size := range []int{2, 4} {
+			path := filepath.Join(t.TempDir(), "checkpoint")
+			t.Setenv(variable, path)
+			if out, err := mpirun.Command(t, size, os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+				t.Fatalf("%s: %v\n%s", mpirun, err, out)
+			}
+			sameSteps(t, nodetest.Must(model.LoadCheckpoint(path)), alone)
 		}
 	}
 }

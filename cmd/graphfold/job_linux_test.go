@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -18,15 +19,16 @@ import (
 	"github.com/graphfold/graphfold/internal/testenv"
 )
 
-// launcher starts graphfold on some ranks, in a folder of its own. With no mpirun it starts one process.
+// launcher starts graphfold on some ranks, in a folder of its own. One is started without mpirun.
 type launcher struct {
 	*testing.T
-	mpirun, dir string
+	mpirun testenv.Launcher
+	dir    string
 }
 
 func eachLauncher(t *testing.T, test func(launcher)) {
 	for _, mpirun := range testenv.Launchers(t) {
-		t.Run(filepath.Base(mpirun), func(t *testing.T) { test(launcher{t, mpirun, t.TempDir()}) })
+		t.Run(filepath.Base(string(mpirun)), func(t *testing.T) { test(launcher{t, mpirun, t.TempDir()}) })
 	}
 }
 
@@ -36,13 +38,11 @@ func (l launcher) command(ranks int, line string) *exec.Cmd {
 	for i := range args {
 		args[i] = strings.Replace(args[i], "EXAMPLES", examples, 1)
 	}
+	c := exec.Command(args[0], args[1:]...)
 	if ranks > 1 {
-		args = append([]string{l.mpirun, "-n", strconv.Itoa(ranks)}, args...)
+		c = l.mpirun.Command(l, ranks, args...)
 	}
-	c := exec.CommandContext(l.Context(), args[0], args[1:]...)
-	c.Cancel = func() error { return c.Process.Signal(syscall.SIGTERM) } // which mpirun passes on
-	c.Dir, c.Env = l.dir, append(os.Environ(),
-		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader")
+	c.Dir = l.dir
 	return c
 }
 
@@ -59,30 +59,15 @@ func (l launcher) run(ranks int, line string) (stdout, stderr string) {
 
 func TestMPIRanksTrainAsOne(t *testing.T) {
 	eachLauncher(t, func(l launcher) {
-		if err := os.WriteFile(filepath.Join(l.dir, "few.csv"), firstLines(l.T, "../../examples/logp.csv", 40), 0o600); err != nil {
-			l.Fatal(err)
-		}
-		// Batches of three leave one of four ranks idle. With so low a rate, an error in a gradient would show in full.
-		for i, data := range []string{"EXAMPLES/nci --preset cos-molhiv --layers 2 --width 96 --batch 1500", "few.csv --width 16 --batch 3 --fold off --split random"} {
-			var alone *graphfold.Model
-			for _, ranks := range []int{1, 2, 4} {
-				name := fmt.Sprint("model", i, "-", ranks)
-				out, log := l.run(ranks, "train "+data+" --dropout 0 --epochs 2 --lr 1e-4 --json -o "+name)
-				if strings.Count(out, "\n") != 1 || strings.Count(log, "epoch 1/2") != 1 {
-					l.Errorf("%d ranks printed\n%s%s", ranks, out, log)
-				}
-				m, err := graphfold.Load(filepath.Join(l.dir, name))
-				if err != nil {
-					l.Fatal(err)
-				} else if ranks == 1 {
-					alone = m
-				}
-				for e, want := range alone.Training.History {
-					if got := m.Training.History[e]; !(math.Abs(got.Loss/want.Loss-1) < 1e-3 && math.Abs(float64(got.ValidLoss/want.ValidLoss)-1) < 1e-3) {
-						l.Errorf("%s on %d ranks: got %+v, want %+v", data, ranks, got, want)
-					}
-				}
+		var scores [2]struct{ Valid, Test float64 }
+		for i := range scores {
+			out, log := l.run(i+1, "train EXAMPLES/logp.csv --width 16 --dropout 0 --batch 1000 --epochs 2 --cv 2 --json -o model")
+			if err := json.Unmarshal([]byte(out), &scores[i]); err != nil || strings.Count(log, "\nepoch 1/2") != 1 {
+				l.Errorf("%v: %d ranks printed\n%s%s", err, i+1, out, log)
 			}
+		}
+		if left, _ := os.ReadDir(l.dir); len(left) != 1 || !(math.Abs(scores[0].Valid-scores[1].Valid)+math.Abs(scores[0].Test-scores[1].Test) < 1e-3) {
+			l.Errorf("one rank and two scored %v, and left %v", scores, left)
 		}
 	})
 }

@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 )
 
@@ -31,10 +30,4 @@ func program(tb testing.TB, variable, what string) string {
 		tb.Skipf("to run this, set %s to %s", variable, what)
 	}
 	return path
-}
-
-// Launchers returns an mpirun for each MPI to be tested, or skips the test.
-func Launchers(tb testing.TB) []string {
-	tb.Helper()
-	return filepath.SplitList(program(tb, "GRAPHFOLD_MPIRUN", "the paths of Open MPI's and MPICH's mpirun, listed as in PATH"))
 }
