@@ -39,7 +39,9 @@ func Featurize(ctx context.Context, dataPath, folder string, s Settings, strict 
 	if err := s.Unused(); err != nil {
 		return nil, err
 	}
-	data, err := dataset.Read(dataPath, s.ReadOptions())
+	opts := s.ReadOptions()
+	opts.NoColumns = false
+	data, err := dataset.Read(dataPath, opts)
 	if err == nil && data.Trees != nil {
 		err = fmt.Errorf("%s holds syntax trees, which are in OGB's layout already", dataPath)
 	}

@@ -80,7 +80,7 @@ func Inspect(path string) (*Description, error) {
 		return inspectNodes(path)
 	}
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".zip")) {
-		data, err := dataset.Read(path, dataset.Options{OptionalSplit: true})
+		data, err := dataset.Read(path, dataset.Options{OptionalSplit: true, NoColumns: true})
 		if err != nil {
 			return nil, err
 		}

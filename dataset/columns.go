@@ -33,11 +33,12 @@ func (l *Labels) columns() []Column {
 	return columns
 }
 
-// takeNamesFrom names the targets after the columns that hold the same values,
-// if every target has one and they come in the same order.
-func (l *Labels) takeNamesFrom(columns []Column) {
+// takeNamesFrom names the targets after the columns of a mapping that hold the same
+// values, if every target has one and they come in the same order.
+func (l *Labels) takeNamesFrom(columns []string, cells []byte, graphs int) {
+	const enoughRows = 1000
 	var names []string
-	for _, column := range columns {
+	for _, column := range columnsOf(columns, cells, min(graphs, enoughRows)) {
 		if len(names) < len(l.Names) && column.Name != "" && !slices.Contains(names, column.Name) && l.matches(len(names), column) {
 			names = append(names, column.Name)
 		}
@@ -48,9 +49,8 @@ func (l *Labels) takeNamesFrom(columns []Column) {
 }
 
 func (l *Labels) matches(target int, column Column) bool {
-	const enoughRows = 1000
 	const tolerance = 1e-6 // either copy may have passed through a float32
-	for g, cell := range column.Cells[:min(len(column.Cells), enoughRows)] {
+	for g, cell := range column.Cells {
 		x, err := parseCell([]byte(cell))
 		label := l.Row(g)[target]
 		if agrees := math.IsNaN(label) || math.Abs(x-label) <= tolerance*math.Abs(label); err != nil || !agrees {

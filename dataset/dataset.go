@@ -8,7 +8,8 @@ import (
 	"github.com/graphfold/graphfold/graph"
 )
 
-// Dataset is a set of graphs with whatever its files say about them.
+// Dataset is a set of graphs with whatever its files say about them. The arrays
+// of its graphs and labels may be mapped from the cache, so nothing may write to them.
 type Dataset struct {
 	Path   string // as given to Read
 	Format string // "ogb" or "tu"
@@ -83,4 +84,6 @@ type Options struct {
 	OptionalSplit bool
 	// NoSplit leaves split files unread.
 	NoSplit bool
+	// NoColumns leaves out all but the first of the Columns, which may take more memory than the graphs.
+	NoColumns bool
 }

@@ -2,9 +2,12 @@ package dataset
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/graphstore"
 )
 
 // listing is a dataset's graphs as its files list them, grouped by graph.
@@ -32,37 +35,46 @@ func StoredEdges(listed []graph.Edge, directed bool) []graph.Edge {
 	return (&edgeRule{directed: directed}).apply(listed, 0, 0)
 }
 
-// build makes the set, which takes over l's memory.
-func (l *listing) build(maker edgeMaker) *graph.Set {
-	// Counting first costs a little time, and saves growing the largest arrays.
+// store makes the set.
+func (l *listing) store(w *cache.Writer, maker edgeMaker) error {
 	nodes, edges := 0, 0
-	l.eachGraph(maker, func(n int, stored []graph.Edge) { nodes, edges = nodes+n, edges+len(stored) })
-
-	kinds := l.nodes.kinds
-	if kinds == nil {
-		kinds = make([]int32, nodes)
+	if !w.OnDisk() { // counting first costs a little time, and saves growing the largest arrays
+		for kinds, stored := range l.graphs(maker) {
+			nodes, edges = nodes+len(kinds), edges+len(stored)
+		}
 	}
-	set := graph.NewSet(l.nodes.table, l.edges.table)
-	set.NodeStart = slices.Grow(set.NodeStart, len(l.nodeCounts))
-	set.InStart = slices.Grow(set.InStart, nodes)
-	set.NodeKind = kinds[:0] // Append copies each kind onto itself
-	set.Source, set.EdgeKind = make([]int32, 0, edges), make([]int32, 0, edges)
-	l.eachGraph(maker, func(n int, stored []graph.Edge) { set.Append(kinds[len(set.NodeKind):][:n], stored) })
-	return set
+	set := graphstore.NewBuilder(w, len(l.nodeCounts), nodes, edges)
+	for kinds, stored := range l.graphs(maker) {
+		if err := set.Append(kinds, stored); err != nil {
+			return err
+		}
+		cache.Trim()
+	}
+	graphstore.Nodes.Put(w, l.nodes.table)
+	graphstore.Edges.Put(w, l.edges.table)
+	return nil
 }
 
-func (l *listing) eachGraph(maker edgeMaker, use func(nodes int, stored []graph.Edge)) {
-	var listed []graph.Edge
-	row, firstNode := 0, 0
-	for g, n := range l.edgeCounts {
-		listed = listed[:0]
-		for range n {
-			listed = append(listed, graph.Edge{From: l.ends[row][0], To: l.ends[row][1], Kind: l.edges.kind(row)})
-			row++
+// graphs yields the kinds of each graph's nodes, and its stored edges.
+func (l *listing) graphs(maker edgeMaker) iter.Seq2[[]int32, []graph.Edge] {
+	return func(yield func([]int32, []graph.Edge) bool) {
+		var kinds []int32
+		var listed []graph.Edge
+		row, firstNode := 0, 0
+		for g, n := range l.edgeCounts {
+			kinds, listed = kinds[:0], listed[:0]
+			for v := range int(l.nodeCounts[g]) {
+				kinds = append(kinds, l.nodes.kind(firstNode+v))
+			}
+			for range n {
+				listed = append(listed, graph.Edge{From: l.ends[row][0], To: l.ends[row][1], Kind: l.edges.kind(row)})
+				row++
+			}
+			if !yield(kinds, maker(listed, firstNode, len(kinds))) {
+				return
+			}
+			firstNode += len(kinds)
 		}
-		nodes := int(l.nodeCounts[g])
-		use(nodes, maker(listed, firstNode, nodes))
-		firstNode += nodes
 	}
 }
 

@@ -1,9 +1,12 @@
 package dataset
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/graphstore"
 )
 
 // featureType says how the numbers in a feature file are stored.
@@ -28,19 +31,23 @@ func (f *features) kind(row int) int32 {
 	return f.kinds[row]
 }
 
-// read fills f from a file, which may be absent.
-func (f *features) read(from file, typ featureType, want count) error {
+// read fills f from a file, which may be absent. If it is to be a table of the set as it is, that is named.
+func (f *features) read(w *cache.Writer, as graphstore.Table, from file, typ featureType, want count) error {
 	f.table = graph.Features{Kinds: 1}
 	if !from.exists {
 		return nil
 	}
-	r := featureReader{typ: typ, kinds: make([]int32, 0, from.capacity(want.n)), kindOfLine: map[string]int32{}}
+	r := featureReader{w: w, as: as, typ: typ, kinds: scratchFor[int32](w, from, want.n), kindOfLine: map[string]int32{}}
 	err := from.scan(0, func(s *rowScanner) error {
 		return s.each(want, func() error { return r.add(s) })
 	})
-	if err == nil && r.interner != nil {
-		f.table, f.kinds = r.interner.Features(), r.kinds
+	if err != nil || r.interner == nil {
+		return err
 	}
+	if f.table = r.interner.Features(); r.spill != nil {
+		f.table.Kinds, f.table.Floats = int(r.spill.kinds), nil
+	}
+	f.kinds, err = r.kinds.Values()
 	return err
 }
 
@@ -64,9 +71,12 @@ func (f *features) withFloats(other *features) features {
 
 // featureReader turns the rows of one file into kinds.
 type featureReader struct {
+	w        *cache.Writer
+	as       graphstore.Table
 	typ      featureType
 	interner *graph.Interner // nil until the first row gives the width
-	kinds    []int32
+	spill    *spill          // nil until the interner is full
+	kinds    *cache.Array[int32]
 	codes    []int32
 	floats   []float32
 	// kindOfLine spares most parsing: a million atoms share some hundred lines.
@@ -75,11 +85,10 @@ type featureReader struct {
 
 func (r *featureReader) add(s *rowScanner) error {
 	const maxRemembered, maxRememberedBytes = 1 << 12, 128
-	short := len(s.text) <= maxRememberedBytes
+	short := len(s.text) <= maxRememberedBytes && r.spill == nil
 	if short {
 		if kind, ok := r.kindOfLine[string(s.text)]; ok {
-			r.kinds = append(r.kinds, kind)
-			return nil
+			return r.kinds.Append(kind)
 		}
 	}
 	row, err := s.numbers()
@@ -91,18 +100,27 @@ func (r *featureReader) add(s *rowScanner) error {
 			if r.typ == asCodes {
 				return s.cellErrorf(column, "%s is not a 32-bit integer, as a category must be", formatNumber(row[column]))
 			}
-			r.switchToFloats()
+			if err := r.switchToFloats(); err != nil {
+				return err
+			}
 		}
 	}
-	kind := r.intern(row)
-	r.kinds = append(r.kinds, kind)
+	if r.convert(row); r.spill != nil {
+		kind, err := r.spill.kind(r.floats)
+		return cmp.Or(err, r.kinds.Append(kind))
+	}
+	kind := r.interner.Kind(r.codes, r.floats)
+	if r.typ == asFloats && r.as != "" && isFull(int(kind)+1, len(row)) {
+		r.spill = newSpill(cache.NewArray[float32](r.w, r.as.Floats()), r.interner, r.kinds.Len()+1)
+	}
 	if short && len(r.kindOfLine) < maxRemembered {
 		r.kindOfLine[string(s.text)] = kind
 	}
-	return nil
+	return r.kinds.Append(kind)
 }
 
-func (r *featureReader) intern(row []float64) int32 {
+// convert puts a row in codes or in floats.
+func (r *featureReader) convert(row []float64) {
 	r.codes, r.floats = r.codes[:0], r.floats[:0]
 	for _, x := range row {
 		if r.typ == asFloats {
@@ -114,15 +132,14 @@ func (r *featureReader) intern(row []float64) int32 {
 	if r.interner == nil {
 		r.interner = graph.NewInterner(len(r.codes), len(r.floats))
 	}
-	return r.interner.Kind(r.codes, r.floats)
 }
 
 // switchToFloats converts the rows read so far. Their kinds can change, since
 // large integers that differ may round to the same float.
-func (r *featureReader) switchToFloats() {
+func (r *featureReader) switchToFloats() error {
 	r.typ = asFloats
 	if r.interner == nil {
-		return
+		return nil
 	}
 	old := r.interner.Features()
 	r.interner = nil
@@ -132,9 +149,15 @@ func (r *featureReader) switchToFloats() {
 		for column := range row {
 			row[column] = old.At(kind, column)
 		}
-		newKind[kind] = r.intern(row)
+		r.convert(row)
+		newKind[kind] = r.interner.Kind(r.codes, r.floats)
 	}
-	for i, kind := range r.kinds {
-		r.kinds[i] = newKind[kind]
+	before := r.kinds
+	defer before.Drop()
+	kinds, err := before.Values()
+	r.kinds = cache.NewArray[int32](r.w, "")
+	for _, kind := range kinds {
+		err = cmp.Or(err, r.kinds.Append(newKind[kind]))
 	}
+	return err
 }

@@ -113,6 +113,11 @@ func (f file) read(use func(io.Reader) error) error {
 			return table.ReadError(f.path(), err)
 		}
 	}
+	if f.gzipped() || f.in.zipBytes > 0 {
+		ahead := newReadAhead(r)
+		defer ahead.stop()
+		r = ahead
+	}
 	return use(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 }
 

@@ -10,6 +10,13 @@ import (
 	"github.com/graphfold/graphfold/table"
 )
 
+// locate names the labels' file as this run spells it, which the run that cached them may not have.
+func (l *Labels) locate(from file) {
+	if from.exists {
+		l.Path = from.path()
+	}
+}
+
 // read fills l from a file, which may be absent.
 func (l *Labels) read(from file, graphs count) error {
 	if !from.exists {

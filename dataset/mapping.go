@@ -3,18 +3,22 @@ package dataset
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/table"
 )
 
-// readMapping reads a table of text that has a header and a row for each graph.
-func readMapping(from file, graphs count) (columns []Column, err error) {
+// readMapping reads a table of text that has a header and a row for each graph. Each cell follows its length.
+func readMapping(cells *cache.Array[byte], from file, graphs count) (columns []string, err error) {
 	err = from.read(func(r io.Reader) error {
+		var row []byte
 		text, err := newTextTable(r, from.path())
 		if err != nil {
 			return err
@@ -25,8 +29,12 @@ func readMapping(from file, graphs count) (columns []Column, err error) {
 			fits := len(record) == len(columns) && rows < graphs.n
 			switch {
 			case fits:
-				for i, cell := range record {
-					columns[i].Cells = append(columns[i].Cells, cell)
+				row = row[:0]
+				for _, cell := range record {
+					row = append(binary.AppendUvarint(row, uint64(len(cell))), cell...)
+				}
+				if err := cells.Append(row...); err != nil {
+					return err
 				}
 				rows++
 			case !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
@@ -34,10 +42,7 @@ func readMapping(from file, graphs count) (columns []Column, err error) {
 			case len(record) > maxColumns:
 				return tooManyColumns(text.path, text.line)
 			case columns == nil:
-				capacity := from.capacity(graphs.n*len(record)) / len(record)
-				for _, name := range record {
-					columns = append(columns, Column{Name: name, Cells: make([]string, 0, capacity)})
-				}
+				columns = slices.Clone(record)
 			case rows == graphs.n:
 				return tooManyRows(text.path, text.line, graphs)
 			default:
@@ -50,6 +55,23 @@ func readMapping(from file, graphs count) (columns []Column, err error) {
 		return text.err
 	})
 	return columns, err
+}
+
+// columnsOf returns the first rows of what readMapping made. They share its memory.
+func columnsOf(names []string, cells []byte, rows int) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i] = Column{Name: name, Cells: make([]string, rows)}
+	}
+	for row := range rows {
+		for i := range columns {
+			size, length := binary.Uvarint(cells)
+			if cells = cells[length:]; size > 0 {
+				columns[i].Cells[row], cells = unsafe.String(&cells[0], size), cells[size:]
+			}
+		}
+	}
+	return columns
 }
 
 // textTable reads CSV records of bounded length, with their cells trimmed.

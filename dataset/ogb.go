@@ -1,11 +1,16 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unsafe"
+
+	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/graphstore"
 )
 
 func isOGBFile(name string) bool {
@@ -19,72 +24,80 @@ func readOGB(root folder, opts Options) (*Dataset, error) {
 	if err := checkOGBForm(raw); err != nil {
 		return nil, err
 	}
+	d, err := load(root, []string{"raw", "mapping"}, opts, 0, func(w *cache.Writer, p *parsed) error { return p.parseOGB(w, root, opts.Directed) })
+	if err != nil {
+		return nil, err
+	}
+	d.Format, d.Metric = "ogb", ogbMetric(root)
+	d.Labels.locate(raw.file("graph-label.csv"))
+	d.Split, d.SplitNames, err = readSplits(root, opts, count{d.Graphs.Len(), "graphs", raw.file("num-node-list.csv").name})
+	return d, err
+}
+
+func (p *parsed) parseOGB(w *cache.Writer, root folder, directed bool) error {
 	var l listing
+	raw := root.sub("raw")
 	nodeList := raw.file("num-node-list.csv")
 	nodes, err := readCounts(&l.nodeCounts, nodeList, "nodes", anyCount)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	graphs := count{len(l.nodeCounts), "graphs", nodeList.name}
 	if graphs.n == 0 {
-		return nil, listsNo(nodeList.path(), "graphs")
+		return listsNo(nodeList.path(), "graphs")
 	}
 	edges, err := readCounts(&l.edgeCounts, raw.file("num-edge-list.csv"), "edges", graphs)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	nodeFile, mapping := raw.file("node-feat.csv"), root.sub("mapping").file("mol.csv")
 	if unlisted := nodes.n - 2*edges.n - graphs.n; !nodeFile.exists && unlisted > maxUnlisted {
-		return nil, tooManyUnlisted(nodeList.path(), unlisted, nodes.n)
+		return tooManyUnlisted(nodeList.path(), unlisted, nodes.n)
 	}
 
-	d := &Dataset{Format: "ogb", Metric: ogbMetric(root)}
-	var described []Column
 	var trees *treeFiles
-	readLabels := d.Labels.read
+	readLabels, cells := p.Labels.read, cache.NewArray[byte](w, cellsArray)
 	if holdsTrees(root) {
-		trees, readLabels = new(treeFiles), d.Labels.readOfTrees
+		trees, readLabels = new(treeFiles), p.Labels.readOfTrees
 	}
 	err = concurrently(
-		func() error { return l.nodes.read(nodeFile, asCodesIfWhole, nodes) },
-		func() error { return l.readOGBEdges(raw.file("edge.csv"), edges) },
-		func() error { return l.edges.read(raw.file("edge-feat.csv"), asCodesIfWhole, edges) },
+		func() error { return l.nodes.read(w, graphstore.Nodes, nodeFile, asCodesIfWhole, nodes) },
+		func() error { return l.readOGBEdges(w, raw.file("edge.csv"), edges) },
+		func() error {
+			return l.edges.read(w, graphstore.Edges, raw.file("edge-feat.csv"), asCodesIfWhole, edges)
+		},
 		func() error {
 			if trees == nil {
 				return nil
 			}
-			return trees.read(root, nodes)
+			return trees.read(w, root, nodes)
 		},
 		func() error { return readLabels(raw.file("graph-label.csv"), graphs) },
 		func() (err error) {
 			if mapping.exists {
-				described, err = readMapping(mapping, graphs)
+				p.Columns, err = readMapping(cells, mapping, graphs)
 			}
-			return err
-		},
-		func() (err error) {
-			d.Split, d.SplitNames, err = readSplits(root, opts, graphs)
 			return err
 		},
 	)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	maker := edgeMaker((&edgeRule{directed: opts.Directed}).apply)
-	if trees != nil {
-		if err := trees.addDepths(&l.nodes, nodeFile); err != nil {
-			return nil, err
+	if mapping.exists && p.Labels.Kind != Subtokens {
+		text, err := cells.Values()
+		if err != nil {
+			return err
 		}
-		d.Trees, l.edges.table, maker = new(trees.Trees), TreeEdgeFeatures(), trees.edges(opts.Directed)
+		p.Labels.takeNamesFrom(p.Columns, text, graphs.n)
 	}
-	d.Graphs = l.build(maker)
-	if mapping.exists && d.Labels.Kind != Subtokens {
-		d.Labels.takeNamesFrom(described)
-	} else {
-		described = append(described, d.Labels.columns()...)
+	maker := edgeMaker((&edgeRule{directed: directed}).apply)
+	if trees != nil {
+		if err := trees.addDepths(w, &l.nodes, nodeFile); err != nil {
+			return err
+		}
+		p.Trees, l.edges.table, maker = new(trees.Trees), TreeEdgeFeatures(), trees.edges(directed)
 	}
-	d.Columns = append([]Column{graphColumn(graphs.n, 0)}, described...)
-	return d, nil
+	return l.store(w, maker)
 }
 
 // checkOGBForm explains the OGB layouts that this package does not read.
@@ -125,8 +138,8 @@ func readCounts(counts *[]int32, from file, of string, want count) (count, error
 	return total, err
 }
 
-func (l *listing) readOGBEdges(from file, want count) error {
-	ends := make([][2]int32, 0, from.capacity(want.n))
+func (l *listing) readOGBEdges(w *cache.Writer, from file, want count) error {
+	ends := scratchFor[int32](w, from, 2*want.n)
 	g, left := -1, int32(0) // the current graph, and its edges still to come
 	err := from.scanRows(2, want, func(s *rowScanner, row []float64) error {
 		for left == 0 {
@@ -140,11 +153,11 @@ func (l *listing) readOGBEdges(from file, want count) error {
 					formatNumber(node), g, l.nodeCounts[g])
 			}
 		}
-		ends = append(ends, [2]int32{int32(row[0]), int32(row[1])})
-		return nil
+		return ends.Append(int32(row[0]), int32(row[1]))
 	})
-	l.ends = ends
-	return err
+	flat, failure := ends.Values()
+	l.ends = unsafe.Slice((*[2]int32)(unsafe.Pointer(unsafe.SliceData(flat))), len(flat)/2)
+	return cmp.Or(err, failure)
 }
 
 var rankedByAP = regexp.MustCompile(`(?i)(^|[^a-z])(mol)?(pcba|muv)($|[^a-z])`)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 // MaxDepth is the depth that deeper nodes of a syntax tree are given, as in OGB's baselines.
@@ -37,7 +38,7 @@ func holdsTrees(root folder) bool {
 	return root.sub("raw").file("node_is_attributed.csv").exists || root.sub("mapping").file("attridx2attr.csv").exists
 }
 
-func (t *treeFiles) read(root folder, nodes count) error {
+func (t *treeFiles) read(w *cache.Writer, root folder, nodes count) error {
 	raw, mapping := root.sub("raw"), root.sub("mapping")
 	depth, attributed, order := raw.file("node_depth.csv"), raw.file("node_is_attributed.csv"), raw.file("node_dfs_order.csv")
 	types, attributes := mapping.file("typeidx2type.csv"), mapping.file("attridx2attr.csv")
@@ -50,13 +51,13 @@ func (t *treeFiles) read(root folder, nodes count) error {
 		return fmt.Errorf("%s: syntax trees cannot have this file, since an edge's features are its role and direction", own.path())
 	}
 	return concurrently(
-		func() error { return readWholes(&t.depth, depth, nodes, "a depth", maxCount, MaxDepth) },
-		func() error { return readWholes(&t.attributed, attributed, nodes, "0 or 1", 1, 1) },
+		func() error { return readWholes(w, &t.depth, depth, nodes, "a depth", maxCount, MaxDepth) },
+		func() error { return readWholes(w, &t.attributed, attributed, nodes, "0 or 1", 1, 1) },
 		func() error {
 			if !order.exists {
 				return nil
 			}
-			return readWholes(&t.order, order, nodes, "a place in an order", maxCount, maxCount)
+			return readWholes(w, &t.order, order, nodes, "a place in an order", maxCount, maxCount)
 		},
 		func() error { return readNames(&t.Types, types) },
 		func() error { return readNames(&t.Attributes, attributes) },
@@ -64,24 +65,27 @@ func (t *treeFiles) read(root folder, nodes count) error {
 }
 
 // readWholes reads one column of integers from 0 to limit, and lowers those above ceiling to it.
-func readWholes[T uint8 | int32](values *[]T, from file, want count, what string, limit int, ceiling float64) error {
-	*values = make([]T, 0, from.capacity(want.n))
-	return from.scanRows(1, want, func(s *rowScanner, row []float64) error {
+func readWholes[T uint8 | int32](w *cache.Writer, values *[]T, from file, want count, what string, limit int, ceiling float64) error {
+	read := scratchFor[T](w, from, want.n)
+	err := from.scanRows(1, want, func(s *rowScanner, row []float64) error {
 		if !isWhole(row[0], 0, limit) {
 			return s.errorf("%s is not %s", formatNumber(row[0]), what)
 		}
-		*values = append(*values, T(min(row[0], ceiling)))
-		return nil
+		return read.Append(T(min(row[0], ceiling)))
 	})
+	if err == nil {
+		*values, err = read.Values()
+	}
+	return err
 }
 
 // addDepths checks the types and attributes that were read from a file, and adds a column of depths.
-func (t *treeFiles) addDepths(nodes *features, from file) error {
+func (t *treeFiles) addDepths(w *cache.Writer, nodes *features, from file) (err error) {
 	listed, names := nodes.table, t.Names()
 	if len(nodes.kinds) > 0 && listed.CodeColumns != len(names) {
 		return fmt.Errorf("%s: a syntax tree's node needs two integers, its type and its attribute", from.path())
 	}
-	interner := graph.NewInterner(len(names)+1, 0)
+	interner, kinds := graph.NewInterner(len(names)+1, 0), scratchFor[int32](w, from, len(nodes.kinds))
 	for v, kind := range nodes.kinds {
 		codes, _ := listed.Row(int(kind))
 		for column, code := range codes {
@@ -90,10 +94,13 @@ func (t *treeFiles) addDepths(nodes *features, from file) error {
 					from.path(), v+1, column+1, code, len(names[column])-1)
 			}
 		}
-		nodes.kinds[v] = interner.Kind([]int32{codes[0], codes[1], int32(t.depth[v])}, nil)
+		if err := kinds.Append(interner.Kind([]int32{codes[0], codes[1], int32(t.depth[v])}, nil)); err != nil {
+			return err
+		}
 	}
 	nodes.table = interner.Features()
-	return nil
+	nodes.kinds, err = kinds.Values()
+	return err
 }
 
 // The bits of the kind of a syntax tree's edge. With neither, it leads from parent to child.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 // tuName returns NAME for the two files that every TU dataset has, else "".
@@ -32,14 +34,23 @@ func readTU(dir folder, files []string, opts Options) (*Dataset, error) {
 		}
 	}
 	part := func(suffix string) file { return dir.file(name + "_" + suffix + ".txt") }
-
-	indicator, edgeFile := part("graph_indicator"), part("A")
-	graphOf, graphs, err := readIndicator(indicator)
+	d, err := load(dir, []string{"."}, opts, 1, func(w *cache.Writer, p *parsed) error { return p.parseTU(w, part, opts.Directed) })
 	if err != nil {
 		return nil, err
 	}
+	d.Format = "tu"
+	d.Labels.locate(part("graph_attributes"))
+	d.Labels.locate(part("graph_labels"))
+	return d, nil
+}
+
+func (p *parsed) parseTU(w *cache.Writer, part func(suffix string) file, directed bool) error {
+	indicator, edgeFile := part("graph_indicator"), part("A")
+	graphOf, graphs, err := readIndicator(indicator)
+	if err != nil {
+		return err
+	}
 	nodes := count{len(graphOf), "nodes", indicator.name}
-	d := &Dataset{Format: "tu"}
 	var ends [][2]int32
 	var nodeCodes, nodeFloats, edgeCodes, edgeFloats features
 	err = concurrently(
@@ -49,22 +60,20 @@ func readTU(dir folder, files []string, opts Options) (*Dataset, error) {
 			}
 			edges := count{len(ends), "edges", edgeFile.name}
 			return concurrently(
-				func() error { return edgeCodes.read(part("edge_labels"), asCodes, edges) },
-				func() error { return edgeFloats.read(part("edge_attributes"), asFloats, edges) },
+				func() error { return edgeCodes.read(w, "", part("edge_labels"), asCodes, edges) },
+				func() error { return edgeFloats.read(w, "", part("edge_attributes"), asFloats, edges) },
 			)
 		},
-		func() error { return nodeCodes.read(part("node_labels"), asCodes, nodes) },
-		func() error { return nodeFloats.read(part("node_attributes"), asFloats, nodes) },
-		func() error { return d.Labels.readTU(part("graph_labels"), part("graph_attributes"), graphs) },
+		func() error { return nodeCodes.read(w, "", part("node_labels"), asCodes, nodes) },
+		func() error { return nodeFloats.read(w, "", part("node_attributes"), asFloats, nodes) },
+		func() error { return p.Labels.readTU(part("graph_labels"), part("graph_attributes"), graphs) },
 	)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	l := listing{ends: ends, nodes: nodeCodes.withFloats(&nodeFloats), edges: edgeCodes.withFloats(&edgeFloats)}
 	l.groupByGraph(graphOf, graphs.n)
-	d.Graphs = l.build((&edgeRule{directed: opts.Directed, simple: true}).apply)
-	d.Columns = append([]Column{graphColumn(graphs.n, 1)}, d.Labels.columns()...)
-	return d, nil
+	return l.store(w, (&edgeRule{directed: directed, simple: true}).apply)
 }
 
 // readIndicator returns each node's graph, counted from 0. An id that is

@@ -1,6 +1,6 @@
 package graph
 
-// Features is a table of distinct feature rows, called kinds. A row is its
+// Features is a table of feature rows, called kinds, which are distinct unless they are millions. A row is its
 // integer codes (categories) followed by its floats (measurements). Data with
 // no features has one kind with no columns.
 type Features struct {

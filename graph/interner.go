@@ -43,6 +43,12 @@ func (in *Interner) Kind(codes []int32, floats []float32) int32 {
 	return int32(t.Kinds - 1)
 }
 
+// Find is Kind for a table that is not to grow.
+func (in *Interner) Find(codes []int32, floats []float32) (kind int32, found bool) {
+	kind = in.slots[in.find(codes, floats)] - 1
+	return kind, kind >= 0
+}
+
 // Features returns the table of the rows seen so far.
 func (in *Interner) Features() Features { return in.table }
 

@@ -28,7 +28,7 @@ var partNames = []string{"train", "valid", "test"}
 // as in Settings; if it is empty, the one that the model was trained with is preferred.
 func (m *Model) ReadOptions(split string) dataset.Options {
 	if split == "" {
-		return dataset.Options{Directed: m.Directed, Split: m.Training.Data.Split, OptionalSplit: true}
+		return dataset.Options{Directed: m.Directed, Split: m.Training.Data.Split, OptionalSplit: true, NoColumns: true}
 	}
 	return Settings{Directed: m.Directed, Split: split}.ReadOptions()
 }

@@ -174,7 +174,7 @@ func (s Settings) Validate() error {
 
 // ReadOptions returns how to read the data that is to be trained on.
 func (s Settings) ReadOptions() dataset.Options {
-	return dataset.Options{Directed: s.Directed, Split: s.Split, NoSplit: s.Split == RandomSplit}
+	return dataset.Options{Directed: s.Directed, Split: s.Split, NoSplit: s.Split == RandomSplit, NoColumns: true}
 }
 
 // RateIn returns the learning rate of an epoch, counted from 1.

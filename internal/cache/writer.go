@@ -64,6 +64,11 @@ func (w *Writer) commit(header any) (err error) {
 	if x.Header, err = seal(header); err != nil {
 		return err
 	}
+	for _, s := range w.all {
+		if !slices.Contains(slices.Collect(maps.Values(w.named)), s) {
+			s.remove() // the copies need the room
+		}
+	}
 	names := slices.SortedFunc(maps.Keys(w.named), func(a, b string) int { return cmp.Compare(w.named[b].written, w.named[a].written) })
 	out := new(spool)
 	if len(names) > 0 {
