@@ -87,6 +87,9 @@ func (t *treeFiles) addDepths(w *cache.Writer, nodes *features, from file) (err 
 	}
 	interner, kinds := graph.NewInterner(len(names)+1, 0), scratchFor[int32](w, from, len(nodes.kinds))
 	for v, kind := range nodes.kinds {
+		if v%(1<<16) == 0 {
+			cache.Trim()
+		}
 		codes, _ := listed.Row(int(kind))
 		for column, code := range codes {
 			if code < 0 || int(code) >= len(names[column]) {

@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime/debug"
 	"slices"
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/dataset"
-	"github.com/graphfold/graphfold/graph"
 )
 
 // Format is the dataset.Dataset.Format of molecules.
@@ -33,6 +31,7 @@ type Options struct {
 }
 
 // Data is the molecules of a file that could be read, with their labels. It has no Split until Divide.
+// Its arrays may be mapped from the cache, so nothing may write to them.
 type Data struct {
 	*dataset.Dataset
 	Featuriser  *chem.Featuriser
@@ -46,25 +45,6 @@ type Data struct {
 	molecule, scaffold []int32 // as in contents
 	given              givenSplit
 	described          []float32 // molecules × Descriptors
-}
-
-const manyChunks = 16
-
-// Read loads a table or an SD file, or standard input for "-".
-func Read(ctx context.Context, path string, opts Options) (*Data, error) {
-	d, c, err := read(ctx, path, opts, false)
-	if err != nil {
-		return nil, err
-	}
-	d.Graphs = new(graph.Set)
-	parts := c.parts
-	if len(parts) > manyChunks { // the peak comes now, and garbage would add to it
-		debug.FreeOSMemory()
-		defer debug.FreeOSMemory()
-	}
-	Unpack(d.Graphs, parts...)
-	d.Graphs.Descriptors, d.Graphs.DescriptorColumns = d.described, len(d.Descriptors)
-	return d, nil
 }
 
 func read(ctx context.Context, path string, opts Options, keepAll bool) (*Data, *contents, error) {

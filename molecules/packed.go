@@ -80,14 +80,26 @@ func (p *Packed) each(yield func(atoms []int32, bonds []graph.Edge) bool) {
 
 // Unpack overwrites set with the molecules of one or more parts, in its own memory if that suffices.
 func Unpack(set *graph.Set, parts ...*Packed) {
-	var count, atoms, bonds int
-	for _, p := range parts {
-		count, atoms, bonds = count+p.count, atoms+p.atoms, bonds+p.bonds
-	}
+	count, atoms, bonds := sizeOf(parts)
 	*set = graph.Set{
 		NodeStart: append(slices.Grow(set.NodeStart[:0], count+1), 0), InStart: append(slices.Grow(set.InStart[:0], atoms+1), 0),
 		NodeKind: slices.Grow(set.NodeKind[:0], atoms), Source: slices.Grow(set.Source[:0], 2*bonds), EdgeKind: slices.Grow(set.EdgeKind[:0], 2*bonds),
 	}
+	set.NodeFeatures, set.EdgeFeatures, _ = unpack(parts, func(atoms []int32, edges []graph.Edge) error {
+		set.Append(atoms, edges)
+		return nil
+	})
+}
+
+func sizeOf(parts []*Packed) (count, atoms, bonds int) {
+	for _, p := range parts {
+		count, atoms, bonds = count+p.count, atoms+p.atoms, bonds+p.bonds
+	}
+	return count, atoms, bonds
+}
+
+// unpack gives use each molecule, with its bonds in both directions, and returns the tables of all their kinds.
+func unpack(parts []*Packed, use func(atoms []int32, edges []graph.Edge) error) (atomRows, bondRows graph.Features, err error) {
 	atomKinds, bondKinds := graph.NewInterner(parts[0].atomWidth, 0), graph.NewInterner(parts[0].bondWidth, 0)
 	var edges []graph.Edge
 	for _, p := range parts {
@@ -100,10 +112,12 @@ func Unpack(set *graph.Set, parts ...*Packed) {
 			for _, b := range bonds {
 				edges = append(edges, graph.Edge{From: b.From, To: b.To, Kind: bondKind[b.Kind]}, graph.Edge{From: b.To, To: b.From, Kind: bondKind[b.Kind]})
 			}
-			set.Append(atoms, edges)
+			if err := use(atoms, edges); err != nil {
+				return atomRows, bondRows, err
+			}
 		}
 	}
-	set.NodeFeatures, set.EdgeFeatures = atomKinds.Features(), bondKinds.Features()
+	return atomKinds.Features(), bondKinds.Features(), nil
 }
 
 // merge returns the number in all of each of a part's kinds.
