@@ -23,14 +23,17 @@ import (
 )
 
 type syntheticCommand struct {
-	Kind  string  `arg:"" help:"The benchmark to imitate, such as ppa."`
-	Dir   string  `arg:"" help:"A new folder."`
-	Scale float64 `default:"1" help:"The share of the benchmark's size."`
-	Seed  uint64  `default:"1"`
+	Kind  string   `arg:"" help:"The benchmark to imitate, such as ppa."`
+	Dir   string   `arg:"" help:"A new folder."`
+	Scale float64  `default:"1" help:"The share of the benchmark's size."`
+	From  []string `help:"Real data to grow from: files of SMILES for molpcba, or syntax trees for code2."`
+	Seed  uint64   `default:"1"`
 }
 
 var generators = map[string]func(*syntheticCommand) error{
-	"ppa": (*syntheticCommand).ppa,
+	"molpcba": (*syntheticCommand).molpcba,
+	"code2":   (*syntheticCommand).code2,
+	"ppa":     (*syntheticCommand).ppa,
 }
 
 func (c *syntheticCommand) Run() error {
@@ -63,6 +66,12 @@ func writeInts[T int | int32](to *bytes.Buffer, row ...T) {
 	}
 	line[len(line)-1] = '\n'
 	to.Write(line)
+}
+
+func writeRows(to *bytes.Buffer, cells []int32, width int) {
+	for row := range slices.Chunk(cells, width) {
+		writeInts(to, row...)
+	}
 }
 
 // writeItems has all cores write the rows of the items, so many to a part. Each part has a
