@@ -36,6 +36,7 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 			b.in.Index, b.in.Kind = append(b.in.Index, base+set.Source[e]), append(b.in.Kind, b.edgeKinds.number(set.EdgeKind[e]))
 		}
 		b.graphStart = append(b.graphStart, int32(b.nodes()))
+		cache.Trim()
 	}
 	plan.Nodes, plan.NodeKinds, plan.EdgeKinds = b.nodes(), b.nodeKinds.finish(), b.edgeKinds.finish()
 	plan.EdgeCount = tally(plan.EdgeCount, len(plan.EdgeKinds), b.in.Kind)
@@ -43,7 +44,6 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 		b.addLoops(loops, plan.LoopKind())
 	}
 	b.padEdges()
-	cache.Trim()
 }
 
 // appendEdges appends a key for each edge into v: its sender's row and its kind.
@@ -73,17 +73,27 @@ func addMerged(m *graph.Sparse, keys []uint64, weight float32) {
 type renumbering struct {
 	place []int32 // 1 + each value's number, or 0
 	seen  []int32
+	// sparse serves in place of place where the values are too many, as a measurement on each edge makes them.
+	sparse map[int32]int32
 }
+
+// mostPlaces is a variable for the tests.
+var mostPlaces = 1 << 22
 
 // start begins a numbering of values below limit, which will be listed in list's memory.
 func (r *renumbering) start(limit int, list []int32) {
-	if len(r.place) < limit {
+	if limit > mostPlaces {
+		r.sparse = make(map[int32]int32, len(r.seen))
+	} else if len(r.place) < limit {
 		r.place = make([]int32, limit+limit/8)
 	}
 	r.seen = list[:0]
 }
 
 func (r *renumbering) number(value int32) int32 {
+	if r.sparse != nil {
+		return r.numberSparse(value)
+	}
 	if r.place[value] == 0 {
 		r.seen = append(r.seen, value)
 		r.place[value] = int32(len(r.seen))
@@ -91,8 +101,21 @@ func (r *renumbering) number(value int32) int32 {
 	return r.place[value] - 1
 }
 
+func (r *renumbering) numberSparse(value int32) int32 {
+	number, known := r.sparse[value]
+	if !known {
+		number, r.seen = int32(len(r.seen)), append(r.seen, value)
+		r.sparse[value] = number
+	}
+	return number
+}
+
 // finish returns the values by number.
 func (r *renumbering) finish() []int32 {
+	if r.sparse != nil {
+		r.sparse = nil
+		return r.seen
+	}
 	for _, value := range r.seen {
 		r.place[value] = 0
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -55,7 +56,7 @@ func ChooseTask(data *dataset.Dataset, labels dataset.Labels, training []int32, 
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", labels.Path, err)
 	}
-	t.Usual = t.usualAnswers(labels, training)
+	t.Usual = cache.Remember("usual", func() []float64 { return t.usualAnswers(labels, training) }, t, labels.Values, training)
 	return t, nil
 }
 
@@ -72,13 +73,15 @@ func (k Kind) suits(labels dataset.Labels) error {
 
 // distinctValues returns the labels in order. It gives up once there are too many to be classes.
 func distinctValues(values []float64) []float64 {
-	seen := map[float64]bool{}
-	for _, v := range values {
-		if !math.IsNaN(v) && len(seen) <= MaxClasses {
-			seen[v+0] = true
+	return cache.Remember("classes", func() []float64 {
+		seen, last := map[float64]bool{}, math.NaN()
+		for _, v := range values {
+			if v != last && !math.IsNaN(v) && len(seen) <= MaxClasses {
+				seen[v+0], last = true, v
+			}
 		}
-	}
-	return slices.Sorted(maps.Keys(seen))
+		return slices.Sorted(maps.Keys(seen))
+	}, values)
 }
 
 func guessKind(labels dataset.Labels, values []float64) Kind {

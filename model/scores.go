@@ -52,13 +52,16 @@ func (t Task) usualAnswers(labels dataset.Labels, training []int32) (usual []flo
 	if t.Kind == Regression || t.Kind == Subtokens {
 		return t.Mean
 	}
-	for target := range t.Targets {
-		counts := make([]float64, len(t.Classes))
-		for _, g := range training {
-			if class, known := slices.BinarySearch(t.Classes, labels.Row(int(g))[target]); known {
-				counts[class]++
+	all := make([]float64, len(t.Targets)*len(t.Classes))
+	for _, g := range training {
+		for target, label := range labels.Row(int(g)) {
+			if class, known := slices.BinarySearch(t.Classes, label); known {
+				all[target*len(t.Classes)+class]++
 			}
 		}
+	}
+	for target := range t.Targets {
+		counts := rowOf(all, len(t.Classes), target)
 		if t.Kind == MultiClass {
 			return []float64{float64(slices.Index(counts, slices.Max(counts)))}
 		}

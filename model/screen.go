@@ -64,7 +64,7 @@ func (m *Model) screen(data *dataset.Dataset) (*screened, error) {
 // markUnknown gives a problem to each graph whose nodes, or edges, have a category that the encoding lacks.
 func markUnknown(problems []error, name string, encoding nn.Encoding, features *graph.Features, kindsOf func(g int) []int32, trees *dataset.Trees) {
 	unknown := map[int32]error{}
-	for kind := range features.Kinds {
+	for kind := 0; kind < features.Kinds && len(encoding.Categories) > 0; kind++ {
 		if column, ok := encoding.Unknown(features, kind); ok && trees != nil && features.At(kind, column) < 0 {
 			unknown[int32(kind)] = untranslated(trees, column, int32(features.At(kind, column)))
 		} else if ok {

@@ -3,28 +3,34 @@ package model
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 // SourceOf identifies graphs and their labels, wherever and however they are stored.
 func SourceOf(data *dataset.Dataset, labels dataset.Labels) Source {
-	set, h := data.Graphs, xxh3.New()
-	hashAll(h, set.NodeStart, set.InStart)
-	hashAll(h, set.NodeKind, set.Source, set.EdgeKind, set.NodeFeatures.Codes, set.EdgeFeatures.Codes)
-	hashAll(h, set.NodeFeatures.Floats, set.EdgeFeatures.Floats)
-	hashAll(h, labels.Values)
-	if set.DescriptorColumns > 0 {
-		hashAll(h, set.Descriptors)
-	}
+	set, names := data.Graphs, []byte(nil)
 	if data.Trees != nil {
-		_, _ = fmt.Fprintf(h, "%q%q", data.Trees.Names(), labels.Words)
+		names = fmt.Appendf(nil, "%q%q", data.Trees.Names(), labels.Words)
 	}
-	return source(data.Path, set.Len(), h)
+	return source(data.Path, set.Len(), cache.Remember("fingerprint", func() uint64 {
+		h := xxh3.New()
+		hashAll(h, set.NodeStart, set.InStart)
+		hashAll(h, set.NodeKind, set.Source, set.EdgeKind, set.NodeFeatures.Codes, set.EdgeFeatures.Codes)
+		hashAll(h, set.NodeFeatures.Floats, set.EdgeFeatures.Floats)
+		hashAll(h, labels.Values)
+		if set.DescriptorColumns > 0 {
+			hashAll(h, set.Descriptors)
+		}
+		_, _ = h.Write(names)
+		return h.Sum64()
+	}, set, labels.Values, names))
 }
 
 // SourceOfNodes identifies one large graph by its ids, features and merged edges.
@@ -36,12 +42,12 @@ func SourceOfNodes(data *dataset.Nodes, edges *graph.Adjacency) Source {
 	for _, id := range data.IDs {
 		_, _ = h.WriteString(id + "\x00")
 	}
-	return source(data.Path, data.Count, h)
+	return source(data.Path, data.Count, h.Sum64())
 }
 
-func source(path string, count int, h *xxh3.Hasher) Source {
+func source(path string, count int, hash uint64) Source {
 	path, _ = filepath.Abs(path) // only for the last name, in case the path is "."
-	return Source{Name: filepath.Base(path), Graphs: count, Fingerprint: fmt.Sprintf("%016x", h.Sum64())}
+	return Source{Name: filepath.Base(path), Graphs: count, Fingerprint: fmt.Sprintf("%016x", hash)}
 }
 
 // LabelFingerprint identifies labels.
@@ -61,6 +67,9 @@ func SplitFingerprint(s *dataset.Split) string {
 func hashAll[T ~int8 | int32 | int64 | float32 | float64](h *xxh3.Hasher, arrays ...[]T) {
 	for _, values := range arrays {
 		_, _ = fmt.Fprint(h, len(values), ":") // a hash cannot fail
-		_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0]))))
+		for part := range slices.Chunk(values, 1<<20) {
+			_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(&part[0])), len(part)*int(unsafe.Sizeof(part[0]))))
+			cache.Trim()
+		}
 	}
 }

@@ -30,6 +30,13 @@ func (t Task) Truth(labels dataset.Labels) (Truth, error) {
 	if t.Kind == Regression || t.Kind == Subtokens {
 		return Truth{task: t, values: labels.Values, words: labels.Words, spelled: t.spell(labels.Words)}, nil
 	}
+	isNumbered := func(label float64) bool {
+		class, ok := slices.BinarySearch(t.Classes, label)
+		return ok && float64(class) == label
+	}
+	if !slices.ContainsFunc(distinctValues(labels.Values), func(label float64) bool { return !isNumbered(label) }) {
+		return Truth{task: t, values: labels.Values}, nil // as molpcba's 56 million are, which then need no copy
+	}
 	values := slices.Clone(labels.Values)
 	for i, label := range values {
 		if math.IsNaN(label) {

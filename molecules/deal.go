@@ -20,10 +20,12 @@ func (d *Data) strata() []int32 {
 		target int
 		label  float64
 	}
+	counts := func(label float64) bool { return label == 1 || targets == 1 && !math.IsNaN(label) }
 	var classes []class
 	sizes := map[class]int{}
 	for i, label := range d.Labels.Values {
-		if c := (class{i % targets, label}); !math.IsNaN(label) && (targets == 1 || label == 1) {
+		if counts(label) {
+			c := class{i % targets, label}
 			if sizes[c]++; sizes[c] == 1 {
 				classes = append(classes, c)
 			}
@@ -37,8 +39,8 @@ func (d *Data) strata() []int32 {
 	for g := range strata {
 		strata[g] = int32(len(classes))
 		for target, label := range d.Labels.Row(g) {
-			if r, counted := rank[class{target, label}]; counted {
-				strata[g] = min(strata[g], r)
+			if counts(label) {
+				strata[g] = min(strata[g], rank[class{target, label}])
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 // Familiar is the chemistry that a model met in training. Model files hold it, so its hashes must never change.
@@ -21,6 +22,10 @@ type Familiar struct {
 
 // FamiliarFrom returns what some molecules hold, together with what was familiar before, which may be nil.
 func FamiliarFrom(set *graph.Set, graphs []int32, before *Familiar) *Familiar {
+	return cache.Remember("familiar", func() *Familiar { return familiarFrom(set, graphs, before) }, set, graphs, before)
+}
+
+func familiarFrom(set *graph.Set, graphs []int32, before *Familiar) *Familiar {
 	if before == nil {
 		before = new(Familiar)
 	}
@@ -29,6 +34,7 @@ func FamiliarFrom(set *graph.Set, graphs []int32, before *Familiar) *Familiar {
 		for atom, kind := range set.NodeKinds(int(g)) {
 			colours[hashes.surroundings(int(g), atom)], used[kind] = true, true
 		}
+		cache.Trim()
 	}
 	f := &Familiar{Elements: slices.Clone(before.Elements), Surroundings: slices.AppendSeq(slices.Clone(before.Surroundings), maps.Keys(colours))}
 	for kind, isUsed := range used {

@@ -3,6 +3,7 @@ package molecules
 import (
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 const (
@@ -13,6 +14,11 @@ const (
 // Identities hashes each molecule, the same however it is spelled. It goes by the features and not by chem.Key, which
 // may change and which a folder of graphs lacks. With OGB's features, mirror images count as one.
 func Identities(set *graph.Set, f *chem.Featuriser) func(molecule int32) uint64 {
+	identities := cache.Remember("identities", func() []uint64 { return identify(set, f) }, set, f.Name())
+	return func(molecule int32) uint64 { return identities[molecule] }
+}
+
+func identify(set *graph.Set, f *chem.Featuriser) []uint64 {
 	h := hashKinds(set)
 	if f == chem.OGB {
 		h.atoms = hashRows(&set.NodeFeatures, ogbChiralTag)
@@ -34,6 +40,7 @@ func Identities(set *graph.Set, f *chem.Featuriser) func(molecule int32) uint64 
 		for _, colour := range colours {
 			identities[g] += colour
 		}
+		cache.Trim()
 	}
-	return func(molecule int32) uint64 { return identities[molecule] }
+	return identities
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/tape"
 )
 
@@ -76,7 +77,10 @@ func (e Encoding) tableRows() int {
 func (e Encoding) encode(dst *encoded, f *graph.Features, kinds []int32, loops bool) {
 	m := &dst.sparse
 	m.Reset(e.tableRows())
-	for _, kind := range kinds {
+	for i, kind := range kinds {
+		if i%256 == 0 {
+			cache.Trim()
+		}
 		first := 0
 		for column, values := range e.Categories {
 			place, _ := findCategory(values, f.At(int(kind), column))

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 )
 
 // Encoding says how a network reads a feature row: first columns of
@@ -70,13 +71,19 @@ var (
 // that occur anywhere in it, or for OGB's molecule features all that exist.
 // Measurements are standardised by the training graphs alone.
 func Encodings(set *graph.Set, training []int32) (nodes, edges Encoding) {
-	nodes = fitEncoding(&set.NodeFeatures, training, set.NodeKinds)
-	edges = fitEncoding(&set.EdgeFeatures, training, set.EdgeKinds)
+	both := cache.Remember("encodings", func() [2]Encoding { return fitEncodings(set, training) }, set, training)
+	return both[0], both[1]
+}
+
+func fitEncodings(set *graph.Set, training []int32) [2]Encoding {
+	nodeKinds := func(g int) []int32 { cache.Trim(); return set.NodeKinds(g) }
+	edgeKinds := func(g int) []int32 { cache.Trim(); return set.EdgeKinds(g) }
+	nodes, edges := fitEncoding(&set.NodeFeatures, training, nodeKinds), fitEncoding(&set.EdgeFeatures, training, edgeKinds)
 	if nodes.fitsIn(ogbAtoms) && edges.fitsIn(ogbBonds) {
 		nodes, edges = FullEncoding(ogbAtoms), FullEncoding(ogbBonds)
 	}
-	nodes.Uniform, edges.Uniform = oneKind(training, set.NodeKinds), oneKind(training, set.EdgeKinds)
-	return nodes, edges
+	nodes.Uniform, edges.Uniform = oneKind(training, nodeKinds), oneKind(training, edgeKinds)
+	return [2]Encoding{nodes, edges}
 }
 
 func oneKind(graphs []int32, kindsOf func(graph int) []int32) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -64,7 +65,7 @@ func (r graphCourse) fit(ctx context.Context, device backend.Backend) error {
 	for _, order := range heaviest {
 		scratch = max(scratch, r.network.ScratchBytes(r.data.Graphs, order.Graphs))
 	}
-	rest, soFar := r.programBytes()+heap+device.PeakBytes()+scratch, peakResidentBytes()
+	rest, soFar := r.programBytes()+heap+r.mappedBytes()+device.PeakBytes()+scratch, peakResidentBytes()
 	if max(rest+least, soFar) > allowed {
 		return TooLittleMemory{allowed, max(rest+least+rest/50, soFar+soFar/5), r.opts.Memory == 0} // both differ a little between runs
 	}
@@ -72,6 +73,17 @@ func (r graphCourse) fit(ctx context.Context, device backend.Backend) error {
 	// A system may refuse to map far more than it has, even if that is never touched.
 	r.network.Limit(min(allowed-rest, 4*most+1<<30), math.Inf(1))
 	return nil
+}
+
+// mappedBytes returns the most of the cache's files that is resident: what cache.Trim allows,
+// the pages of a graph or two, and the arrays that are read at random between its calls.
+func (r graphCourse) mappedBytes() int {
+	if r.opts.Memory == 0 { // a container takes such pages back when it needs them
+		return 0
+	}
+	const inFlight = 32 << 20
+	set := r.data.Graphs
+	return min(cache.Mapped(), cache.Resident+inFlight+8*(len(set.NodeStart)+len(set.InStart)+len(r.data.Labels.Values))+4*len(set.Descriptors))
 }
 
 // generousBytes quickly bounds what the run would take with no limit, which is faster than any run under one.

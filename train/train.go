@@ -12,6 +12,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 )
@@ -94,6 +95,9 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	return p.solve(ctx, opts, newGraphCourse)
 }
 
+// reread lets all of molpcba stay resident.
+const reread = 768 << 20
+
 func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) course) (_ *Result, err error) {
 	if opts.From != nil {
 		if err := p.adopt(opts.From); err != nil {
@@ -115,6 +119,10 @@ func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) 
 		return nil, errors.New("--memory bounds a run on the CPU; on a GPU, a smaller --batch or --precision bf16 takes less")
 	} else if opts.Memory > 0 || opts.Container > 0 {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	}
+	if opts.Memory == 0 { // epochs come back to the same pages, and mapping them again takes time
+		cache.Allow(reread)
+		defer cache.Allow(-reread)
 	}
 	r.course = newCourse(r)
 	if err := r.fit(ctx, device); err != nil {
