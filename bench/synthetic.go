@@ -31,9 +31,11 @@ type syntheticCommand struct {
 }
 
 var generators = map[string]func(*syntheticCommand) error{
-	"molpcba": (*syntheticCommand).molpcba,
-	"code2":   (*syntheticCommand).code2,
-	"ppa":     (*syntheticCommand).ppa,
+	"molpcba":  (*syntheticCommand).molpcba,
+	"code2":    (*syntheticCommand).code2,
+	"ppa":      (*syntheticCommand).ppa,
+	"reddit":   (*syntheticCommand).reddit,
+	"amazon2m": (*syntheticCommand).amazon2M,
 }
 
 func (c *syntheticCommand) Run() error {
@@ -126,13 +128,16 @@ func appendFile(path string, content *bytes.Buffer) error {
 	return errors.Join(err, file.Close())
 }
 
-// writeSplit puts the first items in train, as many as the first of the published counts says, and so on.
-func writeSplit(to texts, name string, item, items int, published [3]int) {
-	place, part := item*(published[0]+published[1]+published[2])/items, "test"
-	if place < published[0] {
-		part = "train"
-	} else if place < published[0]+published[1] {
-		part = "valid"
+var splitParts = [3]string{"train", "valid", "test"}
+
+// partOf puts the first items in train, in the proportion that the first of the published counts says, and so on.
+func partOf(item, items int, published [3]int) (part int) {
+	for place := item * (published[0] + published[1] + published[2]) / items; place >= published[part]; part++ {
+		place -= published[part]
 	}
-	writeInts(to.file("split/"+name+"/"+part), item)
+	return part
+}
+
+func writeSplit(to texts, name string, item, items int, published [3]int) {
+	writeInts(to.file("split/"+name+"/"+splitParts[partOf(item, items, published)]), item)
 }

@@ -3,12 +3,12 @@ package screen
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/graphfold/graphfold/internal/atomicfile"
+	"github.com/graphfold/graphfold/internal/npy"
 	"github.com/graphfold/graphfold/model"
 )
 
@@ -44,10 +44,8 @@ func (f *VectorFile) Write(p *model.Predictions) error {
 
 // Save writes the array, whole or not at all.
 func (f *VectorFile) Save() error {
-	// The header's length, 118, makes the values begin at byte 128.
-	header := fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", f.rows, f.width))
 	return atomicfile.Write(f.path, func(w io.Writer) error {
-		if _, err := io.WriteString(w, header); err != nil {
+		if _, err := io.WriteString(w, npy.Header("<f4", f.rows, f.width)); err != nil {
 			return err
 		}
 		_, err := io.Copy(w, io.NewSectionReader(f.spool, 0, 4*int64(f.rows)*int64(f.width)))

@@ -68,6 +68,16 @@ func Open(r io.Reader, size int64) (*Array, error) {
 	return a, nil
 }
 
+// Header returns all that comes before the elements of an array, whose kind is such as "<f4".
+func Header(kind string, shape ...int) string {
+	sizes := strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", ")
+	if len(shape) == 1 {
+		sizes += ","
+	}
+	// The header's length, 118, makes the values begin at byte 128.
+	return fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", kind, sizes))
+}
+
 // readHeader returns the header's text, and the offset of the first element.
 func readHeader(r io.Reader) (text string, offset int64, err error) {
 	const magic, maxHeaderBytes = "\x93NUMPY", 1 << 16
