@@ -10,6 +10,13 @@ import (
 
 // readGraphSAINT leaves adj_train.npz unread, since the split implies it.
 func (n *Nodes) readGraphSAINT(dir folder, opts NodeOptions) error {
+	if err := n.once(dir.asSource(), nil, func() error { return n.readSAINTArrays(dir) }); err != nil {
+		return err
+	}
+	return n.readRoles(dir.file("role.json"), opts)
+}
+
+func (n *Nodes) readSAINTArrays(dir folder) error {
 	err := dir.named("adj_full.npz").withArchive(func(in folder) error { return n.readAdjacency(in, "") })
 	if err == nil {
 		err = cmp.Or(n.readFeatureArray(dir.array("feats")), n.checkListed())
@@ -17,10 +24,7 @@ func (n *Nodes) readGraphSAINT(dir folder, opts NodeOptions) error {
 	if classes := dir.file("class_map.json"); err == nil && classes.exists {
 		err = n.readClassMap(classes)
 	}
-	if err != nil {
-		return err
-	}
-	return n.readRoles(dir.file("role.json"), opts)
+	return err
 }
 
 func (n *Nodes) readClassMap(from file) error {

@@ -17,6 +17,13 @@ func (n *Nodes) readArrays(in folder, opts NodeOptions) error {
 	if !edges.exists && !in.array("adj_shape").exists && opts.Like == nil {
 		return noEdgeArray(in)
 	}
+	if err := n.once(in.asSource(), nil, func() error { return n.readGraphArrays(in, edges) }); err != nil {
+		return err
+	}
+	return n.readMaskArrays(in, opts)
+}
+
+func (n *Nodes) readGraphArrays(in folder, edges file) error {
 	err := n.readFeatureArray(in.array("node_features", "attr_matrix", "features", "feature", "feats", "feat", "node_feat", "node_attr", "x", "X"))
 	if err == nil && in.array("attr_shape").exists {
 		err = n.readSparseFeatures(in, "attr_")
@@ -36,7 +43,7 @@ func (n *Nodes) readArrays(in folder, opts NodeOptions) error {
 	if err = cmp.Or(err, n.checkListed()); err != nil {
 		return err
 	}
-	return cmp.Or(n.readNodeNames(in.array("node_names")), n.readMaskArrays(in, opts))
+	return n.readNodeNames(in.array("node_names"))
 }
 
 // noEdgeArray gives a pickle as the cause if there is one, since the graph is then likely inside it.

@@ -16,17 +16,19 @@ func (n *Nodes) readReddit(dir folder, opts NodeOptions) error {
 	if looped := dir.named("reddit_self_loop_graph.npz"); looped.exists && !edges.exists {
 		edges = looped
 	}
-	err := edges.withArchive(func(in folder) error { return n.readAdjacency(in, "") })
+	nodes := dir.named("reddit_data.npz")
+	err := n.once(dir.asSource(edges.name, nodes.name), nil, func() error {
+		if err := edges.withArchive(func(in folder) error { return n.readAdjacency(in, "") }); err != nil {
+			return err
+		}
+		return nodes.withArchive(func(data folder) error {
+			return cmp.Or(n.readFeatureArray(data.array("feature")), n.readLabelArray(data.array("label")), n.checkListed())
+		})
+	})
 	if err != nil {
 		return err
 	}
-	return dir.named("reddit_data.npz").withArchive(func(data folder) error {
-		err := cmp.Or(n.readFeatureArray(data.array("feature")), n.readLabelArray(data.array("label")), n.checkListed())
-		if err != nil {
-			return err
-		}
-		return n.readNodeTypes(data.array("node_types"), opts)
-	})
+	return nodes.withArchive(func(data folder) error { return n.readNodeTypes(data.array("node_types"), opts) })
 }
 
 func (n *Nodes) readNodeTypes(from file, opts NodeOptions) error {

@@ -75,7 +75,10 @@ func (n *Nodes) readTables(dir folder, opts NodeOptions) error {
 		}
 		return fmt.Errorf("%s: there is no table of edges beside %s; name it edges.csv", dir.path(), files.nodes.name)
 	}
-	return files.read(n, dir, opts)
+	key := opts
+	key.Like = nil
+	watched := slices.Concat(dir.asSource(), dir.asSource(files.nodes.name, files.edges.name)) // meta.yaml may name any path
+	return n.once(watched, fmt.Sprintf("%#v %#v", key, opts.Like), func() error { return files.read(n, dir, opts) })
 }
 
 func (t *tableFiles) find(n *Nodes, dir folder) error {

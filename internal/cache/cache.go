@@ -29,6 +29,11 @@ func Load[H any](ctx context.Context, source Source, build func(*Writer) (H, err
 	if err != nil {
 		return header, nil, err
 	}
+	return load(ctx, place, build)
+}
+
+// load builds on the heap if there is no place.
+func load[H any](ctx context.Context, place *place, build func(*Writer) (H, error)) (header H, e *Entry, err error) {
 	if place == nil {
 		w := &Writer{ctx: ctx}
 		header, err = build(w)
@@ -42,6 +47,7 @@ func Load[H any](ctx context.Context, source Source, build func(*Writer) (H, err
 		return header, nil, err
 	}
 	place.markUsed()
+	e.place.Store(place)
 	return header, e, unseal(e.header, &header)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gofrs/flock"
@@ -21,6 +22,7 @@ type Entry struct {
 	content []byte       // the whole file
 	file    os.FileInfo  // nil on the heap
 	inUse   *flock.Flock // held for good, since on NFS a file that another machine removes is gone from its mappings
+	place   atomic.Pointer[place]
 }
 
 type span struct {
