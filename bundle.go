@@ -22,12 +22,16 @@ type (
 func LoadBundle(path string) (*Bundle, error) { return compress.Load(path) }
 
 // Compress bundles a model for nodes with a small stand-in for the graph at one
-// path, and saves that at another. The split is named as for Evaluate.
+// path, and saves that at another. The split is named as for Evaluate. Of opts.Ranks, only rank 0 writes.
 func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string, how CompressOptions, opts RunOptions) (*CompressResult, error) {
 	if m.Nodes == nil {
 		return nil, fmt.Errorf("only a model for the nodes of one large graph leans on its graph; one trained on %s needs nothing but its own file", m.Training.Data.Name)
 	}
-	if err := cmp.Or(how.Validate(), CheckOutput(bundlePath, BundleFile, dataPath)); err != nil {
+	err := how.Validate()
+	if opts.Ranks.Leads() {
+		err = cmp.Or(err, CheckOutput(bundlePath, BundleFile, dataPath))
+	}
+	if err := opts.Ranks.LeadersError(err); err != nil {
 		return nil, err
 	}
 	data, err := dataset.ReadNodes(dataPath, nodes.ReadOptions(m, split))
@@ -43,7 +47,10 @@ func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string,
 	if err != nil {
 		return nil, err
 	}
-	return result, result.Save(bundlePath)
+	if opts.Ranks.Leads() {
+		err = result.Save(bundlePath)
+	}
+	return result, opts.Ranks.LeadersError(err)
 }
 
 // PredictNew answers for the new nodes at a path, whose edges may name the nodes that the bundle knows.

@@ -13,6 +13,7 @@ import (
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
+	"github.com/graphfold/graphfold/nodes"
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -146,8 +147,12 @@ func inspectNodes(path string) (*Description, error) {
 	if err != nil {
 		return nil, err
 	}
+	edges, err := nodes.Merge(data, data.Edges, false)
+	if err != nil {
+		return nil, err
+	}
 	d := &DataDescription{
-		Format: data.Format, Graphs: 1, Nodes: data.Count, Edges: len(graph.NewAdjacency(data.Count, data.Edges, false).From),
+		Format: data.Format, Graphs: 1, Nodes: data.Count, Edges: len(edges.From),
 		NodeFeatures: FeatureSize{Floats: data.Width}, SplitNames: data.SplitNames, Classes: data.Labels.Classes, Notes: data.Notes,
 	}
 	if data.Edges.Weight != nil {

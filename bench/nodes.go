@@ -126,8 +126,12 @@ func (c *nodesCommand) timeInProcess(t *nodeTimes, m *model.Model, data *dataset
 			t.WholeGraph = min(t.WholeGraph, seconds(func() { nodes.Outputs(n, whole) }))
 		}
 		part, space := g.ForTraining(), dense.NewSpace(device)
-		known := part.Batch(n, part.Nodes, false)
-		x, weights := space.Compute(dense.Join(n.LayerInputs(known))), known.Plan.Levels[0].In.ColumnSums()
+		var inputs []dense.Matrix
+		pass, weights := part.Sweep(), make([]float32, len(part.Nodes))
+		pass.OnLayer = func(_ int, rows dense.Matrix) { inputs = append(inputs, space.Compute(rows)) }
+		n.Sweep(pass, nil)
+		x := space.Compute(dense.Join(inputs))
+		part.Batch(n, part.Nodes, false).Plan.Levels[0].In.AddColumns(weights)
 		clusters = len(part.Nodes) / 100
 		var found kmeans.Clusters
 		t.KMeans = seconds(func() { found = kmeans.Fit(context.Background(), space, x, weights, clusters, 0) })

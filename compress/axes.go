@@ -1,6 +1,7 @@
 package compress
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -11,15 +12,20 @@ import (
 	"github.com/graphfold/graphfold/internal/dense"
 )
 
-// axes holds the known nodes' joined messages on their principal axes, in the metric of the sensitivity. There a plain
-// squared distance is what an error costs. The weights have mean 1, and the weighted variances add up to at most 1.
+// axes are the principal ones of some rows, in a metric. On them a plain squared distance is that metric's.
 type axes struct {
-	weights   []float32 // how much each node's error counts
 	variances []float64 // descending
-	points    []float32 // nodes × axes
 	mean      []float64
-	basis     *mat.Dense // axes × width: a message is mean + point·basis
-	costs     []float64  // of a unit error in each column of a message
+	encoder   *mat.Dense // width × axes: a row's point is (row − mean)·encoder
+	basis     *mat.Dense // axes × width: a row is about mean + point·basis
+}
+
+// codeAxes are those of the known nodes' joined messages, in the metric of the sensitivity.
+// The weights have mean 1, and the weighted variances add up to at most 1.
+type codeAxes struct {
+	axes
+	weights []float32 // how much each node's error counts
+	costs   []float64 // of a unit error in each column of a message
 }
 
 const (
@@ -33,50 +39,60 @@ func folded(degree float32) float32 { return float32(math.Pow(float64(degree)+1,
 
 func (s *source) folding() []float32 {
 	factors := slices.Repeat([]float32{1}, len(s.Nodes))
-	for v, degree := range s.exactMessages().degrees {
-		factors[v] = folded(degree)
+	for v := 0; readsDegrees(s.network) && v < len(factors); v++ {
+		factors[v] = folded(s.Edges.Degrees[v])
 	}
 	return factors
 }
 
-func (s *source) principalAxes() *axes {
-	if s.axes != nil {
-		return s.axes
+// principalAxes also sets s.points.
+func (s *source) principalAxes(ctx context.Context) *codeAxes {
+	if s.axes == nil {
+		s.axes = s.findAxes(ctx)
 	}
-	g, factors := s.sensitivity(), s.folding()
-	a := &axes{weights: s.importance(factors)}
-	mean, covariance := s.moments(a.weights, factors)
+	if !s.points.Exists() {
+		s.points = s.project(ctx, s.messageParts(), s.axes.axes, s.folding())
+	}
+	return s.axes
+}
+
+func (s *source) findAxes(ctx context.Context) *codeAxes {
+	r, factors := s.rehearsal(), s.folding()
+	sent, sample := s.newPicker(s.messageParts(), r.known), s.newPicker(s.messageParts(), s.sample(varianceSample))
+	defer sample.free()
+	a := &codeAxes{weights: s.importance(s.sweep(ctx, graph.Numbers(len(s.Nodes)), sent.read, sample.read), factors)}
+	g := s.sensitivity(r, s.memoryOf(sent))
+	mean, covariance := s.moments(sample, a.weights, factors)
 	var overlap mat.Dense
 	overlap.MulElem(g, covariance)
 	if total := mat.Sum(&overlap); total > 0 {
 		g.Scale(1/total, g)
 	}
+	for i := range mean {
+		a.costs = append(a.costs, g.At(i, i))
+	}
+	a.axes = newAxes(mean, covariance, g, s.seed())
+	return a
+}
 
-	// Subspace iteration for the leading eigenvectors of covariance·g, kept orthonormal in g.
+// newAxes finds the leading eigenvectors of covariance·metric by subspace iteration, and keeps them orthonormal in the metric.
+func newAxes(mean []float64, covariance, metric *mat.Dense, seed uint64) axes {
 	const rounds, rounding = 5, 1e-13
-	width := len(mean)
-	q := dense.Random(width, min(mostAxes, width), s.seed())
-	gq := dense.Mul(g, q)
+	q := dense.Random(len(mean), min(mostAxes, len(mean)), seed)
+	gq := dense.Mul(metric, q)
 	for range rounds {
 		q = dense.Mul(covariance, gq)
-		gq = dense.Mul(g, q)
+		gq = dense.Mul(metric, q)
 		w := dense.Whitener(dense.Mul(q.T(), gq), rounding)
 		q, gq = dense.Mul(q, w), dense.Mul(gq, w)
 	}
 	variances, turn := dense.Eigen(dense.Mul(gq.T(), dense.Mul(covariance, gq)), mostAxes, rounding)
-	a.mean, a.variances, a.basis = mean, variances, mat.DenseCopyOf(dense.Mul(q, turn).T())
-	for i := range width {
-		a.costs = append(a.costs, g.At(i, i))
-	}
-	a.points = s.project(dense.Mul(gq, turn), mean, factors)
-	s.axes = a
-	return a
+	return axes{variances, mean, dense.Mul(gq, turn), mat.DenseCopyOf(dense.Mul(q, turn).T())}
 }
 
-// moments returns the weighted mean and covariance of a sample of the joined messages, each times its factor.
-func (s *source) moments(weights, factors []float32) (mean []float64, covariance *mat.Dense) {
-	sample := s.shuffled()[:min(len(s.Nodes), varianceSample)]
-	total := 0.0
+// moments returns the weighted mean and covariance of a sample's joined parts, each node's times its factor.
+func (s *source) moments(picked *picker, weights, factors []float32) (mean []float64, covariance *mat.Dense) {
+	sample, total := picked.places, 0.0
 	for _, v := range sample {
 		total += float64(weights[v])
 	}
@@ -85,8 +101,8 @@ func (s *source) moments(weights, factors []float32) (mean []float64, covariance
 		roots[i] = float32(math.Sqrt(float64(weights[v]) / total))
 		scaled[i] = roots[i] * factors[v]
 	}
-	picks, parts := graph.Picks(len(s.Nodes), sample, scaled), []backend.Rows{}
-	for _, part := range s.messages {
+	picks, parts := graph.Picks(len(sample), graph.Numbers(len(sample)), scaled), []backend.Rows{}
+	for _, part := range picked.rows {
 		parts = append(parts, s.space.Gather(picks, part))
 	}
 	rows := s.space.Compute(dense.Join(parts))
@@ -99,20 +115,25 @@ func (s *source) moments(weights, factors []float32) (mean []float64, covariance
 	return s.space.ReadDense(centre).RawRowView(0), s.space.Gram(centred)
 }
 
-// project returns (factor·message − mean)·encoder for each node.
-func (s *source) project(encoder *mat.Dense, mean []float64, factors []float32) []float32 {
-	_, count := encoder.Dims()
-	sum, first := new(backend.Sum), 0
-	for _, part := range s.messages {
-		weight := s.space.Upload(encoder.Slice(first, first+part.Cols, 0, count))
-		defer dense.Free(weight)
-		sum.Terms, first = append(sum.Terms, &backend.Product{X: part, Weight: weight}), first+part.Cols
+// project returns each node's point, for its joined parts times its factor.
+func (s *source) project(ctx context.Context, parts []part, a axes, factors []float32) dense.Matrix {
+	count := len(a.variances)
+	shift := dense.Mul(mat.NewDense(1, len(a.mean), a.mean), a.encoder)
+	shift.Scale(-1, shift)
+	points, products := s.space.New(len(s.Nodes), count), make([]backend.Product, len(parts))
+	products[0].Bias = s.space.Upload(shift)
+	for i := range parts {
+		products[i].Weight = s.space.Upload(a.encoder.Slice(widthOf(parts[:i]), widthOf(parts[:i+1]), 0, count))
+		defer dense.Free(products[i].Weight, products[i].Bias)
 	}
-	points, centre := s.space.Read(sum), dense.Cells(dense.Mul(mat.NewDense(1, len(mean), mean), encoder))
-	for v, factor := range factors {
-		for k, x := range points[v*count:][:count] {
-			points[v*count+k] = factor*x - centre[k]
+	s.sweep(ctx, nil, func(layer, first int, rows dense.Matrix) {
+		scale := graph.Picks(rows.Rows, graph.Numbers(rows.Rows), factors[first:][:rows.Rows])
+		for i, part := range parts {
+			if part.layer == layer {
+				products[i].X = part.of(s.space.Gather(scale, rows))
+				s.space.Add(points.Window(first, rows.Rows), &products[i])
+			}
 		}
-	}
+	})
 	return points
 }

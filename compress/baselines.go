@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
@@ -39,6 +40,10 @@ func (s *source) choose(ctx context.Context, method Method, ratio float64) []int
 	return slices.Sorted(slices.Values(order[:count]))
 }
 
+func (s *source) wholePropagation() *graph.Sparse {
+	return s.propagation(new(fold.Plan), graph.Numbers(len(s.Nodes)))
+}
+
 // fitSVD keeps the propagation and the features at one rank, which takes about a share of the full bytes.
 func (s *source) fitSVD(share float64) contents {
 	c, n, width := newContents(), len(s.Nodes), s.Data.Width
@@ -51,7 +56,7 @@ func (s *source) fitSVD(share float64) contents {
 
 	// Subspace iteration, with spare columns to hasten it.
 	const rounds, spare, rounding = 8, 8, 1e-6
-	in := s.propagation()
+	in := s.wholePropagation()
 	apply := func(m *graph.Sparse, x dense.Matrix) dense.Matrix {
 		defer dense.Free(x)
 		return s.space.Compute(s.space.Gather(m, x))
@@ -80,7 +85,7 @@ func (s *source) multiply(a, b dense.Matrix) dense.Matrix {
 // fitSparse keeps the largest entries of the propagation and of the features. Each takes eight bytes, where a full graph's takes four.
 func (s *source) fitSparse(share float64) contents {
 	c := newContents()
-	c.putSparse("adjacency", largestEntries(s.propagation(), share/2))
+	c.putSparse("adjacency", largestEntries(s.wholePropagation(), share/2))
 	c.putSparse("features", largestEntries(graph.Dense(len(s.Nodes), s.Data.Width, s.featuresOf(graph.Numbers(len(s.Nodes)))), share/2))
 	return s.withDegrees(c)
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/internal/kmeans"
 )
@@ -18,6 +20,9 @@ const mostStages, mostWords = 32, 4096
 // The basis's rounding is shared by all nodes and never averages out, so it is finer than its plain cost asks. This, like
 // the other constants of codes, was chosen on validation nodes.
 const basisPrice = 0.5
+
+// With over mostFitted nodes, the codewords are fitted to a sample. Tests lower both.
+var mostFitted, fittedSample = 1 << 18, 1 << 16
 
 // residuals is the nodes' points, less the codewords that they have been given.
 type residuals struct {
@@ -35,15 +40,20 @@ func (r residuals) add(stage kmeans.Clusters, sign float32) {
 }
 
 func (s *source) fitCodes(ctx context.Context, price float64) (c contents, rows int) {
-	a, count := s.principalAxes(), len(s.Nodes)
+	a, count := s.principalAxes(ctx), len(s.Nodes)
 	rank := 1
 	// An axis must repay about a bit for each of its columns, and a little for each node.
 	for rank < len(a.variances) && a.variances[rank] > price*max(float64(len(a.mean))/float64(count), 0.04) {
 		rank++
 	}
-	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Weights: a.weights, Price: price, Most: mostWords, CentreBits: float64(16 + 3*rank)}}
-	for point := range slices.Chunk(a.points, len(a.variances)) {
-		r.cells = append(r.cells, point[:rank]...)
+	sample := s.sample(count)
+	if count > mostFitted {
+		sample = s.sample(fittedSample)
+	}
+	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Price: price, Most: mostWords, CentreBits: float64(16 + 3*rank)}}
+	r.cells = s.space.Read(&backend.Shift{X: s.space.Gather(graph.Picks(count, sample, nil), s.points), Cols: rank})
+	for _, v := range sample {
+		r.Weights = append(r.Weights, a.weights[v])
 	}
 	var stages []kmeans.Clusters
 	for len(stages) < mostStages {
@@ -62,6 +72,11 @@ func (s *source) fitCodes(ctx context.Context, price float64) (c contents, rows 
 			stages[i] = r.Refit(r.cells, stages[i])
 			r.add(stages[i], -1)
 		}
+	}
+	if len(sample) < count {
+		r.Encode(stages, s.points, a.weights)
+	}
+	for i := range stages {
 		stages[i].SortBySize() // the two bytes of a code are then nearly independent, and may be coded apart
 	}
 	return s.writeCodes(stages, rank, price)

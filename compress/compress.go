@@ -22,6 +22,8 @@ type Compressor struct {
 	training    *source // all but the validation and test nodes
 	valid, test exam
 	full, alone Scores
+
+	validAmongAll []float32 // the validation nodes' outputs in the whole graph
 }
 
 // Result is a bundle, and what was learnt in making it.
@@ -62,7 +64,8 @@ func chooseSplit(g *nodes.Graph, name string) error {
 	return err
 }
 
-// New measures the model on the data's split, which is named as in model.Settings. The caller must close the compressor.
+// New measures the model on the data's split, which is named as in model.Settings. The caller must close
+// the compressor. With opts.Ranks, all ranks make the same calls, share the rows, and get the same bundles.
 func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOptions) (c *Compressor, err error) {
 	g, err := nodes.Bind(m, data)
 	if err != nil {
@@ -76,6 +79,10 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 		return nil, fmt.Errorf("%s has %d training nodes of %d; a bundle needs one, and holds at most %d", data.Path, len(part.Nodes), data.Count, MaxKnown)
 	}
 	err = withEngine(m, opts, func(e *engine) error {
+		g.Ranks, e.space.Ranks = opts.Ranks, opts.Ranks
+		if err := g.Ranks.Agree("their data or its split", g.Source.Fingerprint+model.SplitFingerprint(g.Split)); err != nil {
+			return err
+		}
 		c = &Compressor{engine: e, graph: g, training: newSource(e, part)}
 		return c.setExams()
 	})
@@ -88,8 +95,10 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 // setExams also scores the full graph and none on them.
 func (c *Compressor) setExams() error {
 	g, task := c.graph, c.graph.Model.Task
-	c.valid = c.training.newExam(g.Split.Valid, nil, g.Without(g.Split.Test))
-	c.test = c.training.newExam(g.Split.Test, g.Split.Valid, g.Whole())
+	valid, test := g.Split.Valid, g.Split.Test
+	beforeTest, amongAll := g.Without(test).Outputs(c.network, valid), g.Whole().Outputs(c.network, slices.Concat(test, valid))
+	tested := len(test) * task.Outputs()
+	c.valid, c.test, c.validAmongAll = c.training.newExam(valid, nil, beforeTest), c.training.newExam(test, valid, amongAll[:tested]), amongAll[tested:]
 	if err := cmp.Or(g.Overflow(task.Decode(c.valid.scored, c.valid.full)), g.Overflow(task.Decode(c.test.scored, c.test.full))); err != nil {
 		return err
 	}
@@ -113,6 +122,9 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 		return nil, fmt.Errorf("%s has no fixed weights of edges for the method %s to approximate; use codes", name, opts.Method)
 	}
 	defer backend.Recover(&err)
+	if err := c.graph.Ranks.Agree("their options", opts.describe()); err != nil {
+		return nil, err
+	}
 	final := c.training
 	if !opts.TrainOnly && len(c.training.Nodes) < c.graph.Data.Count {
 		final = newSource(c.engine, c.graph.Whole())
@@ -140,12 +152,14 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 	}
 	twin := chosen
 	if twin.source != c.training {
+		final.release()
 		twin = c.training.fit(ctx, chosen.effort, opts)
 	}
+	c.training.release()
 	scores, elapsed := c.measure(twin)
 	if chosen.source != final {
-		c.training.release()
 		chosen = final.extend(ctx, twin, opts)
+		final.release()
 	}
 	if r.Spoilt = c.likeTwin(chosen, scores); r.Spoilt != nil && r.Trials != nil {
 		opts.Method, r.FellBack = Full, true

@@ -72,13 +72,13 @@ func newcomers(data *dataset.Nodes, fresh []int32) *dataset.Nodes {
 	for _, v := range data.Split.Train {
 		d.Outside = append(d.Outside, data.IDs[v])
 	}
-	var r request
 	for i, u := range data.Edges.From {
 		if from, to := number[u], number[data.Edges.To[i]]; min(from, to) >= 0 && int(min(from, to)) < len(fresh) {
-			r.add(from, to, data.Edges.Weight, i)
+			if d.Edges.From, d.Edges.To = append(d.Edges.From, from), append(d.Edges.To, to); data.Edges.Weight != nil {
+				d.Edges.Weight = append(d.Edges.Weight, data.Edges.Weight[i])
+			}
 		}
 	}
-	d.Edges = r.edges
 	return d
 }
 
@@ -215,7 +215,7 @@ func TestCheapBitsGiveTheExactMessages(t *testing.T) {
 		data := nodetest.Communities(2, 150, 6, false)
 		c := compressor(t, untrained(data, kind, false), data)
 		m := c.open(c.training.fit(t.Context(), 1e7, Options{}).Bundle)
-		nodetest.Near(t, kind, c.outputs(m, c.test.request), c.outputs(c.training.exactMessages(), c.test.request), 0.03)
+		nodetest.Near(t, kind, c.outputs(m, c.test.request), c.outputs(c.training.exactMessages(t.Context(), c.test.request.known), c.test.request), 0.03)
 	}
 }
 
@@ -322,7 +322,7 @@ func TestBundlesAreMadeAndServedOnTheGPU(t *testing.T) {
 			nodetest.Near(t, fmt.Sprint(kind, " ", b.Method), outputs(t, there, fresh, Asking{}), outputs(t, reopened(t, b), fresh, Asking{}), 1e-4)
 		}
 		here := compressor(t, m, data).training
-		nodetest.Near(t, kind+" variances", narrowed(c.training.axes.variances[:8]), narrowed(here.principalAxes().variances[:8]), 1e-3)
+		nodetest.Near(t, kind+" variances", narrowed(c.training.axes.variances[:8]), narrowed(here.principalAxes(t.Context()).variances[:8]), 1e-3)
 	}
 }
 

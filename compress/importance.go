@@ -5,15 +5,14 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/model"
-	"github.com/graphfold/graphfold/nodes"
 )
 
 // importance estimates how much each known node's error will count, with a mean of 1. New nodes are taken to be
 // like its present neighbours: an error weighs on those with few others, and changes the answer of those in doubt.
-func (s *source) importance(factors []float32) []float32 {
+func (s *source) importance(allOutputs, factors []float32) []float32 {
 	count := len(s.Nodes)
 	doubts, reach, allDoubt, allReach := make([]float64, 0, count), make([]float64, count), 0.0, 0.0
-	for outputs := range slices.Chunk(nodes.Outputs(s.network, s.all()), s.Model.Network.Outputs) {
+	for outputs := range slices.Chunk(allOutputs, s.Model.Network.Outputs) {
 		doubt := 0.1 + math.Exp(-margin(s.Model.Task, outputs)/2)
 		from, _ := s.Edges.Into(int32(len(doubts)))
 		for _, u := range from {

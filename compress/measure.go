@@ -16,8 +16,8 @@ type exam struct {
 	full    []float32
 }
 
-func (s *source) newExam(scored, others []int32, seen *nodes.Part) exam {
-	return exam{s.Graph, scored, arrival(s.Graph, s.knownAs, slices.Concat(scored, others)), nodes.Outputs(s.network, seen.Batch(s.network, scored, false))}
+func (s *source) newExam(scored, others []int32, full []float32) exam {
+	return exam{s.Graph, scored, arrival(s.Graph, s.knownAs, slices.Concat(scored, others)), full}
 }
 
 // mark returns the model's metric and the agreement with the full graph, to six places.

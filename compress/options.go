@@ -80,6 +80,12 @@ func (o Options) maxLoss() float64 {
 	return *o.MaxLoss
 }
 
+func (o Options) describe() string {
+	loss := o.maxLoss()
+	o.MaxLoss, o.OnTrial = nil, nil
+	return fmt.Sprintf("%g %+v", loss, o)
+}
+
 // Validate reports the first option that is out of range.
 func (o Options) Validate() error {
 	sizes := len(slices.DeleteFunc([]bool{o.MaxLoss != nil, o.Size != 0, o.Ratio != 0, o.Agreement != 0}, func(given bool) bool { return !given }))

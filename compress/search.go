@@ -106,7 +106,9 @@ func (s *source) fitWithin(ctx context.Context, bytes int, opts Options) (best f
 // search returns the smallest bundle that it finds within the loss. Agreement is bounded too,
 // since on a few thousand nodes, luck alone may hide a loss of a point.
 func (c *Compressor) search(ctx context.Context, opts Options, r *Result) (best fitted, failed bool) {
-	_, r.Unquantised = c.valid.mark(c.outputs(c.training.exactMessages(), c.valid.request))
+	exact := c.training.exactMessages(ctx, c.valid.request.known)
+	_, r.Unquantised = c.valid.mark(c.outputs(exact, c.valid.request))
+	exact.free()
 	c.training.climb(ctx, opts, func(f fitted) bool {
 		m, trial := c.open(f.Bundle), Trial{Bytes: f.bytes}
 		defer m.free()

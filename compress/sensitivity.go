@@ -6,27 +6,25 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
 
-// sensitivity returns the matrix G for which an error δ in a node's joined messages costs about δᵀGδ. Some known
-// nodes arrive as if new, and G sums the outer products of the gradients that their margins send to the messages.
-// It needs no labels, and no node that is not known.
-func (s *source) sensitivity() *mat.Dense {
+// rehearsal returns the request in which some known nodes arrive as if new.
+func (s *source) rehearsal() request {
 	const mostArrivals = 8192
-	order := s.shuffled()
-	r := arrival(s.Graph, s.knownAs, s.dataNodes(order[:min((len(order)+2)/3, mostArrivals)]))
-	exact, width := s.exactMessages(), 0
-	for _, part := range s.messages {
-		width += part.Cols
-	}
+	return arrival(s.Graph, s.knownAs, s.dataNodes(s.shuffled()[:min((len(s.Nodes)+2)/3, mostArrivals)]))
+}
+
+// sensitivity returns the matrix G for which an error δ in a node's joined messages costs about δᵀGδ. It sums the outer products
+// of the gradients that the margins of a rehearsal send to the exact messages, which it frees. It needs no labels, and no node that is not known.
+func (s *source) sensitivity(r request, exact *storedMessages) *mat.Dense {
+	defer exact.free()
+	width := widthOf(s.messageParts())
 	g := mat.NewDense(width, width, nil)
 	if len(r.known) > 0 {
-		labels := rivalLabels(s.Model.Task, s.outputs(exact, r), s.seed())
-		g = s.gradientGram(exact, r, labels)
+		g = s.gradientGram(exact, r, rivalLabels(s.Model.Task, s.outputs(exact, r), s.seed()))
 	}
 	// The ridge stands for all that the sample has missed.
 	ridge := max(0.1*mat.Trace(g)/float64(width), 1e-30)
@@ -69,29 +67,18 @@ func argmax(row []float32) (best int) {
 	return best
 }
 
-// gradientGram takes one step of training, with no dropout, on a copy of the network and of the messages that r reads.
+// gradientGram takes one step of training, with no dropout, on a copy of the network.
 func (s *source) gradientGram(exact *storedMessages, r request, labels []float32) *mat.Dense {
-	used, picks := &storedMessages{spell: ownRow}, graph.Picks(len(s.Nodes), r.known, nil)
-	defer used.free()
 	var grads []dense.Matrix
-	for _, part := range s.messages {
-		grads = append(grads, s.space.New(len(r.known), part.Cols))
-		used.tables = append(used.tables, nn.Table{Value: s.space.Compute(s.space.Gather(picks, part)), Grad: grads[len(grads)-1]})
+	for i, table := range exact.tables {
+		grads = append(grads, s.space.New(table.Value.Shape()))
+		exact.tables[i].Grad = grads[i]
 	}
-	for _, known := range r.known {
-		if exact.degrees != nil {
-			used.degrees = append(used.degrees, exact.degrees[known])
-		}
-	}
-	r.known = graph.Numbers(len(r.known))
-
 	config := s.Model.Network
 	config.Dropout = 0
 	network := nn.New(s.device, config, s.Model.Weights)
 	b := network.NewBatch()
-	network.Prepare(b, used.build(b, s.reach, r), true)
+	network.Prepare(b, exact.build(b, s.reach, r), true)
 	nn.NewLearner(network, s.Model.Task.Loss(), 0).Step(b, labels)
-	joined := s.space.Compute(dense.Join(grads))
-	defer dense.Free(joined)
-	return s.space.Gram(joined)
+	return s.space.Gram(dense.Join(grads))
 }

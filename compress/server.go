@@ -95,7 +95,7 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 	if err := nodes.Suits(s.bundle.Model, data); err != nil {
 		return r, 0, err
 	}
-	r = request{count: data.Count, edges: s.bundle.Model.EdgesRead(data.Edges), directed: s.bundle.Model.Directed, known: make([]int32, len(data.Outside))}
+	r = request{count: data.Count, known: make([]int32, len(data.Outside))}
 	r.features = func(dst []float32, node int32) {
 		s.scaling.Standardise(dst, data.Features[int(node)*data.Width:])
 	}
@@ -117,6 +117,7 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 			skipped++
 		}
 	}
+	r.edges = graph.NewAdjacency(r.count+len(r.known), s.bundle.Model.EdgesRead(data.Edges), s.bundle.Model.Directed)
 	return r, skipped, nil
 }
 

@@ -2,9 +2,12 @@ package compress
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
 
+	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/internal/kmeans"
 	"github.com/graphfold/graphfold/nn"
@@ -17,55 +20,37 @@ type source struct {
 	*nodes.Part
 	knownAs []int32 // each of the data's nodes' place in the part, or -1
 
-	whole    *nn.Batch
-	inputs   dense.Matrix
-	messages []dense.Matrix
-	axes     *axes
-	clusters map[clustering]kmeans.Clusters
+	axes       *codeAxes
+	points     dense.Matrix // the nodes on those axes
+	inputs     dense.Matrix // the nodes as they are clustered
+	columnSums []float32    // of the propagation
+	clusters   map[clustering]kmeans.Clusters
 }
 
 func newSource(e *engine, part *nodes.Part) *source {
 	return &source{engine: e, Part: part, knownAs: graph.Places(part.Data.Count, part.Nodes), clusters: map[clustering]kmeans.Clusters{}}
 }
 
-func (s *source) all() *nn.Batch {
-	if s.whole == nil {
-		s.whole = s.Batch(s.network, s.Nodes, false)
-	}
-	return s.whole
-}
-
-// propagation returns the matrix that each layer multiplies by. For SAGE and GIN it leaves out a node's own term.
-func (s *source) propagation() *graph.Sparse { return &s.all().Plan.Levels[0].In }
-
-// layerInputs returns what each layer reads of each node, side by side. The features come first.
-func (s *source) layerInputs() dense.Matrix {
-	if !s.inputs.Exists() {
-		parts := s.network.LayerInputs(s.all())
-		s.inputs = s.space.Compute(dense.Join(parts))
-		dense.Free(parts...)
-	}
-	return s.inputs
-}
-
-// exactMessages returns the memory of unquantised messages. It stays the source's.
-func (s *source) exactMessages() *storedMessages {
-	if s.messages == nil {
-		s.messages = s.network.Messages(s.all())
-	}
-	m := &storedMessages{tables: tablesOf(s.messages), spell: ownRow}
-	if readsDegrees(s.network) {
-		for v := range s.Nodes {
-			m.degrees = append(m.degrees, s.Edges.Degree(int32(v)))
-		}
-	}
-	return m
+// propagation returns some rows of the matrix that each layer multiplies by, in p's memory. For SAGE and GIN it leaves out a node's own term.
+func (s *source) propagation(p *fold.Plan, rows []int32) *graph.Sparse {
+	s.reach.BuildRows(p, s.Edges, rows)
+	return &p.Levels[0].In
 }
 
 // release frees what the source holds on the device.
 func (s *source) release() {
-	dense.Free(append(s.messages, s.inputs)...)
-	s.whole, s.inputs, s.messages = nil, dense.Matrix{}, nil
+	dense.Free(s.points, s.inputs)
+	s.points, s.inputs = dense.Matrix{}, dense.Matrix{}
+	s.makeRoom()
+}
+
+// makeRoom gives back what the last request took, if the graph is large.
+func (s *source) makeRoom() {
+	if s.Swept() {
+		s.device.Arena().Release()
+		s.batch.Plan = fold.Plan{}
+		debug.FreeOSMemory()
+	}
 }
 
 // nodeWeights returns the sums of the propagation's columns, kept above zero, or else ones.
@@ -73,7 +58,14 @@ func (s *source) nodeWeights(weighted bool) []float32 {
 	if !weighted {
 		return slices.Repeat([]float32{1}, len(s.Nodes))
 	}
-	sums, total := s.propagation().ColumnSums(), 0.0
+	if s.columnSums == nil {
+		s.columnSums = make([]float32, len(s.Nodes))
+		var p fold.Plan
+		for run := range slices.Chunk(graph.Numbers(len(s.Nodes)), nn.RunOf(len(s.Nodes))) {
+			s.propagation(&p, run).AddColumns(s.columnSums)
+		}
+	}
+	sums, total := slices.Clone(s.columnSums), 0.0
 	for _, sum := range sums {
 		total += float64(sum)
 	}
@@ -89,11 +81,35 @@ type clustering struct {
 	weighted bool
 }
 
+// mostClustered is the cells of all layers' inputs beyond which nodes are clustered on the principal axes of those. Tests lower it.
+var mostClustered = 1 << 27
+
+func (s *source) clusteredRows(ctx context.Context) dense.Matrix {
+	if s.inputs.Exists() {
+		return s.inputs
+	}
+	parts := s.inputParts()
+	if width := widthOf(parts); len(s.Nodes)*width <= mostClustered || width <= mostAxes {
+		s.inputs = s.space.New(len(s.Nodes), width)
+		s.sweep(ctx, nil, func(layer, first int, rows dense.Matrix) {
+			s.space.Add(s.inputs.Window(first, rows.Rows), &backend.Shift{X: rows, By: widthOf(parts[:layer]), Cols: width})
+		})
+		return s.inputs
+	}
+	sample := s.newPicker(parts, s.sample(varianceSample))
+	defer sample.free()
+	s.sweep(ctx, nil, sample.read)
+	ones := s.nodeWeights(false)
+	mean, covariance := s.moments(sample, s.nodeWeights(true), ones)
+	s.inputs = s.project(ctx, parts, newAxes(mean, covariance, dense.Identity(len(mean)), s.seed()), ones)
+	return s.inputs
+}
+
 // cluster groups the nodes by their layers' inputs.
 func (s *source) cluster(ctx context.Context, how clustering) kmeans.Clusters {
 	c, done := s.clusters[how]
 	if !done {
-		c = kmeans.Fit(ctx, s.space, s.layerInputs(), s.nodeWeights(how.weighted), how.count, s.seed())
+		c = kmeans.Fit(ctx, s.space, s.clusteredRows(ctx), s.nodeWeights(how.weighted), how.count, s.seed())
 		stopIfDone(ctx)
 		s.clusters[how] = c
 	}

@@ -18,11 +18,11 @@ func (c *Compressor) likeTwin(f fitted, twin Scores) error {
 	if f.source == c.training || f.Method == Full {
 		return nil
 	}
-	asked, want := c.valid.scored, float64(twin.ValidAgreement)
+	asked, full, want := c.valid.scored, c.validAmongAll, float64(twin.ValidAgreement)
 	if len(asked) == 0 {
-		asked, want = c.test.scored, float64(twin.Agreement)
+		asked, full, want = c.test.scored, c.test.full, float64(twin.Agreement)
 	}
-	m, x := c.open(f.Bundle), f.source.newExam(asked, nil, f.source.Part)
+	m, x := c.open(f.Bundle), f.source.newExam(asked, nil, full)
 	defer m.free()
 	got := float64(agreementOf(c.graph.Model.Task, x.full, c.outputs(m, x.request)))
 	mean := (got + want) / 2

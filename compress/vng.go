@@ -6,9 +6,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/internal/kmeans"
+	"github.com/graphfold/graphfold/nn"
 )
 
 // Singular values of the clusters' means under this share of the first are dropped. Virtual nodes'
@@ -23,20 +26,34 @@ type virtualGraph struct {
 
 func (s *source) virtualGraph(ctx context.Context, how clustering) virtualGraph {
 	c := s.cluster(ctx, how)
-	means, in, inputs := c.Means(s.nodeWeights(how.weighted)), s.propagation(), s.layerInputs()
-	var both graph.Sparse // means·in, with repeats left in
-	both.Reset(in.Cols)
-	for cluster := range c.Count {
-		members, shares := means.Row(cluster)
-		for i, member := range members {
-			cols, coef := in.Row(int(member))
-			for j, col := range cols {
-				both.Add(col, shares[i]*coef[j])
-			}
-		}
-		both.EndRow()
+	means, parts := c.Means(s.nodeWeights(how.weighted)), s.inputParts()
+	before, after := s.space.New(c.Count, widthOf(parts)), s.space.New(c.Count, widthOf(parts))
+	defer dense.Free(before, after)
+	if s.Swept() {
+		s.release()
 	}
-	return virtualGraph{c, dense.FromCells(c.Count, inputs.Cols, c.Centres), s.space.ReadDense(s.space.Gather(&both, inputs))}
+	var plan fold.Plan
+	pass, run := s.Sweep(), nn.RunOf(len(s.Nodes))
+	pass.OnLayer = func(layer int, inputs dense.Matrix) {
+		add := func(dst dense.Matrix, by *graph.Sparse, x dense.Matrix) {
+			s.space.Add(dst, &backend.Shift{X: s.space.Gather(by, x), By: widthOf(parts[:layer]), Cols: dst.Cols})
+		}
+		add(before, means, inputs)
+		// The members of a cluster have neighbours in common, so in this order more of those are in the processor's cache.
+		for first := 0; first < len(s.Nodes); first += run {
+			stopIfDone(ctx)
+			members := means.Index[first:min(first+run, len(s.Nodes))]
+			sums, clusters := s.space.Compute(s.space.Gather(s.propagation(&plan, members), inputs)), make([]int32, len(members))
+			for i, member := range members {
+				clusters[i] = c.Of[member] - c.Of[members[0]]
+			}
+			count := int(clusters[len(clusters)-1]) + 1
+			add(after.Window(int(c.Of[members[0]]), count), graph.Picks(count, clusters, means.Coef[first:][:len(members)]).Transposed(), sums)
+			dense.Free(sums)
+		}
+	}
+	s.network.Sweep(pass, nil)
+	return virtualGraph{c, s.space.ReadDense(before), s.space.ReadDense(after)}
 }
 
 // lowRankMap returns the factors of the A that minimises |A·p − q| among those

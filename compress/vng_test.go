@@ -68,7 +68,7 @@ func TestWithAClusterANodeTheStatesAreTheUncompressedOnes(t *testing.T) {
 			return
 		}
 		c := compressor(t, m, data)
-		want := c.training.exactMessages().tables
+		want := tablesOf(c.network.Messages(c.training.Batch(c.network, c.training.Nodes, false)))
 		for _, f := range []fitted{
 			c.training.fit(t.Context(), 1, Options{Method: VNG, Rank: AnyRank}),
 			c.training.fit(t.Context(), 2, Options{Method: Sparse}),

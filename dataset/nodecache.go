@@ -8,7 +8,7 @@ import (
 	"github.com/graphfold/graphfold/internal/cache"
 )
 
-// smallGraph is the bytes of files that parse in about a third of a second.
+// smallGraph is the bytes of files that parse in under a second.
 const smallGraph = 32 << 20
 
 // once calls read, which fills in n from the files, unless the cache has its result. The options are those that

@@ -21,7 +21,7 @@ type Links interface {
 type Reach struct {
 	Needs
 	// Fanout, unless it is empty, is the most neighbours drawn for a node at each hop, the last
-	// serving any further ones. Their coefficients are scaled up to stand for all.
+	// serving any further ones. Their coefficients are scaled up to stand for all. Senders must then ascend.
 	Fanout []int
 
 	rowOf []int32 // a node's row plus one; all 0 between builds
@@ -43,6 +43,19 @@ func (r *Reach) Build(p *Plan, links Links, targets []int32, seed uint64) {
 			p.addView(&p.reached.in, rows[hop], rows[hop+1], rows[hop+1])
 		}
 	}
+}
+
+// BuildRows makes p one level with a row for each of some nodes, whose previous rows are all the
+// graph's nodes in their own order. P must never have held a plan of another kind.
+func (r *Reach) BuildRows(p *Plan, links Links, rows []int32) {
+	p.Levels, p.NodeKinds, p.Nodes = p.Levels[:0], rows, len(rows)
+	level := p.addLevel(links.Nodes())
+	for _, v := range rows {
+		r.addRow(&level.In, links, v, math.MaxInt)
+		level.Self.Add(v, 1)
+		level.Self.EndRow()
+	}
+	level.Count = level.Self.Coef
 }
 
 // BuildBeside makes p the plan of the first count nodes. All others send them stored
@@ -139,19 +152,25 @@ func (r *Reach) walk(p *Plan, links Links, targets []int32, hops int, seed uint6
 	}
 	in := &p.reached.in
 	in.Reset(0)
-	if whole, ok := links.(*graph.Adjacency); ok && len(r.Fanout) == 0 && len(targets) > links.Nodes()/16 {
-		// So many reach most of the graph, and growing by steps would leave several times its size as garbage.
-		most := len(whole.From) + whole.Nodes()
-		in.Index, in.Coef = slices.Grow(in.Index, most), slices.Grow(in.Coef, most)
-	}
 	for hop := range hops {
 		within = append(within, len(p.NodeKinds))
 		fanout := math.MaxInt
 		if len(r.Fanout) > 0 {
 			fanout = r.Fanout[min(hop, len(r.Fanout)-1)]
 		}
-		for in.Rows() < within[hop] {
-			r.addRow(p, links, fanout)
+		first, frontier := len(in.Index), p.NodeKinds[in.Rows():]
+		if len(r.Fanout) == 0 && len(frontier) > 1024 {
+			reserve(in, links, frontier)
+		}
+		for _, v := range frontier {
+			r.addRow(in, links, v, fanout)
+		}
+		for e, u := range in.Index[first:] {
+			if r.rowOf[u] == 0 {
+				p.NodeKinds = append(p.NodeKinds, u)
+				r.rowOf[u] = int32(len(p.NodeKinds))
+			}
+			in.Index[first+e] = r.rowOf[u] - 1
 		}
 	}
 	for _, v := range p.NodeKinds {
@@ -160,11 +179,19 @@ func (r *Reach) walk(p *Plan, links Links, targets []int32, hops int, seed uint6
 	return append(within, len(p.NodeKinds))
 }
 
-// addRow wires the next node.
-func (r *Reach) addRow(p *Plan, links Links, fanout int) {
-	in := &p.reached.in
-	row := int32(in.Rows())
-	v, looped := p.NodeKinds[row], r.Loops == ReplaceLoops
+// reserve makes room for the rows of some nodes, as growing by steps would leave several times their size as garbage.
+func reserve(in *graph.Sparse, links Links, nodes []int32) {
+	most := len(nodes)
+	for _, v := range nodes {
+		from, _ := links.Into(v)
+		most += len(from)
+	}
+	in.Index, in.Coef = slices.Grow(in.Index, most), slices.Grow(in.Coef, most)
+}
+
+// addRow adds v's row, whose columns are the nodes' own numbers.
+func (r *Reach) addRow(in *graph.Sparse, links Links, v int32, fanout int) {
+	looped := r.Loops == ReplaceLoops
 	from, weight := links.Into(v)
 	own, lift := float32(1), float32(1)
 	switch r.Weights {
@@ -174,46 +201,47 @@ func (r *Reach) addRow(p *Plan, links Links, fanout int) {
 		total := links.Degree(v)
 		if looped {
 			total++
-		}
-		for i, u := range from {
-			if u == v && !looped {
-				total += graph.WeightAt(weight, i)
-			}
+		} else if i, found := r.findLoop(from, v); found {
+			total += graph.WeightAt(weight, i)
 		}
 		if total < 0x1p-100 { // whose inverse may overflow
 			lift = 0x1p100
 		}
 		own = 1 / (total * lift)
 	}
-	add := func(i int, scale float32) {
+	count, scale, picks := len(from), own, []int32(nil)
+	if count > fanout {
+		count, scale, picks = fanout, own*float32(len(from))/float32(fanout), r.draw(len(from), fanout)
+	}
+	index, coefs := in.Index, in.Coef
+	for i := range count {
+		if picks != nil {
+			i = int(picks[i])
+		}
 		u, coef := from[i], scale*(lift*graph.WeightAt(weight, i))
 		if u == v && looped {
-			return
-		}
-		if r.rowOf[u] == 0 {
-			p.NodeKinds = append(p.NodeKinds, u)
-			r.rowOf[u] = int32(len(p.NodeKinds))
+			continue
 		}
 		if r.Weights == SymmetricIn {
 			coef *= inverseRoot(links.Degree(u) + 1)
 		}
-		in.Add(r.rowOf[u]-1, coef)
+		index, coefs = append(index, u), append(coefs, coef)
 	}
-	if len(from) <= fanout {
-		for i := range from {
-			add(i, own)
-		}
-	} else {
-		for _, i := range r.draw(len(from), fanout) {
-			add(int(i), own*float32(len(from))/float32(fanout))
-		}
-	}
-	if looped && r.Weights == SymmetricIn {
-		in.Add(row, own*own)
+	if in.Index, in.Coef = index, coefs; looped && r.Weights == SymmetricIn {
+		in.Add(v, own*own)
 	} else if looped {
-		in.Add(row, own)
+		in.Add(v, own)
 	}
 	in.EndRow()
+}
+
+// findLoop spares a sample the reading of all a hub's edges.
+func (r *Reach) findLoop(from []int32, v int32) (i int, found bool) {
+	if len(r.Fanout) > 0 {
+		return slices.BinarySearch(from, v)
+	}
+	i = slices.Index(from, v)
+	return i, i >= 0
 }
 
 func inverseRoot(x float32) float32 { return 1 / float32(math.Sqrt(float64(x))) }

@@ -3,15 +3,25 @@ package graph
 import (
 	"math"
 	"slices"
+
+	"github.com/graphfold/graphfold/internal/parallel"
 )
 
 // Adjacency holds the edges into each node of one large graph, by ascending sender and with no repeats.
 type Adjacency struct {
-	Start  []int64 // nodes+1
-	From   []int32
-	Weight []float32 // positive; nil if all are 1
+	Start   []int64 // nodes+1
+	From    []int32
+	Weight  []float32 // positive; nil if all are 1
+	Degrees []float32 // see Degree
+}
 
-	degree []float32
+// eachNode calls do for every node, on all cores if there are many.
+func eachNode(nodes int, do func(v int32)) {
+	parallel.Spans(nodes, 4096, func(first, end int) {
+		for v := first; v < end; v++ {
+			do(int32(v))
+		}
+	})
 }
 
 // NewAdjacency applies the one rule for edges. Unless directed, each also runs the other way. An
@@ -47,35 +57,43 @@ func NewAdjacency(nodes int, edges EdgeList, directed bool) *Adjacency {
 }
 
 func (a *Adjacency) mergeRepeats() {
+	distinct := make([]int32, a.Nodes())
+	eachNode(a.Nodes(), func(v int32) { distinct[v] = int32(sortDistinct(a.Into(v))) })
 	var used int64
-	var keys []uint64
-	for v := range int32(a.Nodes()) {
-		from, weight := a.Into(v)
-		a.Start[v] = used
-		if weight == nil {
-			slices.Sort(from)
-			used += int64(copy(a.From[used:], slices.Compact(from)))
-			continue
+	for v, count := range distinct {
+		from, weight := a.Into(int32(v))
+		if copy(a.From[used:], from[:count]); weight != nil {
+			copy(a.Weight[used:], weight[:count])
 		}
-		keys = keys[:0]
-		for i, u := range from {
-			keys = append(keys, uint64(u)<<32|uint64(^math.Float32bits(weight[i]))) // the heaviest first
-		}
-		slices.Sort(keys)
-		for _, key := range slices.CompactFunc(keys, func(x, y uint64) bool { return x>>32 == y>>32 }) {
-			a.From[used], a.Weight[used] = int32(key>>32), math.Float32frombits(^uint32(key))
-			used++
-		}
+		a.Start[v], used = used, used+int64(count)
 	}
 	if a.Start[a.Nodes()], a.From = used, a.From[:used]; a.Weight != nil {
 		a.Weight = a.Weight[:used]
 	}
 }
 
-// Measured finds the degrees of an adjacency whose fields have been set by hand, and returns it.
+// sortDistinct moves each sender's heaviest edge to the front, and counts those.
+func sortDistinct(from []int32, weight []float32) int {
+	if weight == nil {
+		slices.Sort(from)
+		return len(slices.Compact(from))
+	}
+	keys := make([]uint64, 0, 64)
+	for i, u := range from {
+		keys = append(keys, uint64(u)<<32|uint64(^math.Float32bits(weight[i]))) // the heaviest first
+	}
+	slices.Sort(keys)
+	keys = slices.CompactFunc(keys, func(x, y uint64) bool { return x>>32 == y>>32 })
+	for i, key := range keys {
+		from[i], weight[i] = int32(key>>32), math.Float32frombits(^uint32(key))
+	}
+	return len(keys)
+}
+
+// Measured finds the degrees of an adjacency whose other fields have been set by hand, and returns it.
 func (a *Adjacency) Measured() *Adjacency {
-	a.degree = make([]float32, a.Nodes())
-	for v := range int32(a.Nodes()) {
+	a.Degrees = make([]float32, a.Nodes())
+	eachNode(a.Nodes(), func(v int32) {
 		from, weight := a.Into(v)
 		var total float64
 		for i, u := range from {
@@ -83,8 +101,8 @@ func (a *Adjacency) Measured() *Adjacency {
 				total += float64(WeightAt(weight, i))
 			}
 		}
-		a.degree[v] = float32(total)
-	}
+		a.Degrees[v] = float32(total)
+	})
 	return a
 }
 
@@ -109,25 +127,45 @@ func WeightAt(weight []float32, i int) float32 {
 }
 
 // Degree returns the summed weight of the edges into v from other nodes.
-func (a *Adjacency) Degree(v int32) float32 { return a.degree[v] }
+func (a *Adjacency) Degree(v int32) float32 { return a.Degrees[v] }
 
 // Among returns the graph of some nodes, given in ascending order, and numbers them by their places there.
 func (a *Adjacency) Among(nodes []int32) *Adjacency {
 	if len(nodes) == a.Nodes() {
 		return a
 	}
-	place, part := Places(a.Nodes(), nodes), &Adjacency{Start: make([]int64, 1, len(nodes)+1)}
-	for _, v := range nodes {
-		from, weight := a.Into(v)
+	return a.Select(nodes, func(_, _ int32) bool { return true })
+}
+
+// Select returns the graph of some nodes, numbered by their places in that list, with the edges that
+// keep accepts between those places. Senders stay in their order, so they ascend only if the list does.
+func (a *Adjacency) Select(nodes []int32, keep func(from, to int32) bool) *Adjacency {
+	place, part := Places(a.Nodes(), nodes), &Adjacency{Start: make([]int64, len(nodes)+1)}
+	// The first pass only counts, so that the largest arrays are made once.
+	pass := func(to int32) (kept int64) {
+		from, weight := a.Into(nodes[to])
 		for i, u := range from {
-			if place[u] < 0 {
+			if place[u] < 0 || !keep(place[u], to) {
 				continue
 			}
-			if part.From = append(part.From, place[u]); weight != nil {
-				part.Weight = append(part.Weight, weight[i])
+			if part.From != nil {
+				if part.From[part.Start[to]+kept] = place[u]; weight != nil {
+					part.Weight[part.Start[to]+kept] = weight[i]
+				}
 			}
+			kept++
 		}
-		part.Start = append(part.Start, int64(len(part.From)))
+		return kept
+	}
+	eachNode(len(nodes), func(v int32) { part.Start[v+1] = pass(v) })
+	for v := range nodes {
+		part.Start[v+1] += part.Start[v]
+	}
+	if entries := part.Start[len(nodes)]; entries > 0 {
+		if part.From = make([]int32, entries); a.Weight != nil {
+			part.Weight = make([]float32, entries)
+		}
+		eachNode(len(nodes), func(v int32) { pass(v) })
 	}
 	return part.Measured()
 }

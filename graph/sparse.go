@@ -52,13 +52,11 @@ func (s *Sparse) Row(row int) (cols []int32, coef []float32) {
 	return s.Index[s.Start[row]:s.Start[row+1]], s.Coef[s.Start[row]:s.Start[row+1]]
 }
 
-// ColumnSums returns the sum of each column's coefficients.
-func (s *Sparse) ColumnSums() []float32 {
-	sums := make([]float32, s.Cols)
+// AddColumns adds each column's coefficients to its sum.
+func (s *Sparse) AddColumns(sums []float32) {
 	for e, col := range s.Index {
 		sums[col] += s.Coef[e]
 	}
-	return sums
 }
 
 // View makes s the first rows of whole, whose memory it shares. Nothing may be added to it.

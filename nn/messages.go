@@ -14,6 +14,8 @@ type exchange struct {
 	tables     []Table          // those that the layers have not yet read
 	copies     []backend.Matrix // optional: where the next messages are to be left
 	summed     *tape.Value      // messages that are of no use once they have been summed
+	// ahead, in a sweep, may hold the previous rows' products with each weight, in place of those rows.
+	ahead map[*tape.Param]backend.Matrix
 }
 
 // Table is stored messages, and room for their gradient if that is wanted.
@@ -45,9 +47,46 @@ func (at stage) cheaperToSendFirst(inputs, outputs int) bool {
 	return 2*(at.In.Cols*weights+entries*outputs) < 2*at.In.Rows()*weights+3*entries*inputs
 }
 
+// madeAhead returns the previous rows times the weight if a sweep has made that, or else nil.
+func (at stage) madeAhead(t *tape.Tape, weight *tape.Param) *tape.Value {
+	if at.exchange == nil || at.ahead == nil {
+		return nil
+	}
+	return t.Fixed(at.ahead[weight])
+}
+
+// weights lists those that meet a layer's input in a network for nodes: the ones that make messages, and all.
+func (l layer) weights() (sent, all []*tape.Param) {
+	switch c := l.conv.(type) {
+	case sage:
+		return []*tape.Param{c.senders.weight}, []*tape.Param{c.senders.weight, c.own}
+	case gcn:
+		sent = append(sent, c.linear.weight)
+	case gin:
+		sent = append(sent, c.mlp.parts[0])
+	case gat:
+		for _, h := range c.heads {
+			sent = append(sent, h.weight)
+		}
+	}
+	return sent, sent
+}
+
+// MessageWeights returns what a layer's input is multiplied by, for each of its parts of MessageWidths.
+func (n *Network) MessageWeights(layer int) (weights []backend.Matrix) {
+	sent, _ := n.layers[layer].weights()
+	for _, weight := range sent {
+		weights = append(weights, weight.Value)
+	}
+	return weights
+}
+
 // send returns each sender's message.
 func (at stage) send(t *tape.Tape, h *tape.Value, weight *tape.Param) *tape.Value {
-	z := t.Linear(h, weight, nil)
+	z := at.madeAhead(t, weight)
+	if z == nil {
+		z = t.Linear(h, weight, nil)
+	}
 	if at.exchange != nil && at.copies != nil {
 		t.CopyTo(at.copies[0], z)
 		at.copies = at.copies[1:]

@@ -22,6 +22,7 @@ type Network struct {
 	tape    *tape.Tape
 	weights backend.Matrix
 	sum     *gradientSum // during a step among ranks
+	run     *Batch       // a sweep's, kept since its wiring lasts as long as the device
 }
 
 // declare lays out a network that is on no device yet.
@@ -87,7 +88,7 @@ func (n *Network) CopyWeights(w Weights) { n.params.download(n.device, w, n.weig
 
 func (n *Network) forward(b *Batch) []*tape.Value {
 	if n.config.Form == ForNodes {
-		return []*tape.Value{n.forwardNodes(b, taps{})}
+		return []*tape.Value{n.forwardNodes(b)}
 	}
 	h := n.graphRows(b)
 	if !n.config.NodeDropout {

@@ -21,5 +21,9 @@ func (sage) rereads() bool                         { return true }
 func (sage) wire(at stage, c *backend.Connections) { c.Add(&at.In, &at.Self) }
 
 func (s sage) forward(t *tape.Tape, h *tape.Value, at stage) *tape.Value {
-	return t.Sum(at.receive(t, h, s.senders, tape.Messages{In: &at.In}), t.Linear(t.Aggregate(h, tape.Messages{In: &at.Self}), s.own, nil))
+	received, self := at.receive(t, h, s.senders, tape.Messages{In: &at.In}), tape.Messages{In: &at.Self}
+	if own := at.madeAhead(t, s.own); own != nil {
+		return t.Sum(received, t.Aggregate(own, self))
+	}
+	return t.Sum(received, t.Linear(t.Aggregate(h, self), s.own, nil))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -35,9 +36,17 @@ func check(data *dataset.Nodes, width int) error {
 		return fmt.Errorf("%s: its features and ids are not those of %d nodes", data.Path, data.Count)
 	case len(edges.To) != len(edges.From) || edges.Weight != nil && len(edges.Weight) != len(edges.From):
 		return fmt.Errorf("%s: the lists of its edges differ in length", data.Path)
-	case !nn.AllFinite(data.Features):
+	case cache.Remember("sound", func() bool { return checkValues(data, ends) == nil }, data.Features, edges, ends):
+		return nil
+	}
+	return checkValues(data, ends)
+}
+
+func checkValues(data *dataset.Nodes, ends int32) error {
+	if !nn.AllFinite(data.Features) {
 		return fmt.Errorf("%s: a feature is NaN or infinite", data.Path)
 	}
+	edges := data.Edges
 	for i, from := range edges.From {
 		if to, weight := edges.To[i], graph.WeightAt(edges.Weight, i); min(from, to) < 0 || max(from, to) >= ends {
 			return fmt.Errorf("%s: edge %d joins nodes %d and %d, and there are %d", data.Path, i+1, from, to, ends)

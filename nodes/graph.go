@@ -6,9 +6,13 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/model"
 )
 
@@ -18,6 +22,7 @@ type Graph struct {
 	Data   *dataset.Nodes   // without its Edges
 	Edges  *graph.Adjacency // among the data's nodes, and then those of Data.Outside
 	Source model.Source
+	Ranks  *ranks.Group // that share the rows of exact answers; all of them must then ask for the same
 
 	// The rest are set by ReadLabels and ChooseSplit.
 	Truth  model.Truth
@@ -63,11 +68,16 @@ func (g *Graph) Note(note string) { g.Data.Notes = append(slices.Clip(g.Data.Not
 func newGraph(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 	merged := *data
 	merged.Edges = graph.EdgeList{} // so that the list can be collected
-	g := &Graph{Model: m, Data: &merged, Edges: graph.NewAdjacency(data.Count+len(data.Outside), m.EdgesRead(data.Edges), m.Directed)}
+	edges, err := Merge(data, m.EdgesRead(data.Edges), m.Directed)
+	if err != nil {
+		return nil, err
+	}
+	g := &Graph{Model: m, Data: &merged, Edges: edges}
 	if entries := len(g.Edges.From) + data.Count; entries > math.MaxInt32 {
 		return nil, fmt.Errorf("%s has %d nodes and directed edges, over the limit of %d", data.Path, entries, math.MaxInt32)
 	}
-	g.Source = model.SourceOfNodes(data, g.Edges)
+	g.Source = cache.Remember("source", func() model.Source { return model.SourceOfNodes(data, edges) },
+		data.Features, m.EdgesRead(data.Edges), m.Directed, data.Path, data.Count, len(data.Outside), []byte(strings.Join(data.IDs, "\x00")))
 	return g, nil
 }
 
@@ -128,13 +138,15 @@ type Part struct {
 	*Graph
 	Nodes []int32          // the data's, ascending
 	Edges *graph.Adjacency // between their places in Nodes
+
+	pinned backend.Matrix // optional
 }
 
 // Without returns the graph that is left when some nodes are taken out.
 func (g *Graph) Without(hidden ...[]int32) *Part {
 	place := graph.Places(g.Data.Count, slices.Concat(hidden...))
 	kept := slices.DeleteFunc(graph.Numbers(g.Data.Count), func(v int32) bool { return place[v] >= 0 })
-	return &Part{g, kept, g.Edges.Among(kept)}
+	return &Part{Graph: g, Nodes: kept, Edges: among(g.Edges, kept)}
 }
 
 // Whole returns all of the graph.

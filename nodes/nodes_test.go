@@ -70,6 +70,7 @@ func TestOutputsAreTheReferences(t *testing.T) {
 			n, want, what := network(t, g.Model), referenceOutputs(g.Model, data), fmt.Sprint(kind, " ", i)
 			nodetest.Near(t, what, Outputs(n, g.Whole().Batch(n, graph.Numbers(120), false)), want, 1e-5)
 			nodetest.Near(t, what+", three nodes", Outputs(n, g.Whole().Batch(n, []int32{119, 50, 51}, false)), slices.Concat(want[119*4:], want[50*4:52*4]), 1e-5)
+			nodetest.Near(t, what+", swept", n.Sweep(g.Whole().Sweep(), graph.Numbers(120)), want, 1e-5)
 		}
 	}
 }
@@ -158,6 +159,7 @@ func TestTheGPUAgreesWithTheCPU(t *testing.T) {
 			t.Cleanup(device.Close)
 			here, there := network(t, g.Model), nn.New(device, g.Model.Network, g.Model.Weights)
 			nodetest.Near(t, kind, Outputs(there, g.Whole().Batch(there, g.Split.Test, false)), Outputs(here, g.Whole().Batch(here, g.Split.Test, false)), 1e-5)
+			nodetest.Near(t, kind+", swept", there.Sweep(g.Whole().Sweep(), g.Split.Test), g.Whole().Outputs(here, g.Split.Test), 1e-5)
 			_, want := step(g, here, fanout)
 			_, got := step(g, there, fanout)
 			for name := range want {

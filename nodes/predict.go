@@ -16,9 +16,10 @@ import (
 // Predict answers for every node, from the whole graph.
 func (g *Graph) Predict(opts model.RunOptions) (p *model.Predictions, err error) {
 	start := time.Now()
+	g.Ranks = opts.Ranks
 	err = WithNetwork(g.Model, opts, func(_ backend.Backend, n *nn.Network) error {
 		all := graph.Numbers(g.Data.Count)
-		p = g.Predictions(all, Outputs(n, g.Whole().Batch(n, all, false)), opts.Probabilities)
+		p = g.Predictions(all, g.Whole().Outputs(n, all), opts.Probabilities)
 		p.Elapsed = time.Since(start)
 		return nil
 	})
@@ -96,6 +97,7 @@ func (g *Graph) Score(exams ...Exam) (*model.Evaluation, error) {
 
 // Evaluate scores each part of the split that ChooseSplit finds, on the graph that training gave it.
 func (g *Graph) Evaluate(split string, opts model.RunOptions) (e *model.Evaluation, err error) {
+	g.Ranks = opts.Ranks
 	if err := g.ReadLabels(); err != nil {
 		return nil, err
 	} else if err := g.ChooseSplit(split); err != nil {

@@ -17,9 +17,20 @@ func (p *Part) Builder(n *nn.Network, fanout []int, training bool) nn.Builder {
 			places = append(places, p.place(node))
 		}
 		reach.Build(&b.Plan, p.Edges, places, order.Seed)
-		n.Prepare(b, p.Features, training)
+		if p.pinned.Exists() {
+			n.PrepareFrom(b, p.pinned, training)
+		} else if n.Prepare(b, p.Features, training); len(fanout) > 0 {
+			n.Fetch(b)
+		}
 		copy(b.Graphs, order.Graphs)
 	}
+}
+
+// Pinned returns p with its features in a table from nn.Network.NewTable, out of which its batches pick theirs.
+func (p *Part) Pinned(table backend.Matrix) *Part {
+	pinned := *p
+	pinned.pinned = table
+	return &pinned
 }
 
 // Features writes those of the node at a place in p.
@@ -41,9 +52,35 @@ func Outputs(n *nn.Network, b *nn.Batch) []float32 {
 	return outputs
 }
 
-// Answer runs the network exactly, layer by layer, on some of the data's nodes.
+// mostAtOnce is the bytes of plan and layers over which a graph is swept. Tests lower it.
+var mostAtOnce = 1 << 30
+
+// Swept reports whether exact answers come from a sweep, in place of one batch, which is quicker to repeat.
+func (g *Graph) Swept() bool {
+	c := g.Model.Network
+	return g.Ranks.Size() > 1 || 4*g.Data.Count*(g.Data.Width+2*c.Width)+8*len(g.Edges.From) > mostAtOnce
+}
+
+// Sweep returns the pass over all of p, whose nodes are its places.
+func (p *Part) Sweep() nn.Sweep {
+	return nn.Sweep{Links: p.Edges, Features: p.Features, Ranks: p.Ranks}
+}
+
+// Outputs runs the network exactly, layer by layer, on some of the data's nodes.
+func (p *Part) Outputs(n *nn.Network, nodes []int32) []float32 {
+	if len(nodes) == 0 || !p.Swept() {
+		return Outputs(n, p.Batch(n, nodes, false))
+	}
+	places := make([]int32, len(nodes))
+	for i, node := range nodes {
+		places[i] = p.place(node)
+	}
+	return n.Sweep(p.Sweep(), places)
+}
+
+// Answer decodes those outputs.
 func (p *Part) Answer(n *nn.Network, nodes []int32) model.Answers {
-	return p.Model.Task.Decode(nodes, Outputs(n, p.Batch(n, nodes, false)))
+	return p.Model.Task.Decode(nodes, p.Outputs(n, nodes))
 }
 
 // WithNetwork puts a model on a device for the time of use.

@@ -22,7 +22,7 @@ func ScalingOf(m *model.Model) *Scaling {
 
 // Standardise sets dst to the features that begin x, as the network reads them.
 func (s *Scaling) Standardise(dst, x []float32) {
-	shift, scale := s.shift, s.scale
+	x, shift, scale := x[:len(dst)], s.shift[:len(dst)], s.scale[:len(dst)]
 	for i := range dst {
 		dst[i] = (x[i] - shift[i]) * scale[i]
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/model"
 )
 
 // identity knows a node again in a later copy of its graph. Model files hold it, so it must never change.
@@ -26,6 +27,8 @@ func (g *Graph) KeepTestUnseen(given *dataset.Split) {
 		if g.Model.Imported == nil && !g.IsTrainingData() {
 			g.Note("the model has no record of its training nodes; any that are scored here flatter it")
 		}
+	} else if g.IsTrainingData() && model.SplitFingerprint(given) == g.Model.Training.Data.SplitFingerprint {
+		return // which spares looking up every node
 	} else if s, moved := g.Model.Nodes.Met.Regroup(g.identity, given); moved > 0 {
 		g.Split = s
 		g.Note(fmt.Sprintf("the model was trained or validated on %d nodes with these ids, so they count under train or valid; test holds the %d that it has not seen",

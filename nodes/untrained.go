@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
@@ -35,7 +36,9 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 		source.Drawn = true
 		g.DrawSplit()
 	}
-	m.Network = nn.Config{Architecture: s.Architecture, Nodes: fitEncoding(data, g.ForTraining().Nodes), Outputs: m.Task.Outputs()}
+	seen := g.ForTraining().Nodes
+	encoding := cache.Remember("encoding", func() nn.Encoding { return fitEncoding(data, seen) }, data.Features, data.Width, seen)
+	m.Network = nn.Config{Architecture: s.Architecture, Nodes: encoding, Outputs: m.Task.Outputs()}
 	if err := m.Network.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", data.Path, err)
 	}
@@ -44,7 +47,9 @@ func Untrained(data *dataset.Nodes, s model.Settings) (*Graph, error) {
 		return nil, fmt.Errorf("%s: %w", data.Path, err)
 	}
 	source.Split, source.SplitFingerprint, source.Labels = g.Split.Name, model.SplitFingerprint(g.Split), model.LabelFingerprint(g.labels)
-	m.Training.Data, m.Nodes.Met = source, dataset.NewMet(g.identity, g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), nil)
+	m.Training.Data, m.Nodes.Met = source, cache.Remember("met", func() dataset.Met {
+		return dataset.NewMet(g.identity, g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), nil)
+	}, data.Features, source)
 	g.scaling = ScalingOf(m)
 	return g, nil
 }

@@ -3,11 +3,13 @@ package train
 import (
 	"cmp"
 	"context"
+	"math"
 	"runtime/debug"
 	"slices"
 
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/nodes"
 )
@@ -15,57 +17,110 @@ import (
 // The training nodes in a step that draws its neighbours.
 const largestSample, smallestSample = 1024, 32
 
+// wholeStep is the most bytes that a step of all training nodes takes on the CPU, unless Options.Memory allows more.
+const wholeStep = 5e9
+
 // fit takes all training nodes in each step if that fits, and otherwise as many as do.
 func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
-	settings := &r.model.Training.Settings
-	sizes := []int{settings.Batch}
+	settings, traits := &r.model.Training.Settings, device.Traits()
+	r.device = device
+	sizes, mostWhole := []int{settings.Batch}, math.MaxInt
 	if settings.Batch == 0 {
-		sizes[0] = len(r.train)
+		sizes[0], mostWhole = len(r.train), cmp.Or(traits.Bytes, r.opts.Memory, wholeStep)
 		for size := largestSample; size >= smallestSample; size /= 2 {
 			sizes = append(sizes, min(size, len(r.train)))
 		}
+		if len(r.train) > largestSample && r.leastWholeStep() > mostWhole { // even its rehearsal would be slow
+			sizes = sizes[1:]
+		}
 	}
-	scoring := r.rehearse(8, func(n *nn.Network) *nn.Batch {
-		b := r.graph.Whole().Batch(n, slices.Concat(r.valid, r.test), false)
-		nodes.Outputs(n, b)
-		return b
-	})
-	heap, traits := r.heapBytes(), device.Traits()
-	r.onCard = traits.Bytes > 0
+	scoring, heap := r.rehearseScoring(), r.heapBytes()
 	var needed int
 	for _, settings.Batch = range sizes {
-		step := r.rehearseStep(traits.Builders)
-		arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
-		host, onDevice := heap+plans*9/8, arena+step.inputs+4*r.network.ScratchFloats()
-		needed = max(r.programBytes()+host+onDevice, peakResidentBytes())
-		fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
-		if r.onCard {
-			fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
+		for _, step := range r.rehearseStep(traits.Builders) {
+			if settings.Batch == len(r.train) && len(r.train) > largestSample && step.arena+step.inputs+step.plan > mostWhole {
+				continue
+			}
+			arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
+			host, onDevice := heap+plans*9/8, arena+step.inputs+scoring.layers+4*r.network.ScratchFloats()
+			needed = max(r.programBytes()+host+r.mappedBytes(step.pins)+onDevice, peakResidentBytes())
+			fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
+			if traits.Bytes > 0 {
+				fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
+			}
+			if r.pins = step.pins; !fits {
+				continue
+			}
+			if device.Arena().Reserve(arena); r.opts.Memory > 0 {
+				debug.SetMemoryLimit(min(int64(host), debug.SetMemoryLimit(-1)))
+			}
+			return nil
 		}
-		if !fits {
-			continue
-		}
-		if device.Arena().Reserve(arena); r.opts.Memory > 0 {
-			debug.SetMemoryLimit(min(int64(host), debug.SetMemoryLimit(-1)))
-		}
-		return nil
 	}
 	if r.opts.Memory > 0 {
 		return TooLittleMemory{Allowed: r.opts.Memory, Needed: needed + needed/20}
 	}
-	if r.opts.Container > 0 && !r.onCard && needed/2 > r.opts.Container { // which is beyond the margin
+	if r.opts.Container > 0 && traits.Bytes == 0 && needed/2 > r.opts.Container { // which is beyond the margin
 		return TooLittleMemory{r.opts.Container, needed, true}
 	}
 	return nil // the estimate has a margin, so the smallest may still run
 }
 
+// leastWholeStep counts the training nodes' own features, and a row of theirs for each hidden layer and for one gradient.
+func (r *nodeCourse) leastWholeStep() int {
+	c, cell := r.model.Network, 4
+	if r.model.Training.Settings.Precision == backend.BF16 {
+		cell = 2
+	}
+	return len(r.train) * (4*r.graph.Data.Width + cell*min(c.Layers-1, 1)*c.Layers*c.Width)
+}
+
+// mappedBytes returns how much of the cache's files may be resident: the edges of two parts, and any features that steps read.
+func (r *nodeCourse) mappedBytes(pins bool) int {
+	if r.opts.Memory == 0 { // the system takes such pages back when it needs them
+		return 0
+	}
+	edges := r.graph.Edges
+	bytes := cache.Resident + 8*(len(edges.From)+len(edges.Weight))
+	if !pins {
+		bytes += 4 * len(r.graph.Data.Features)
+	}
+	return min(bytes, cache.Mapped())
+}
+
 // footprint is the bytes that a pass takes.
-type footprint struct{ arena, inputs, plan int }
+type footprint struct {
+	arena, inputs, plan int
+	layers              int  // of a sweep
+	pins                bool // see nodeCourse
+}
+
+func (r *nodeCourse) rehearseScoring() footprint {
+	g, scored := r.graph, slices.Concat(r.valid, r.test)
+	if !g.Swept() {
+		return r.rehearse(8, g.Whole(), func(n *nn.Network, whole *nodes.Part) *nn.Batch {
+			b := whole.Batch(n, scored, false)
+			nodes.Outputs(n, b)
+			return b
+		})
+	}
+	const runMatrices = 6
+	c, run, entryBytes := r.model.Network, nn.RunOf(g.Data.Count), 16
+	if c.Model == "gat" {
+		entryBytes = 256 // its scores are padded rows
+	}
+	return footprint{
+		arena:  runMatrices * 4 * run * backend.Pad(max(c.Width, g.Data.Width)),
+		plan:   2*entryBytes*len(g.Edges.From)*run/g.Data.Count + 12*len(scored)*c.Outputs + 4*(len(g.Edges.From)+len(g.Edges.Weight)),
+		layers: r.network.SweepBytes(g.Data.Count),
+	}
+}
 
 // rehearse counts so many bytes for each entry of a plan.
-func (r *nodeCourse) rehearse(entryBytes int, pass func(*nn.Network) *nn.Batch) footprint {
+func (r *nodeCourse) rehearse(entryBytes int, part *nodes.Part, pass func(*nn.Network, *nodes.Part) *nn.Batch) footprint {
 	device, _ := counting.Device{}.Open(0, r.model.Training.Settings.Precision) // it cannot fail
-	b := pass(nn.New(device, r.model.Network, r.model.Weights))
+	noFeatures := backend.Matrix{Memory: device.Alloc(0), Rows: len(part.Nodes)}
+	b := pass(nn.New(device, r.model.Network, r.model.Weights), part.Pinned(noFeatures))
 	f := footprint{arena: device.PeakBytes(), inputs: 4 * len(b.Plan.NodeKinds) * backend.Pad(r.graph.Data.Width)}
 	f.plan = 32*len(b.Plan.NodeKinds) + 8*len(b.Plan.Levels[0].In.Index) + 12*len(b.Graphs)*r.model.Network.Outputs
 	for _, level := range slices.Compact(slices.Clone(b.Plan.Levels)) {
@@ -77,7 +132,8 @@ func (r *nodeCourse) rehearse(entryBytes int, pass func(*nn.Network) *nn.Batch) 
 	return f
 }
 
-func (r *nodeCourse) rehearseStep(builders int) footprint {
+// rehearseStep returns the ways to take a step, the fastest first.
+func (r *nodeCourse) rehearseStep(builders int) []footprint {
 	settings := r.model.Training.Settings
 	order, fanout := nn.Order{Graphs: r.train}, []int(nil)
 	if settings.Batch < len(r.train) {
@@ -86,14 +142,19 @@ func (r *nodeCourse) rehearseStep(builders int) footprint {
 		}
 		fanout = settings.Fanout
 	}
-	f := r.rehearse(16, func(n *nn.Network) *nn.Batch {
+	f := r.rehearse(16, r.seen, func(n *nn.Network, seen *nodes.Part) *nn.Batch {
 		b := n.NewBatch()
-		r.seen.Builder(n, fanout, true)(b, order)
+		seen.Builder(n, fanout, true)(b, order)
 		nn.NewLearner(n, r.model.Task.Loss(), 0).Step(b, r.truth.AppendLabels(nil, order.Graphs))
 		return b
 	})
-	if fanout != nil { // other samples reach more nodes, and several are built at once
-		return footprint{arena: f.arena * 3 / 2, plan: (f.plan + f.inputs) * 3 / 2 * (builders + 1 + builders/4)}
+	if settings.Batch >= len(r.train) {
+		return []footprint{f}
 	}
-	return f
+	// Other samples reach more nodes, and several are built at once.
+	held := func(bytes int) int { return bytes * 3 / 2 * (builders + 1 + builders/4) }
+	return []footprint{
+		{arena: f.arena * 3 / 2, plan: held(f.plan), inputs: 4 * len(r.seen.Nodes) * backend.Pad(r.graph.Data.Width), pins: true},
+		{arena: f.arena * 3 / 2, plan: held(f.plan + f.inputs)},
+	}
 }

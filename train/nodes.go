@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/nodes"
@@ -36,21 +37,31 @@ type nodeCourse struct {
 	*run
 	graph      *nodes.Graph
 	seen       *nodes.Part // by training
-	validation *nn.Batch
-	onCard     bool
+	validating *nodes.Part
+	validation *nn.Batch // unless the graph is swept
+	device     backend.Backend
+	pins       bool // steps that draw their neighbours pick features from a table on the device
 }
 
 func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
 	settings := r.model.Training.Settings
 	if settings.Batch < len(r.train) {
-		feed := r.network.NewFeedFrom(func() nn.Builder { return r.seen.Builder(r.network, settings.Fanout, true) })
-		return feed.Batches(r.orders(first, func(batch []int32) [][]int32 { return [][]int32{batch} }))
+		return func(yield func(*nn.Batch) bool) {
+			seen := r.seen
+			if r.pins {
+				table := r.network.NewTable(seen.Nodes, r.graph.Features)
+				defer table.Memory.Free()
+				seen = seen.Pinned(table)
+			}
+			feed := r.network.NewFeedFrom(func() nn.Builder { return seen.Builder(r.network, settings.Fanout, true) })
+			feed.Batches(r.orders(first, func(batch []int32) [][]int32 { return [][]int32{batch} }))(yield)
+		}
 	}
 	return func(yield func(*nn.Batch) bool) {
 		b := r.seen.Batch(r.network, r.train, true)
 		r.network.Pin(b)
 		defer b.Unpin()
-		debug.FreeOSMemory() // the host's copy, before the passes take their memory
+		debug.FreeOSMemory() // before the passes take their memory
 		for number := first; ; number++ {
 			if b.Masks = rand.NewPCG(settings.Seed, uint64(number)).Uint64(); !yield(b) {
 				return
@@ -60,20 +71,32 @@ func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
 }
 
 func (r *nodeCourse) answerValid(context.Context) (model.Answers, float64, error) {
+	outputs := r.validOutputs()
+	return r.model.Task.Decode(r.valid, outputs), r.network.MeanLoss(r.model.Task.Loss(), outputs, nn.Labels{Values: r.truth.AppendLabels(nil, r.valid)}), nil
+}
+
+func (r *nodeCourse) validOutputs() []float32 {
+	if r.graph.Swept() {
+		if r.validating == nil {
+			r.validating = r.graph.ForValidation()
+		}
+		return r.validating.Outputs(r.network, r.valid)
+	}
 	if r.validation == nil {
 		r.validation = r.graph.ForValidation().Batch(r.network, r.valid, false)
-		if r.onCard { // the CPU's arena has room to spare for its features
+		if r.device.Traits().Bytes > 0 { // the CPU's arena has room to spare for its features
 			r.network.Pin(r.validation)
 		}
 		debug.FreeOSMemory()
 	}
-	outputs := nodes.Outputs(r.network, r.validation)
-	return r.model.Task.Decode(r.valid, outputs), r.network.MeanLoss(r.model.Task.Loss(), outputs, nn.Labels{Values: r.truth.AppendLabels(nil, r.valid)}), nil
+	return nodes.Outputs(r.network, r.validation)
 }
 
 func (r *nodeCourse) answerTest(context.Context) (model.Answers, error) {
 	r.validation.Unpin()
-	r.validation, r.seen = nil, nil
+	if r.validation, r.validating, r.seen = nil, nil, nil; r.graph.Swept() {
+		r.device.Arena().Release()
+	}
 	debug.FreeOSMemory()
 	return r.graph.Whole().Answer(r.network, r.test), nil
 }

@@ -44,6 +44,8 @@ func (c *compressCommand) options() (compress.Options, error) {
 	return opts, opts.Validate()
 }
 
+func (c *compressCommand) files() []string { return []string{c.Model, c.Data, c.Output} }
+
 func (c *compressCommand) Run(ctx context.Context, job *mpi.Job) error {
 	opts, err := c.options()
 	if err != nil {
@@ -65,7 +67,7 @@ func (c *compressCommand) Run(ctx context.Context, job *mpi.Job) error {
 	opts.OnTrial = func(t compress.Trial) {
 		p.note("%9s  valid %s %v  agreement %v  %s", byteSize(t.Bytes), m.Task.Metric, t.Valid, t.Agreement, map[bool]string{true: "enough", false: "too small"}[t.Passed])
 	}
-	r, err := graphfold.Compress(ctx, m, c.Data, c.Split, c.Output, opts, graphfold.RunOptions{Device: device})
+	r, err := graphfold.Compress(ctx, m, c.Data, c.Split, c.Output, opts, graphfold.RunOptions{Device: device, Ranks: job.Ranks})
 	p.finish()
 	if err != nil {
 		return err

@@ -87,6 +87,14 @@ func (a *Arena) Reset() {
 	}
 }
 
+// Release gives back every matrix, and returns the arena's memory to the device.
+func (a *Arena) Release() {
+	for _, s := range a.segments {
+		s.memory.Free()
+	}
+	*a = Arena{device: a.device}
+}
+
 // Reserve gives an arena that is still empty one segment of so many bytes. Its first pass then
 // lays matrices out as the later ones will, and takes no more memory than they.
 func (a *Arena) Reserve(bytes int) {

@@ -45,6 +45,13 @@ func (m Matrix) Row(i int) Matrix {
 	return m
 }
 
+// Window returns some of m's rows, in its memory.
+func (m Matrix) Window(first, rows int) Matrix {
+	m = m.Row(first)
+	m.Rows = rows
+	return m
+}
+
 // Product is X·Weight + Bias.
 type Product struct {
 	X Rows

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -36,6 +37,11 @@ func Mul(a, b mat.Matrix) *mat.Dense {
 	var product mat.Dense
 	product.Mul(a, b)
 	return &product
+}
+
+// Identity returns the identity matrix.
+func Identity(n int) *mat.Dense {
+	return mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)))
 }
 
 // Random returns seeded normal cells.

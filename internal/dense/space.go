@@ -7,6 +7,7 @@ import (
 
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/ranks"
 )
 
 // Matrix lies on a device.
@@ -14,6 +15,9 @@ type Matrix = backend.Matrix
 
 // Space computes on one device. The matrices that it returns last until Free, or until the device is closed.
 type Space struct {
+	// Ranks, which is optional, is those that work on the same matrices, and may share out their rows.
+	Ranks *ranks.Group
+
 	device  backend.Backend
 	wiring  backend.Wiring
 	pending backend.Connections
@@ -36,13 +40,6 @@ func Free(matrices ...Matrix) {
 			m.Memory.Free()
 		}
 	}
-}
-
-// Window returns some of m's rows, in its memory.
-func Window(m Matrix, first, rows int) Matrix {
-	m = m.Row(first)
-	m.Rows = rows
-	return m
 }
 
 // Set overwrites m with unpadded rows.
@@ -69,6 +66,11 @@ func (s *Space) Store(dst Matrix, x backend.Rows) Matrix {
 	}
 	s.device.Store(dst, x)
 	return dst
+}
+
+// Add adds x to dst. Both backends store a sum's first term first, so that one may be dst itself.
+func (s *Space) Add(dst Matrix, x backend.Rows) {
+	s.Store(dst, &backend.Sum{Terms: []backend.Rows{dst, x}})
 }
 
 // Compute returns x in a new matrix.
@@ -101,9 +103,10 @@ func (s *Space) Largest(dst []float32, x backend.Rows) {
 	s.device.Download(dst, found)
 }
 
-// Gram returns xᵀ·x.
-func (s *Space) Gram(x Matrix) *mat.Dense {
-	sums := s.New(x.Cols, x.Cols)
+// Gram returns xᵀ·x, where x holds no Gather.
+func (s *Space) Gram(x backend.Rows) *mat.Dense {
+	_, cols := x.Shape()
+	sums := s.New(cols, cols)
 	defer Free(sums)
 	s.device.ProductBack(&backend.Product{X: x, Weight: sums}, x, sums, Matrix{}, backend.Sink{})
 	return s.ReadDense(sums)

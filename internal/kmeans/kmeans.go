@@ -6,6 +6,7 @@ package kmeans
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
@@ -29,6 +30,14 @@ func (c *Clusters) Sizes() []int {
 	return sizes
 }
 
+// bits returns the length of each cluster's code.
+func (c *Clusters) bits() (bits []float32) {
+	for _, size := range c.Sizes() {
+		bits = append(bits, float32(math.Log2(float64(len(c.Of))/float64(size))))
+	}
+	return bits
+}
+
 // Weights returns each cluster's summed weight.
 func (c *Clusters) Weights(weights []float32) []float64 {
 	totals := make([]float64, c.Count)
@@ -47,7 +56,7 @@ func (c *Clusters) Means(weights []float32) *graph.Sparse {
 	return graph.Picks(c.Count, c.Of, shares).Transposed()
 }
 
-// SortBySize numbers the clusters from the largest down.
+// SortBySize numbers the clusters from the largest down, and drops any empty ones.
 func (c *Clusters) SortBySize() {
 	sizes, order, dims := c.Sizes(), graph.Numbers(c.Count), len(c.Centres)/c.Count
 	slices.SortStableFunc(order, func(a, b int32) int { return sizes[b] - sizes[a] })
@@ -55,9 +64,11 @@ func (c *Clusters) SortBySize() {
 	for i, j := range c.Of {
 		c.Of[i] = place[j]
 	}
-	c.Centres = nil
+	c.Centres, c.Count = nil, 0
 	for _, j := range order {
-		c.Centres = append(c.Centres, centres[int(j)*dims:][:dims]...)
+		if sizes[j] > 0 {
+			c.Centres, c.Count = append(c.Centres, centres[int(j)*dims:][:dims]...), c.Count+1
+		}
 	}
 }
 

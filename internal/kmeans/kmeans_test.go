@@ -83,3 +83,37 @@ func TestACoderSpendsBitsOnlyWhereTheyPay(t *testing.T) {
 		}
 	}
 }
+
+func expectCheapestCodes(t *testing.T, device backend.Backend) {
+	defer device.Close()
+	const sample, used = 300, dims - 1
+	cells, weights := blobs(1000, 8, 0.3)
+	space := dense.NewSpace(device)
+	coder, x := Coder{Space: space, Dims: used, Weights: weights[:sample], Price: 0.05, Most: 16}, space.Set(space.New(len(weights), dims), cells)
+	left := space.Read(&backend.Shift{X: x, Cols: used})
+	stages := []Clusters{coder.Fit(left[:sample*used], 0), coder.Fit(left[used:][:sample*used], 1)}
+	fitted := slices.Clone(stages)
+	coder.Encode(stages, x, weights)
+	for i, stage := range fitted {
+		for v, code := range stages[i].Of {
+			row, costs := left[v*used:][:used], make([]float64, stage.Count)
+			for j, size := range stage.Sizes() {
+				costs[j] = coder.Price * math.Log2(sample/float64(size))
+				for d, x := range row {
+					costs[j] += float64(weights[v]) * math.Pow(float64(x-stage.Centres[j*used+d]), 2)
+				}
+			}
+			if len(stages[i].Of) != len(weights) || !(costs[code] < slices.Min(costs)+1e-4) {
+				t.Fatalf("stage %d: row %d has the code %d, and the costs are %.3f", i, v, code, costs)
+			}
+			for d := range row {
+				row[d] -= stage.Centres[int(code)*used+d]
+			}
+		}
+	}
+}
+
+func TestEachRowGetsItsCheapestCodes(t *testing.T) { expectCheapestCodes(t, cpu.New(0)) }
+func TestEachRowGetsItsCheapestCodesOnTheGPU(t *testing.T) {
+	expectCheapestCodes(t, gputest.Open(t, backend.F32))
+}

@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/internal/ranks"
 )
 
 // Coder clusters rows for the least weighted squared error plus Price times the bits that it takes to
@@ -65,4 +68,39 @@ func (c Coder) Refit(rows []float32, from Clusters) Clusters {
 	s.step()
 	s.step()
 	return s.Clusters
+}
+
+// Encode takes stages that were fitted to a sample, each to what those before had left, and gives
+// them the codes of all x's rows instead. Those have the weights, and only their first Dims cells count.
+func (c Coder) Encode(stages []Clusters, x dense.Matrix, weights []float32) {
+	const rowsAtOnce = 1 << 14
+	finders, words, codes := make([]finder, len(stages)), make([]dense.Matrix, len(stages)), make([][]int32, len(stages))
+	for i, stage := range stages {
+		finders[i], words[i] = newFinder(c.Space, c.Dims+1, stage.Count), c.Space.Set(c.Space.New(stage.Count, c.Dims), stage.Centres)
+		defer dense.Free(words[i])
+		defer finders[i].close()
+		finders[i].set(stage.Centres, c.Dims, stage.bits())
+	}
+	room, priceRoom := c.Space.New(rowsAtOnce, c.Dims+1), c.Space.New(rowsAtOnce, 1)
+	defer dense.Free(room, priceRoom)
+	minus := slices.Repeat([]float32{-1}, rowsAtOnce)
+	for first, end := c.Space.Ranks.Shard().Span(x.Rows); first < end; first += rowsAtOnce {
+		prices := make([]float32, min(rowsAtOnce, end-first))
+		for i := range prices {
+			prices[i] = float32(c.Price) / weights[first+i]
+		}
+		rows := len(prices)
+		left := c.Space.Store(room.Window(0, rows), dense.Join([]backend.Rows{&backend.Shift{X: x.Window(first, rows), Cols: c.Dims}, c.Space.Set(priceRoom.Window(0, rows), prices)}))
+		for i, stage := range stages {
+			for found := range slices.Chunk(finders[i].find(left), 2) {
+				codes[i] = append(codes[i], int32(found[1]))
+			}
+			if i < len(stages)-1 {
+				c.Space.Add(left, &backend.Shift{X: c.Space.Gather(graph.Picks(stage.Count, codes[i][len(codes[i])-rows:], minus[:rows]), words[i]), Cols: left.Cols})
+			}
+		}
+	}
+	for i := range stages {
+		stages[i].Of, stages[i].Distance = ranks.Concat(c.Space.Ranks, codes[i]), nil
+	}
 }

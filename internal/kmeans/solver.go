@@ -2,20 +2,17 @@ package kmeans
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/graphfold/graphfold/graph"
-	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/internal/ranks"
 )
 
-// solver takes Lloyd's steps. The search for each row's centre is one product and a largest cell:
-// 2·x·c − |c|², less the centre's bits at the row's price if x has a last column that holds that.
+// solver takes Lloyd's steps.
 type solver struct {
 	Clusters
-	space   *dense.Space
 	x       dense.Matrix
 	dims    int
 	weights []float32
@@ -24,22 +21,18 @@ type solver struct {
 	bits    []float32 // of each centre's code
 	rng     *rand.Rand
 
-	table, bias dense.Matrix
-	found       []float32
+	finder
 }
-
-// chunkCells bounds the scores that a GPU stores at once.
-const chunkCells = 1 << 26
 
 func newSolver(space *dense.Space, x dense.Matrix, dims int, weights []float32, most int, seed uint64) *solver {
 	s := &solver{
-		space: space, x: x, dims: dims, weights: weights, rng: rand.New(rand.NewPCG(seed, 0)),
-		table: space.New(x.Cols, most), bias: space.New(1, most), norms: make([]float32, 0, x.Rows), found: make([]float32, 2*x.Rows),
+		x: x, dims: dims, weights: weights, rng: rand.New(rand.NewPCG(seed, 0)),
+		finder: newFinder(space, x.Cols, most), norms: make([]float32, 0, x.Rows),
 	}
 	s.Of, s.Distance = make([]int32, x.Rows), make([]float32, x.Rows)
 	const rowsAtOnce = 256
 	for first := 0; first < x.Rows; first += rowsAtOnce {
-		for row := range slices.Chunk(space.Read(dense.Window(x, first, min(rowsAtOnce, x.Rows-first))), x.Cols) {
+		for row := range slices.Chunk(space.Read(x.Window(first, min(rowsAtOnce, x.Rows-first))), x.Cols) {
 			if s.norms = append(s.norms, squaredNorm(row[:dims])); dims < x.Cols {
 				s.prices = append(s.prices, row[dims])
 			}
@@ -47,8 +40,6 @@ func newSolver(space *dense.Space, x dense.Matrix, dims int, weights []float32, 
 	}
 	return s
 }
-
-func (s *solver) close() { dense.Free(s.table, s.bias) }
 
 func squaredNorm(v []float32) float32 {
 	var even, odd float32
@@ -65,26 +56,11 @@ func (s *solver) centre(j int) []float32 { return s.Centres[j*s.dims:][:s.dims] 
 
 // assign sets Of and Distance, and returns the weighted sum of the distances.
 func (s *solver) assign() (cost float64) {
-	k, cols := s.Count, s.x.Cols
-	table, bias := make([]float32, cols*k), make([]float32, k)
-	for j := range k {
-		for i, x := range s.centre(j) {
-			table[i*k+j] = 2 * x
-		}
-		if bias[j] = -squaredNorm(s.centre(j)); s.prices != nil {
-			table[s.dims*k+j] = -s.bits[j]
-		}
-	}
-	// The zero rows that must follow a weight are uploaded too, since its width changes.
-	s.table.Rows, s.table.Cols, s.bias.Cols = backend.Pad(cols), k, k
-	s.space.Set(s.table, append(table, make([]float32, (s.table.Rows-cols)*k)...))
-	s.space.Set(s.bias, bias)
-	s.table.Rows = cols
-	for first, rows := 0, max(chunkCells/k, 1); first < s.x.Rows; first += rows {
-		s.space.Largest(s.found[2*first:], &backend.Product{X: dense.Window(s.x, first, min(rows, s.x.Rows-first)), Weight: s.table, Bias: s.bias})
-	}
+	s.set(s.Centres, s.dims, s.bits)
+	first, end := s.space.Ranks.Shard().Span(s.x.Rows)
+	found := ranks.Concat(s.space.Ranks, s.find(s.x.Window(first, end-first)))
 	for i := range s.Of {
-		score, j := s.found[2*i], min(int32(s.found[2*i+1]), int32(k-1))
+		score, j := found[2*i], int32(found[2*i+1])
 		if s.prices != nil {
 			score += s.prices[i] * s.bits[j]
 		}
@@ -101,10 +77,7 @@ func (s *solver) update() {
 	for mean := range slices.Chunk(s.space.Read(s.space.Gather(s.Means(s.weights), s.x)), s.x.Cols) {
 		s.Centres = append(s.Centres, mean[:s.dims]...)
 	}
-	s.bits = s.bits[:0]
-	for _, size := range s.Sizes() {
-		s.bits = append(s.bits, float32(math.Log2(float64(len(s.Of))/float64(size))))
-	}
+	s.bits = s.Clusters.bits()
 }
 
 // split parts up to so many of the costliest clusters, each along the way to a member that is drawn by its cost.

@@ -91,6 +91,9 @@ type Value struct {
 	heir     *Value // the last to read grad: itself, or a term of it
 }
 
+// Shape returns v's rows and columns.
+func (v *Value) Shape() (rows, cols int) { return v.rows.Shape() }
+
 // Constant uploads rows that need no gradient, and that must stay unchanged until the pass ends.
 func (t *Tape) Constant(rows, cols int, cells []float32) *Value {
 	return t.Filled(rows, cols, func(m backend.Matrix) { t.device.Upload(m, cells) })

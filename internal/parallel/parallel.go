@@ -1,0 +1,28 @@
+// Package parallel shares a loop over rows among the cores.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Spans calls do for runs of at most so many rows, in any order and several at once. One run starts no goroutine.
+func Spans(rows, most int, do func(first, end int)) {
+	if rows <= most {
+		do(0, rows)
+		return
+	}
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), rows/most+1) {
+		workers.Go(func() {
+			for first := 0; first < rows; {
+				if first = int(taken.Add(1)-1) * most; first < rows {
+					do(first, min(first+most, rows))
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
