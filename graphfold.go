@@ -51,11 +51,7 @@ func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*
 		if err != nil {
 			return nil, err
 		}
-		p, err := g.Predict(opts)
-		if err != nil {
-			return nil, err
-		}
-		return p.Only(opts.Shard), nil
+		return g.Predict(opts)
 	}
 	data, err := dataset.Read(dataPath, dataset.Options{Directed: m.Directed, NoSplit: true})
 	if err != nil {

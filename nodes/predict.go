@@ -9,16 +9,20 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
 
-// Predict answers for every node, from the whole graph.
+// Predict answers for every node, or a shard of them, from the whole graph.
 func (g *Graph) Predict(opts model.RunOptions) (p *model.Predictions, err error) {
+	if err := opts.Shard.Validate(); err != nil {
+		return nil, err
+	}
 	start := time.Now()
 	g.Ranks = opts.Ranks
 	err = WithNetwork(g.Model, opts, func(_ backend.Backend, n *nn.Network) error {
-		all := graph.Numbers(g.Data.Count)
+		all := ranks.Cut(opts.Shard, graph.Numbers(g.Data.Count))
 		p = g.Predictions(all, g.Whole().Outputs(n, all), opts.Probabilities)
 		p.Elapsed = time.Since(start)
 		return nil

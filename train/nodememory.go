@@ -10,6 +10,7 @@ import (
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/nodes"
 )
@@ -20,8 +21,17 @@ const largestSample, smallestSample = 1024, 32
 // wholeStep is the most bytes that a step of all training nodes takes on the CPU, unless Options.Memory allows more.
 const wholeStep = 5e9
 
-// fit takes all training nodes in each step if that fits, and otherwise as many as do.
+// fit takes all training nodes in each step if that fits on every rank, and otherwise as many as do.
 func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
+	if err := r.fitAlone(device); err != nil {
+		return err
+	}
+	batch := &r.model.Training.Settings.Batch
+	*batch = slices.Min(ranks.Concat(r.opts.Ranks, []int{*batch}))
+	return nil
+}
+
+func (r *nodeCourse) fitAlone(device backend.Backend) error {
 	settings, traits := &r.model.Training.Settings, device.Traits()
 	r.device = device
 	sizes, mostWhole := []int{settings.Batch}, math.MaxInt
@@ -137,7 +147,7 @@ func (r *nodeCourse) rehearseStep(builders int) []footprint {
 	settings := r.model.Training.Settings
 	order, fanout := nn.Order{Graphs: r.train}, []int(nil)
 	if settings.Batch < len(r.train) {
-		for order = range r.orders(1, func(batch []int32) [][]int32 { return [][]int32{batch} }) {
+		for order = range r.orders(1, uncut) {
 			break
 		}
 		fanout = settings.Fanout

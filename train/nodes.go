@@ -23,6 +23,7 @@ func RunNodes(ctx context.Context, data *dataset.Nodes, s model.Settings, opts O
 	if err != nil {
 		return nil, err
 	}
+	g.Ranks = opts.Ranks
 	p := &problem{path: g.Data.Path, model: g.Model, truth: g.Truth, notes: g.Data.Notes}
 	p.train, p.valid, p.test = g.Labelled(g.Split.Train), g.Labelled(g.Split.Valid), g.Labelled(g.Split.Test)
 	p.leftOut = len(g.Split.Train) + len(g.Split.Valid) + len(g.Split.Test) - len(p.train) - len(p.valid) - len(p.test)
@@ -43,6 +44,9 @@ type nodeCourse struct {
 	pins       bool // steps that draw their neighbours pick features from a table on the device
 }
 
+func uncut(batch []int32) [][]int32 { return [][]int32{batch} }
+func alike(int32) int               { return 1 }
+
 func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
 	settings := r.model.Training.Settings
 	if settings.Batch < len(r.train) {
@@ -54,16 +58,16 @@ func (r *nodeCourse) batches(first int) iter.Seq[*nn.Batch] {
 				seen = seen.Pinned(table)
 			}
 			feed := r.network.NewFeedFrom(func() nn.Builder { return seen.Builder(r.network, settings.Fanout, true) })
-			feed.Batches(r.orders(first, func(batch []int32) [][]int32 { return [][]int32{batch} }))(yield)
+			feed.Batches(shares(r.orders(first, uncut), r.opts.Ranks, alike))(yield)
 		}
 	}
 	return func(yield func(*nn.Batch) bool) {
-		b := r.seen.Batch(r.network, r.train, true)
+		b := r.seen.SharedBatch(r.network, shareOf(nn.Order{Graphs: r.train}, r.opts.Ranks, alike))
 		r.network.Pin(b)
 		defer b.Unpin()
 		debug.FreeOSMemory() // before the passes take their memory
 		for number := first; ; number++ {
-			if b.Masks = rand.NewPCG(settings.Seed, uint64(number)).Uint64(); !yield(b) {
+			if b.Masks = ownSeed(rand.NewPCG(settings.Seed, uint64(number)).Uint64(), r.opts.Ranks); !yield(b) {
 				return
 			}
 		}

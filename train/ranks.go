@@ -39,11 +39,10 @@ func shares(orders iter.Seq[nn.Order], among model.Ranks, cost func(item int32) 
 }
 
 func shareOf(whole nn.Order, among model.Ranks, cost func(item int32) int) nn.Order {
-	own, total, before := ownSeeds(whole, among), 0, 0
+	own, total, before := nn.Order{Seed: ownSeed(whole.Seed, among), Masks: ownSeed(whole.Masks, among)}, 0, 0
 	for _, item := range whole.Graphs {
 		total += cost(item)
 	}
-	own.Graphs = nil
 	for _, item := range whole.Graphs {
 		if middle := before + cost(item)/2; middle*among.Size()/total == among.Rank() {
 			own.Graphs = append(own.Graphs, item)
@@ -56,11 +55,10 @@ func shareOf(whole nn.Order, among model.Ranks, cost func(item int32) int) nn.Or
 	return own
 }
 
-// ownSeeds keeps the ranks from drawing the same masks and neighbours.
-func ownSeeds(order nn.Order, among model.Ranks) nn.Order {
-	if !among.Leads() {
-		rank := uint64(among.Rank())
-		order.Seed, order.Masks = rand.NewPCG(order.Seed, rank).Uint64(), rand.NewPCG(order.Masks, rank).Uint64()
+// ownSeed keeps the ranks from drawing the same masks and neighbours.
+func ownSeed(seed uint64, among model.Ranks) uint64 {
+	if among.Leads() {
+		return seed
 	}
-	return order
+	return rand.NewPCG(seed, uint64(among.Rank())).Uint64()
 }

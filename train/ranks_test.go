@@ -148,10 +148,36 @@ func TestMPIRanksTakeTheStepsOfOne(t *testing.T) {
 	}
 }
 
+func TestRanksTakeTheStepsOfOneOnNodes(t *testing.T) {
+	data := nodetest.Communities(1, 300, 4, false)
+	for _, kind := range nodetest.Kinds {
+		t.Run(kind, func(t *testing.T) {
+			s := nodetest.Settings(kind)
+			s.Dropout, s.Rate, s.Epochs = 0, 1e-12, 2
+			run := func(opts Options) (*Result, error) { return RunNodes(t.Context(), data, s, opts) }
+			sameSteps(t, among(t, 3, Options{}, run), among(t, 1, Options{}, run))
+		})
+	}
+}
+
+func TestRanksLearnFromDrawnNeighbours(t *testing.T) {
+	data := nodetest.Communities(1, 600, 4, false)
+	c := among(t, 3, Options{}, func(opts Options) (*Result, error) { return RunNodes(t.Context(), data, sampled("sage"), opts) })
+	if valid := c.Training.Valid(); !(valid > 0.85) {
+		t.Errorf("the accuracy is %v", valid)
+	}
+}
+
 func TestRanksOnAGPUTakeTheStepsOfOne(t *testing.T) {
 	s, data := frozen("gin", nn.COS), labelledAtRandom(1, 15)
 	s.Epochs, s.Layers = 1, 2
 	run := func(opts Options) (*Result, error) { return Run(t.Context(), data, s, opts) }
+	sameSteps(t, among(t, 2, Options{Device: gputest.Device(t)}, run), among(t, 1, Options{}, run))
+	s = nodetest.Settings("sage")
+	s.Dropout, s.Rate, s.Epochs = 0, 1e-12, 1
+	run = func(opts Options) (*Result, error) {
+		return RunNodes(t.Context(), nodetest.Communities(1, 60, 4, false), s, opts)
+	}
 	sameSteps(t, among(t, 2, Options{Device: gputest.Device(t)}, run), among(t, 1, Options{}, run))
 }
 

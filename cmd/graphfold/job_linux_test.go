@@ -84,11 +84,15 @@ func TestMPIRanksAnswerAsOne(t *testing.T) {
 	eachLauncher(t, func(l launcher) {
 		l.run(1, "train EXAMPLES/logp.csv --width 8 --epochs 1 -o logp")
 		l.run(1, "train EXAMPLES/nci --width 8 --epochs 1 -o nci")
+		l.run(2, "train EXAMPLES/accounts --width 8 --epochs 3 -o accounts")
 		library := firstLines(l.T, "../../examples/library.smi", 999)
 		if err := os.WriteFile(filepath.Join(l.dir, "long.smi"), bytes.Repeat(append(library, "C1CC broken\n"...), 9), 0o600); err != nil {
 			l.Fatal(err)
 		}
-		for _, line := range []string{"predict logp long.smi --novelty", "predict logp long.smi --top 5 --shard 1/2", "predict nci EXAMPLES/nci", "eval nci EXAMPLES/nci"} {
+		for _, line := range []string{
+			"predict logp long.smi --novelty", "predict logp long.smi --top 5 --shard 1/2", "predict nci EXAMPLES/nci", "eval nci EXAMPLES/nci",
+			"predict accounts EXAMPLES/accounts --probabilities", "compress accounts EXAMPLES/accounts --method vng --ratio 0.1 -o bundle",
+		} {
 			want, wantLog := l.run(1, line)
 			if got, log := l.run(3, line); !sameToRounding(got, want) || log != wantLog {
 				l.Errorf("%s: three ranks gave %d bytes and %q, and one %d and %q", line, len(got), log, len(want), wantLog)
