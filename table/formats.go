@@ -30,6 +30,9 @@ var (
 	openers        = map[string]Opener{}
 )
 
+// MostUnpacked bounds what some bytes of a workbook or of a Parquet file may unpack to. Real ones stay far below it.
+func MostUnpacked(packed int64) int64 { return 64<<20 + 100*packed }
+
 // Register is called by the packages xlsx and parquet, with their names, when they are imported.
 func Register(pkg string, open Opener) { openers[pkg] = open }
 

@@ -77,7 +77,7 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 	case strings.HasPrefix(magic, "\x1f\x8b"):
 		return gzip.NewReader(buffered)
 	case magic == "\x28\xb5\x2f\xfd":
-		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1))
+		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 		if err != nil {
 			return nil, err
 		}
@@ -126,6 +126,9 @@ func randomAccess(stored io.Reader, plain *bufio.Reader) (*io.SectionReader, err
 			}
 		}
 	}
-	all, err := io.ReadAll(plain)
+	all, err := io.ReadAll(io.LimitReader(plain, maxHeldBytes+1))
+	if len(all) > maxHeldBytes {
+		err = fmt.Errorf("it is packed or piped, and larger than the limit of %d bytes for that; give it as a plain file", maxHeldBytes)
+	}
 	return io.NewSectionReader(bytes.NewReader(all), 0, int64(len(all))), err
 }

@@ -85,10 +85,14 @@ func (r *Reader) Next() bool {
 // Row returns the current row, whose memory the next call of Next or Peek reuses.
 func (r *Reader) Row() *Row { return &r.row }
 
-// Peek returns the next n rows, or as many as there are, and leaves them for Next.
+// Peek returns the next n rows, or fewer if they end or are very long, and leaves them for Next.
 func (r *Reader) Peek(n int) []Row {
-	for len(r.ahead) < n && r.read(&r.spare) {
+	const cellBytes = 24 // a slice's own
+	for size := 0; len(r.ahead) < n && size < maxPeekBytes && r.read(&r.spare); {
 		r.ahead = append(r.ahead, r.spare.Clone())
+		for _, cell := range r.spare.Cells {
+			size += cellBytes + len(cell)
+		}
 	}
 	return r.ahead[:min(n, len(r.ahead))]
 }

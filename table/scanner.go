@@ -17,6 +17,12 @@ const (
 	maxColumns  = 1 << 16
 	// maxSpanBytes is how far a quoted cell may run on past the end of its first line.
 	maxSpanBytes = 1 << 20
+	// maxHeldBytes bounds a workbook or a Parquet file that cannot be read where it lies.
+	maxHeldBytes = 256 << 20
+	// maxWindowBytes is what zstd's own program accepts by default.
+	maxWindowBytes = 128 << 20
+	// maxPeekBytes keeps a few hundred long rows from filling the memory.
+	maxPeekBytes = 64 << 20
 )
 
 // scanner is the Source of text files. Cells point into its buffer.
@@ -39,9 +45,10 @@ type position struct {
 	afterCR bool
 }
 
-func newScanner(in io.Reader) *scanner {
-	return &scanner{in: transform.NewReader(in, unicode.BOMOverride(transform.Nop))}
-}
+// Text drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+func Text(in io.Reader) io.Reader { return transform.NewReader(in, unicode.BOMOverride(transform.Nop)) }
+
+func newScanner(in io.Reader) *scanner { return &scanner{in: Text(in)} }
 
 func (s *scanner) setSeparator(separator byte) {
 	s.separator, s.endsCell = separator, [256]bool{'\n': true, '\r': true}

@@ -38,7 +38,10 @@ type column struct {
 
 func open(file *io.SectionReader, _ table.Options) (contents table.Contents, err error) {
 	defer recoverInto(&err)
-	f, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	f, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), boundedCodecs)
+	if err == nil {
+		err = checkPages(f)
+	}
 	if err != nil {
 		return contents, fmt.Errorf("the Parquet file is damaged or cut off: %w", err)
 	}

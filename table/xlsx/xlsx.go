@@ -1,7 +1,7 @@
 // Package xlsx lets the package table read Excel workbooks. Import it for that effect alone.
 //
 // Cells give the values that they store, not the text that their formats show:
-// all the digits of a number, 1 for TRUE, and a formula's last result.
+// all the digits of a number, 1 for TRUE, and a formula's last result. A date is written as 2024-01-31.
 package xlsx
 
 import (
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -19,21 +20,23 @@ import (
 
 func init() { table.Register("xlsx", open) }
 
-func open(file *io.SectionReader, opts table.Options) (table.Contents, error) {
-	book, err := excelize.OpenReader(file, excelize.Options{RawCellValue: true})
-	if err != nil {
-		return table.Contents{}, fmt.Errorf("not an xlsx workbook, or a damaged one: %w", err)
+func open(file *io.SectionReader, opts table.Options) (contents table.Contents, err error) {
+	s := new(sheet)
+	if err = check(file); err == nil {
+		s.book, err = excelize.OpenReader(file, excelize.Options{RawCellValue: true})
 	}
-	name, notes, err := chooseSheet(book, opts.Sheet)
-	var rows *excelize.Rows
+	if err != nil {
+		return contents, fmt.Errorf("not an xlsx workbook, or a damaged one: %w", err)
+	}
+	name, notes, err := chooseSheet(s.book, opts.Sheet)
 	if err == nil {
-		rows, err = book.Rows(name)
+		err = s.start(name)
 	}
 	if err != nil {
-		book.Close()
-		return table.Contents{}, err
+		s.Close()
+		return contents, err
 	}
-	return table.Contents{Rows: &sheet{book: book, rows: rows}, Notes: notes}, nil
+	return table.Contents{Rows: s, Notes: notes}, nil
 }
 
 func chooseSheet(book *excelize.File, wanted string) (name string, notes []string, err error) {
@@ -67,23 +70,66 @@ func isEmpty(book *excelize.File, name string) bool {
 }
 
 type sheet struct {
-	book *excelize.File
-	rows *excelize.Rows
-	line int
+	book     *excelize.File
+	rows     *excelize.Rows
+	styled   *excelize.Rows // the same rows, if any style is a date's
+	from1904 bool
+	line     int
+}
+
+func (s *sheet) start(name string) error {
+	props, err := s.book.GetWorkbookProps()
+	if err != nil {
+		return err
+	}
+	s.from1904 = props.Date1904 != nil && *props.Date1904
+	hasDates, err := markDates(s.book)
+	if err == nil && hasDates {
+		s.styled, err = s.book.Rows(name)
+	}
+	if err == nil {
+		s.rows, err = s.book.Rows(name)
+	}
+	return err
+}
+
+func (s *sheet) cells() ([]string, error) {
+	cells, err := s.rows.Columns()
+	if err != nil || s.styled == nil || !s.styled.Next() {
+		return cells, err
+	}
+	shown, err := s.styled.Columns(excelize.Options{})
+	for i := range min(len(cells), len(shown)) {
+		if strings.HasSuffix(shown[i], dateMark) {
+			cells[i] = dateText(cells[i], s.from1904)
+		}
+	}
+	return cells, err
+}
+
+// shortened undoes Excel's way of storing 1.1 as 1.1000000000000001.
+func shortened(cell string) string {
+	const digits = 17
+	if len(cell) > digits && strings.Contains(cell, ".") {
+		if x, err := strconv.ParseFloat(cell, 64); err == nil && strconv.FormatFloat(x, 'G', digits, 64) == cell {
+			return strconv.FormatFloat(x, 'G', -1, 64)
+		}
+	}
+	return cell
 }
 
 // Read implements table.Source.
 func (s *sheet) Read(row *table.Row) error {
 	for s.rows.Next() {
 		s.line++
-		cells, err := s.rows.Columns()
+		cells, err := s.cells()
 		if err != nil {
 			return fmt.Errorf("row %d: %w", s.line, err)
 		}
 		row.Cells, row.Line, row.Err = row.Cells[:0], s.line, nil
 		blank := true
 		for _, cell := range cells {
-			text := bytes.TrimSpace([]byte(cell))
+			text := bytes.TrimSpace([]byte(shortened(cell)))
 			row.Cells, blank = append(row.Cells, text), blank && len(text) == 0
 		}
 		if !blank {
@@ -96,4 +142,11 @@ func (s *sheet) Read(row *table.Row) error {
 	return io.EOF
 }
 
-func (s *sheet) Close() error { return errors.Join(s.rows.Close(), s.book.Close()) }
+func (s *sheet) Close() (err error) {
+	for _, rows := range []*excelize.Rows{s.rows, s.styled} {
+		if rows != nil {
+			err = errors.Join(err, rows.Close())
+		}
+	}
+	return errors.Join(err, s.book.Close())
+}

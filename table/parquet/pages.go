@@ -1,0 +1,86 @@
+package parquet
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/andybalholm/brotli"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/graphfold/graphfold/table"
+)
+
+// The library allocates what a page's header claims, and unpacks a page to any size. This file bounds both.
+
+const maxPageValues = 1 << 26
+
+func checkPages(f *parquet.File) error {
+	pages := bufio.NewReader(nil)
+	for _, group := range f.Metadata().RowGroups {
+		for i := range group.Columns {
+			chunk := &group.Columns[i].MetaData
+			at := chunk.DataPageOffset
+			if chunk.DictionaryPageOffset != 0 {
+				at = chunk.DictionaryPageOffset
+			}
+			if chunk.NumValues == 0 {
+				continue
+			}
+			pages.Reset(io.NewSectionReader(f, at, chunk.TotalCompressedSize))
+			if err := checkChunk(pages); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkChunk(pages *bufio.Reader) error {
+	headers := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages))
+	for {
+		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
+			return nil
+		}
+		var h format.PageHeader
+		if err := headers.Decode(&h); err != nil {
+			return err
+		}
+		values := max(h.DataPageHeader.V.NumValues, h.DataPageHeaderV2.V.NumValues, h.DictionaryPageHeader.V.NumValues)
+		if most := table.MostUnpacked(int64(h.CompressedPageSize)); int64(h.UncompressedPageSize) > most || values > maxPageValues {
+			return fmt.Errorf("a page claims %d bytes and %d values, and the limits are %d and %d", h.UncompressedPageSize, values, most, maxPageValues)
+		}
+		if _, err := pages.Discard(int(h.CompressedPageSize)); err != nil {
+			return err
+		}
+	}
+}
+
+// boundedCodecs replaces those whose pages can unpack to thousands of times their size.
+var boundedCodecs = parquet.FileCompressionCodecs(
+	boundedCodec{&parquet.Gzip, table.Decompress}, boundedCodec{&parquet.Zstd, table.Decompress},
+	boundedCodec{&parquet.Brotli, func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(brotli.NewReader(r)), nil }},
+)
+
+type boundedCodec struct {
+	compress.Codec
+	open func(io.Reader) (io.ReadCloser, error)
+}
+
+func (c boundedCodec) Decode(dst, src []byte) ([]byte, error) {
+	plain, err := c.open(bytes.NewReader(src))
+	if err != nil {
+		return nil, err
+	}
+	defer plain.Close()
+	page, most := bytes.NewBuffer(dst[:0]), table.MostUnpacked(int64(len(src)))
+	if _, err = page.ReadFrom(io.LimitReader(plain, most+1)); int64(page.Len()) > most {
+		err = fmt.Errorf("a page unpacks to more than the limit of %d bytes", most)
+	}
+	return page.Bytes(), err
+}
