@@ -185,3 +185,11 @@ func TestRequestsToABundleNeverSeeEachOther(t *testing.T) {
 		clients.Wait()
 	}
 }
+
+func TestAWeightedModelAssumesNoWeight(t *testing.T) {
+	b := must(compress.Load(bundleOf(t, compress.Full, false)))
+	b.Model.Nodes.Weighted = true
+	path := filepath.Join(t.TempDir(), "net.bundle")
+	check(t, b.Save(path))
+	expect(t, send(opened(t, Options{}, path), request("/predict/net", newNodesPlain+"}")), 400, "/nodes/1: 'weights' needs a number for each of the 2 edges")
+}

@@ -59,7 +59,7 @@ func (k *newNodes) readPlain(body []byte) (q query, _ plainRequest, err error) {
 		plainRequest
 	}{Nodes: func(node *plainNode) error { return k.addPlain(&q, node) }}
 	if err = decode(body, &request, strictly); err == nil {
-		err = cmp.Or(tablePort(edgesInput, typeText, 2).fit(request.Edges.tensor), addEdges(&q, request.Edges.texts, request.Weights))
+		err = cmp.Or(tablePort(edgesInput, typeText, 2).fit(request.Edges.tensor), k.addEdges(&q, request.Edges.texts, request.Weights))
 	}
 	q.settings = request.settings
 	return q, request.plainRequest, err
@@ -91,13 +91,13 @@ func (k *newNodes) addPlain(q *query, node *plainNode) error {
 	for _, neighbour := range neighbours.texts {
 		ends = append(ends, neighbour, id)
 	}
-	return cmp.Or(overLimit(count+1, nodeItems, k.limits.Items, "--max-items"), addEdges(q, ends, node.Weights))
+	return cmp.Or(overLimit(count+1, nodeItems, k.limits.Items, "--max-items"), k.addEdges(q, ends, node.Weights))
 }
 
-// addEdges gives the weight 1 to edges with none, once any edge has one.
-func addEdges(q *query, ends []string, weights tensor) error {
+// addEdges gives the weight 1 to edges with none, once any edge has one. To a model that was trained with weights, 1 may be far from usual.
+func (k *newNodes) addEdges(q *query, ends []string, weights tensor) error {
 	count := len(ends) / 2
-	if weights.cells() > 0 && (len(weights.numbers) != count || len(weights.texts) > 0) {
+	if (weights.cells() > 0 || k.model.Nodes.Weighted) && (len(weights.numbers) != count || len(weights.texts) > 0) {
 		return fmt.Errorf("%q needs a number for each of the %d edges", weightsInput, count)
 	}
 	q.add(edgesInput, tensor{shape: []int{count, 2}, texts: ends})

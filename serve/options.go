@@ -109,7 +109,10 @@ func (o Options) Validate(paths ...string) error {
 	return nil
 }
 
-func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+// nameOf returns UTF-8, as Prometheus requires of a label.
+func nameOf(path string) string {
+	return strings.ToValidUTF8(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), "_")
+}
 
 func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
