@@ -84,7 +84,7 @@ func readFolder(top folder, opts Options) (*Dataset, error) {
 		return nil, err
 	}
 	if d == nil {
-		return nil, fmt.Errorf("%s: not a dataset: it holds neither OGB's raw/edge.csv.gz nor TU's NAME_A.txt, nor one large graph such as nodes.csv with edges.csv", top.path())
+		return nil, fmt.Errorf("%s: not a dataset: it holds neither OGB's raw/edge.csv.gz nor TU's NAME_A.txt, nor one large graph such as nodes.csv with edges.csv. For molecules, give the table or SD file itself", top.path())
 	}
 	d.Path, d.Directed = top.origin, opts.Directed
 	return d, nil

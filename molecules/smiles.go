@@ -163,7 +163,7 @@ func findSMILES(r *table.Reader, isSMILES func([]byte) bool) (int, error) {
 	}
 	switch len(found) {
 	case 0:
-		return 0, fmt.Errorf("%s: no column holds SMILES; there is: %s", r.Name, r.Labels(r.Where(func(int) bool { return true })))
+		return 0, fmt.Errorf("%s: no column holds SMILES; there is: %s. For one large graph, give the folder that holds nodes.csv and edges.csv", r.Name, r.Labels(r.Where(func(int) bool { return true })))
 	case 1:
 		return found[0], nil
 	}

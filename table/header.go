@@ -17,7 +17,7 @@ func (r *Reader) findHeader(opts Options) error {
 		return fmt.Errorf("%s: the file holds no table", r.Name)
 	}
 	if bytes.IndexByte(bytes.Join(rows[0].Cells, nil), 0) >= 0 {
-		return fmt.Errorf("%s: this is not a table in text; save it as CSV in UTF-8, or as xlsx", r.Name)
+		return fmt.Errorf("%s: this is not a table in text; unpack it, or save it as CSV in UTF-8 or as xlsx", r.Name)
 	}
 	r.decimalMark = decimalMarkOf(rows, r.Separator)
 	isData := func(row Row) bool {

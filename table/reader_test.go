@@ -118,7 +118,7 @@ func TestLayouts(t *testing.T) {
 		{"t.txt", "# A graph\n# from to\n0 1\n1  2\n", "from|to / 0|1 / 1|2"},
 		{"t.txt", "# Nodes: 3\n# From\tTo\n0\t1\n1\t2\n", "# From|To / 0|1 / 1|2"},
 		{"t.csv", "\n \n", "t.csv: the file holds no table"},
-		{"t.xls", "\xd0\xcf\x11\xe0\x00\x00", "t.xls: this is not a table in text; save it as CSV in UTF-8, or as xlsx"},
+		{"t.xls", "\xd0\xcf\x11\xe0\x00\x00", "t.xls: this is not a table in text; unpack it, or save it as CSV in UTF-8 or as xlsx"},
 	} {
 		checkDump(t, c[0], c[1], c[2])
 	}

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -91,7 +92,9 @@ func run(ctx context.Context, job *mpi.Job, args []string) (err error) {
 		return printCompletions(parser.Model.Node, args[1:])
 	}
 	parsed, err := parser.Parse(args)
-	if err != nil {
+	if err != nil && strings.HasPrefix(err.Error(), "unexpected argument") && strings.Contains(strings.ToLower(strings.Join(args, " ")), "edge") {
+		return wrongCall{fmt.Errorf("%w; give the folder that holds the tables of nodes and edges", err)}
+	} else if err != nil {
 		return wrongCall{fmt.Errorf("%w (see graphfold --help)", err)}
 	}
 	if err := takePart(job, parsed); err != nil {
