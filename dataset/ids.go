@@ -33,7 +33,7 @@ func (c *idColumn) index() {
 		case id == "":
 			flaw = fmt.Errorf("the id in %q is empty", c.name)
 		case !utf8.ValidString(id):
-			flaw = notUTF8(id)
+			flaw = table.CheckUTF8(id)
 		case first >= 0:
 			flaw = fmt.Errorf("the id %.80q in %q is already on line %d", id, c.name, c.lines[first])
 		default:

@@ -13,7 +13,6 @@ const defaultLabel = "label"
 
 func (n *Nodes) setNumberLabels(path string, values []float64, columns int) (err error) {
 	n.Labels, err = labelsOfNumbers(path, values, columns)
-	n.noteDoubtfulClasses()
 	return err
 }
 

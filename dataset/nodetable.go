@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/graphfold/graphfold/table"
 )
@@ -65,8 +64,8 @@ func (t *nodeTable) nameFeatures() error {
 	}
 	t.Width = len(t.FeatureNames)
 	for _, column := range slices.Concat(t.featureColumns, t.labelColumns) {
-		if name := t.r.Columns[column]; !utf8.ValidString(name) {
-			return fmt.Errorf("%s: %w", t.r.Name, notUTF8(name))
+		if err := table.CheckUTF8(t.r.Columns[column]); err != nil {
+			return fmt.Errorf("%s: %w", t.r.Name, err)
 		}
 	}
 	return nil

@@ -150,18 +150,19 @@ func TestLabelColumns(t *testing.T) {
 	}
 }
 
-func TestDoubtfulClassesAreNoted(t *testing.T) {
+func TestDoubtfulClasses(t *testing.T) {
 	for classes, want := range map[string]string{
-		"ham spam": "", "-1 1": "", "C C# C++": "",
-		"-1 0 1":      `[the label "-1" is read as a class; a node with no label needs a blank or nan]`,
-		"? a":         `[the label "?" is read as a class; a node with no label needs a blank or nan]`,
-		"0 1 inf":     `[the label "inf" is read as a class; a node with no label needs a blank or nan]`,
-		"SPAM spam.":  `["SPAM" and "spam." are read as different classes]`,
-		"e\u0301 é x": `["e\u0301" and "\u00e9" are read as different classes]`,
+		"ham spam": "", "-1 1": "", "- +": "", "C C# C++": "", "-2 -1 0 1 2": "", "mild none severe": "",
+		"-1 0 1":      `the label "-1" may be a class`,
+		"? a b":       `the label "?" may be a class`,
+		"1 2 unknown": `the label "unknown" may be a class`,
+		"SPAM spam.":  `the labels "SPAM" and "spam." may be one class`,
+		"N Y yes":     `the labels "Y" and "yes" may be one class`,
+		"e\u0301 é x": `the labels "e\u0301" and "\u00e9" may be one class`,
 	} {
-		n := Nodes{Labels: NodeLabels{Classes: strings.Fields(classes)}}
-		n.noteDoubtfulClasses()
-		equal(t, classes, fmt.Sprint(n.Notes), cmp.Or(want, "[]"))
+		if got := fmt.Sprint(NodeLabels{Classes: strings.Fields(classes)}.Doubt()); !strings.HasPrefix(got, cmp.Or(want, "<nil>")) {
+			t.Errorf("%s: got %s, want %s", classes, got, want)
+		}
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/graphfold/graphfold/table"
 )
@@ -38,11 +37,10 @@ func (c *textColumn) add(cell []byte) {
 // setTextLabels reads cells that each hold a class, a list of classes, or a vector of 0 and 1.
 func (n *Nodes) setTextLabels(path, name string, column *textColumn, multi bool) error {
 	where := fmt.Sprintf("%s: %q", path, name)
-	if i := slices.IndexFunc(column.texts, func(text string) bool { return !utf8.ValidString(text) }); i >= 0 {
-		return fmt.Errorf("%s: %w", where, notUTF8(column.texts[i]))
-	}
-	if i := slices.IndexFunc(column.texts, spreadsheetError.MatchString); i >= 0 {
-		return fmt.Errorf("%s: %s is a spreadsheet's error, not a class; mend it, or leave the cell blank", where, column.texts[i])
+	for _, text := range column.texts {
+		if err := table.CheckClass(text); err != nil {
+			return fmt.Errorf("%s: %w", where, err)
+		}
 	}
 	lists, classes := flagLists(column.texts)
 	if multi = multi || classes != nil || holdsLists(column); classes == nil {
@@ -82,7 +80,6 @@ func (n *Nodes) setTextLabels(path, name string, column *textColumn, multi bool)
 		}
 	}
 	n.Labels = NodeLabels{Name: name, Classes: classes, Multi: multi && width > 0, Values: values}
-	n.noteDoubtfulClasses()
 	return nil
 }
 
@@ -130,11 +127,8 @@ func holdsLists(c *textColumn) bool {
 	return len(c.texts) > 0 && !slices.ContainsFunc(c.texts, isBare) || !areNumbers(c.texts) && slices.ContainsFunc(c.texts, listsAnother)
 }
 
-var (
-	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]$`)
-	// wholeAsFloat matches integers as pandas and NumPy write them among floats, but not 1.000, which may be a thousand.
-	wholeAsFloat = regexp.MustCompile(`^-?\d+[.,](0|00|0{4,})$|^-?\d([.,]\d+)?[eE]\+\d\d$`)
-)
+// wholeAsFloat matches integers as pandas and NumPy write them among floats, but not 1.000, which may be a thousand.
+var wholeAsFloat = regexp.MustCompile(`^-?\d+[.,](0|00|0{4,})$|^-?\d([.,]\d+)?[eE]\+\d\d$`)
 
 // classesIn lists the classes in a cell, and writes 1.0 as 1.
 func classesIn(text string, multi bool) []string {
@@ -191,9 +185,4 @@ func areMeasurements(classes []string, nodes int) bool {
 	const mostGrades = 20
 	return len(classes) > min(mostGrades, max(2, nodes/2)) && areNumbers(classes) &&
 		slices.ContainsFunc(classes, func(class string) bool { x := numberIn(class); return x != math.Trunc(x) })
-}
-
-// notUTF8 is an error because a model file holds names as JSON, which would alter them.
-func notUTF8(text string) error {
-	return fmt.Errorf("%.40q is not in UTF-8; save the table in that encoding", text)
 }

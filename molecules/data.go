@@ -9,6 +9,7 @@ import (
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/table"
 )
 
 // Format is the dataset.Dataset.Format of molecules.
@@ -100,6 +101,9 @@ func read(ctx context.Context, path string, opts Options, keepAll bool) (*Data, 
 func (d *Data) readDescriptors(c *contents, columns []int) error {
 	d.described = make([]float32, len(c.lines)*len(columns))
 	for i, column := range columns {
+		if err := table.CheckUTF8(c.Columns[column]); err != nil {
+			return fmt.Errorf("%s: %w", c.Name, err)
+		}
 		d.Descriptors = append(d.Descriptors, c.Columns[column])
 		for row, cell := range c.cells[column].each {
 			x, err := c.Descriptor(column, cell)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,10 +44,18 @@ func relationOf(cell []byte) (bound Bound, isRelation bool) {
 	return bound, len(sign) > 0 && len(bytes.Trim(rest, "<>~")) == 0
 }
 
+var (
+	withUnit = regexp.MustCompile(`^[-+]?\d+([.,]\d+)?[\s\pZ]*(%|[pnuµμm]M|°C|[pnuµμmk]?(g|mol|cal|J)/\pL+)$`)
+	errUnit  = errors.New("has a unit, which belongs in the column's name")
+)
+
 // label reads a number, a bound such as <5, or NaN for none.
 func (s *Source) label(cell []byte) (float64, Bound, error) {
 	bound, rest := cutRelation(cell)
 	x, err := s.number(rest)
+	if err != nil && withUnit.Match(rest) {
+		return 0, bound, fmt.Errorf("%.40q %w", cell, errUnit)
+	}
 	if err == nil && math.IsNaN(x) && len(rest) < len(cell) {
 		err = fmt.Errorf("%.40q has no number", cell)
 	}
@@ -61,6 +70,9 @@ func (d *Data) readLabels(c *contents, targets []int, opts Options) error {
 		name := c.Columns[column]
 		if slices.Contains(d.Labels.Names, name) {
 			return fmt.Errorf("%s: two columns are named %q; rename one", c.Name, name)
+		}
+		if err := table.CheckUTF8(name); err != nil {
+			return fmt.Errorf("%s: %w", c.Name, err)
 		}
 		d.Labels.Names = append(d.Labels.Names, name)
 		if p := c.profile(column); p.isNumeric() && (opts.Kind != dataset.Classes || p.exact == len(p.spellings)) {
@@ -79,6 +91,9 @@ func (d *Data) readLabels(c *contents, targets []int, opts Options) error {
 	if d.Classes = opts.Classes; d.Classes == nil {
 		if err := d.findClasses(c, targets); err != nil {
 			return err
+		}
+		if a, b, found := table.Twins(d.Classes); found && opts.Kind != dataset.Classes {
+			return fmt.Errorf("%s: the labels %+q and %+q may be one class; write them alike, or name the --task to take them as they are written", c.Name, a, b)
 		}
 	}
 	return d.readClasses(c, targets)
@@ -134,7 +149,9 @@ func (d *Data) setBound(cell int, bound Bound) {
 func (d *Data) findClasses(c *contents, targets []int) error {
 	for _, column := range targets {
 		for _, word := range c.profile(column).spellings {
-			if d.classOf(word) < 0 {
+			if err := table.CheckClass(word); err != nil {
+				return fmt.Errorf("%s: column %q: %w", c.Name, c.Columns[column], err)
+			} else if d.classOf(word) < 0 {
 				d.Classes = append(d.Classes, word)
 			}
 		}
@@ -160,6 +177,8 @@ func (d *Data) classOf(word string) int {
 // unmeasured is how people write that there is no label. Among words, it would pass for one more class.
 var unmeasured = []string{"?", "nd", "n.d.", "n/d", "nt", "n.t.", "n.a.", "null", "not tested", "not determined"}
 
+func isDash(cell []byte) bool { return len(bytes.Trim(cell, "-–—")) == 0 }
+
 func (d *Data) readClasses(c *contents, targets []int) error {
 	d.Labels.Kind = dataset.Classes
 	for target, column := range targets {
@@ -168,7 +187,7 @@ func (d *Data) readClasses(c *contents, targets []int) error {
 			switch {
 			case table.IsMissing(cell):
 				class = math.NaN()
-			case len(d.Classes) > 2 && slices.Contains(unmeasured, strings.ToLower(string(cell))):
+			case len(d.Classes) > 2 && (slices.Contains(unmeasured, strings.ToLower(string(cell))) || isDash(cell) && d.classOf("+") < 0):
 				return c.cellError(row, column, errors.New(string(cell)+" may be a class or no label; leave the cell blank, or give the class another name"))
 			case class < 0:
 				return c.cellError(row, column, fmt.Errorf("%.40q is not one of the model's classes, %q", cell, d.Classes))

@@ -1,6 +1,7 @@
 package molecules
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/moltest"
@@ -92,6 +95,13 @@ func TestWhatIsUnclearIsRefused(t *testing.T) {
 		{"smiles,y / C,1.5 / CC,< / CCC,3", Options{}, `t.csv:3: column "y": "<" has no number`},
 		{"smiles,y / C,a / CC,b / N,a / O,b / S,nd / P,a", Options{}, `t.csv:6: column "y": nd may be a class or no label`},
 		{"smiles,y,Standard Units / C,1.5,nM / N,,% / CC,2.5,ug.mL-1", Options{Targets: []string{"y"}}, `t.csv:4: column "Standard Units": "y" is in "ug.mL-1" here and in "nM" above`},
+		{"smiles,y / C,10% / CC,20% / N,10% / O,20%", Options{}, `t.csv:2: column "y": "10%" has a unit`},
+		{"smiles,y / C,>10 µM / CC,5nM", Options{}, `t.csv:2: column "y": ">10 µM" has a unit`},
+		{"smiles,y / C,a / CC,b / N,a / O,b / S,- / P,a", Options{}, `t.csv:6: column "y": - may be a class or no label`},
+		{"smiles,y / C,a / CC,b / N,a / O,b / S,#VALUE! / P,a", Options{}, `#VALUE! is a spreadsheet's error`},
+		{"smiles,y / C,yes / CC,no / N,yes / O,no / S,Y / P,no", Options{}, `"Y" and "yes" may be one class`},
+		{"smiles,IC50 (\xb5M) / C,1.5 / CC,2.5", Options{}, `is not in UTF-8`},
+		{"smiles,y / C,\xe9lev\xe9 / CC,bas / N,bas", Options{}, `is not in UTF-8`},
 		{"C1CC", Options{}, `t.csv:1: ring`},
 		{"smiles,y / C,1 / C1CC,2", Options{Strict: true}, `t.csv:3: `},
 		{"smiles,y / C,a / CC,c", Options{Targets: []string{"y"}, Classes: []string{"a", "b"}}, `t.csv:3: column "y": "c" is not one of`},
@@ -193,6 +203,17 @@ func TestAnSDFileReadsAsATable(t *testing.T) {
 		if want := "[2 2 2] [y] [1.5 2.5 NaN] bounds [-1 0 0] skipped 13"; err != nil || summary(d) != want {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}
+	}
+}
+
+func TestAnSDFileMayBeInUTF16(t *testing.T) {
+	text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(fmt.Sprintf(methanol, "é", "O", "> <y>\n1.5\n\n"))
+	path := filepath.Join(t.TempDir(), "a.sdf")
+	if err := errors.Join(err, os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if d, err := Read(t.Context(), path, Options{}); err != nil || summary(d) != "[2] [y] [1.5]" {
+		t.Errorf("got %+v (%v)", d, err)
 	}
 }
 

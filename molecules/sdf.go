@@ -32,7 +32,7 @@ type sdfRows struct {
 }
 
 func (s *Source) startSDF(text io.Reader, wanted []string) error {
-	r := &sdfRows{Source: s, reader: chem.NewSDFReader(text), columnOf: map[string]int{}}
+	r := &sdfRows{Source: s, reader: chem.NewSDFReader(table.Text(text)), columnOf: map[string]int{}}
 	s.header = &table.Reader{Name: s.Name, Columns: []string{"record", "title"}, HasHeader: true}
 	s.smiles, s.number, s.next = -1, table.ParseNumber, r.addTo
 	for size := 0; len(r.ahead) < sampleRecords && size < sampleBytes; {

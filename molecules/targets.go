@@ -20,7 +20,7 @@ const mostClasses = 100
 type profile struct {
 	filled         int
 	spellings      []string // of its first different values, whatever their letter case
-	numbers, exact int      // among the spellings: with and without the bounds
+	numbers, exact int      // among the spellings: with and without those that have a bound or a unit
 	zeroOrOne      bool
 	countsRows     bool // whole numbers, each larger than the last
 	isRelations    bool // only such as < and =
@@ -44,7 +44,7 @@ func (c *contents) profile(column int) profile {
 		if lower := bytes.ToLower(cell); !seen[string(lower)] {
 			seen[string(lower)], p.spellings = true, append(p.spellings, string(cell))
 			x, bound, err := c.label(cell)
-			if err == nil {
+			if err == nil || errors.Is(err, errUnit) {
 				p.numbers++
 			}
 			if err == nil && bound == Exact {

@@ -77,7 +77,9 @@ func (g *Graph) chooseTask() error {
 	case classes == 2 && (s.Task == model.Binary || s.Task == "" && s.Metric != "" && s.Metric != metric.Accuracy):
 		m.Task.Kind, m.Task.Metric = model.Binary, metric.ROCAUC
 	}
-	if s.Task != "" && s.Task != m.Task.Kind {
+	if doubt := labels.Doubt(); doubt != nil && s.Task == "" {
+		return fmt.Errorf("%w, or give --task %s to take the classes as they are written", doubt, m.Task.Kind)
+	} else if s.Task != "" && s.Task != m.Task.Kind {
 		return fmt.Errorf("its labels pose a %s task, not a %s one", m.Task.Kind, s.Task)
 	}
 	if m.Task.Metric = cmp.Or(s.Metric, m.Task.Metric); !labels.Multi {
