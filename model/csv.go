@@ -62,6 +62,9 @@ func (p *Predictions) WriteCSV(w io.Writer) error { return NewCSVWriter(w).Write
 
 // CSVWriter writes predictions that come in parts.
 type CSVWriter struct {
+	// Quoted counts the cells that gained a leading ', since a spreadsheet would run them.
+	Quoted int
+
 	out    *csv.Writer
 	record []string
 }
@@ -71,7 +74,10 @@ func NewCSVWriter(w io.Writer) *CSVWriter { return &CSVWriter{out: csv.NewWriter
 
 // Write passes a part's rows on, after the Header if it is the first.
 func (w *CSVWriter) Write(p *Predictions) error {
-	text := func(cell string) { w.record = append(w.record, spreadsheet.AsText(cell)) }
+	text := func(cell string) {
+		safe := spreadsheet.AsText(cell)
+		w.record, w.Quoted = append(w.record, safe), w.Quoted+len(safe)-len(cell)
+	}
 	number := func(x float64) { w.record = append(w.record, formatValue(x)) }
 	if w.record == nil {
 		for _, name := range p.Header() {

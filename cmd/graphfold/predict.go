@@ -95,7 +95,10 @@ func (c *predictCommand) Run(ctx context.Context, job *mpi.Job) error {
 	var t *screen.Tally
 	var all graphfold.Predictions
 	toCSV := func(w io.Writer) (err error) {
-		t, err = c.stream(ctx, a, progress, model.NewCSVWriter(w).Write)
+		out := model.NewCSVWriter(w)
+		if t, err = c.stream(ctx, a, progress, out.Write); out.Quoted > 0 {
+			progress.note("%d cells that a spreadsheet would run as formulas gained a leading '; --json has them as they are", out.Quoted)
+		}
 		return err
 	}
 	switch {
