@@ -3,15 +3,15 @@ package sketch
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 
-	"codeberg.org/sbinet/npyio/npy"
-
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/npy"
 )
 
 // Colours holds a row for each depth from 0, with each node's colour, graph after graph.
@@ -34,7 +34,13 @@ func ColoursOf(ctx context.Context, set *graph.Set, depth int) (colours Colours,
 }
 
 // WriteNPY writes an int32 array of depths × nodes, in NumPy's format.
-func (c Colours) WriteNPY(w io.Writer) error { return npy.Write(w, [][]int32(c)) }
+func (c Colours) WriteNPY(w io.Writer) error {
+	_, err := io.WriteString(w, npy.Header("<i4", len(c), len(c[0])))
+	for i := 0; i < len(c) && err == nil; i++ {
+		err = binary.Write(w, binary.LittleEndian, c[i])
+	}
+	return err
+}
 
 // maxEdges is the most that a batch can number, with room for its padding.
 const maxEdges = math.MaxInt32 - 8
