@@ -1,12 +1,14 @@
 package compress
 
 import (
+	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/graphfold/graphfold/internal/nodetest"
+	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/model"
 )
 
@@ -62,6 +64,35 @@ func FuzzBundlesContents(f *testing.F) {
 			defer s.Close()
 			if got := outputs(t, s, fresh, Asking{}); len(got) != 4*fresh.Count {
 				t.Errorf("got %d outputs", len(got))
+			}
+		}
+	})
+}
+
+func FuzzBundlesMetadata(f *testing.F) {
+	data := nodetest.Communities(2, 100, 6, false)
+	data.Features[0] = 1e6 // for a tail
+	c, fresh := compressor(f, untrained(data, "gcn", false), data), newcomers(data, data.Split.Test)
+	var files []tensorfile.File
+	for i, method := range Methods {
+		b := c.training.fit(f.Context(), map[bool]float64{true: 500, false: 0.3}[method == Codes], Options{Method: method}).Bundle
+		b.ids = c.training.ids()
+		file, _, err := b.file()
+		files = append(files, nodetest.Must(file, err))
+		f.Add(uint8(i), file.Metadata["model"], file.Metadata["bundle"])
+	}
+	f.Fuzz(func(t *testing.T, which uint8, description, summary string) {
+		file := files[int(which)%len(files)]
+		file.Metadata, file.Tensors, file.Blobs = maps.Clone(file.Metadata), maps.Clone(file.Tensors), maps.Clone(file.Blobs)
+		file.Metadata["model"], file.Metadata["bundle"] = description, summary
+		b, err := decode(file)
+		if err != nil {
+			return
+		}
+		if s, err := b.Open(model.RunOptions{Threads: 1}); err == nil {
+			defer s.Close()
+			if p, err := s.Predict(t.Context(), fresh, Asking{}); err == nil && (len(p.Errors) != fresh.Count || p.WriteCSV(io.Discard) != nil) {
+				t.Errorf("%d answers for %d nodes", len(p.Errors), fresh.Count)
 			}
 		}
 	})

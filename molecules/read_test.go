@@ -287,7 +287,8 @@ func TestNoveltyAndUnseenElements(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"smiles,y,split\nC,<1,train\nCC,2,test\n", "C1CC a\nCC |$;$| b\n", "a;smiles;r;y\nx;C;>;1,5\n", fmt.Sprintf(methanol, "t", "O", "> <y>\nyes\n\n")} {
+	for _, seed := range []string{"smiles,y,split\nC,<1,train\nCC,2,test\n", "C1CC a\nCC |$;$| b\n", "a;smiles;r;y\nx;C;>;1,5\n",
+		"smiles,y\nC1CC1.Cl,a\nC1CC1,b\nC1CCC1,a\nC1CC1,a\nc1ccccc1,b\nN1CC1,b\n", fmt.Sprintf(methanol, "t", "O", "> <y>\nyes\n\n")} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
@@ -302,8 +303,20 @@ func FuzzRead(f *testing.F) {
 		if d.Graphs.Len() != len(d.Lines) || len(d.Labels.Values) != len(d.Lines)*len(d.Labels.Names) {
 			t.Errorf("%d graphs, %d lines and %d labels", d.Graphs.Len(), len(d.Lines), len(d.Labels.Values))
 		}
-		if d.Divide("", 0) == nil {
-			_, _ = d.Folds(2, "", 0)
+		if d.Divide("", 0) != nil {
+			return
+		}
+		folds, _ := d.Folds(2, "", 0)
+		for _, s := range append(folds, d.Split) {
+			partOf := map[int32]int{}
+			for part, members := range [][]int32{s.Train, s.Valid, s.Test} {
+				for _, g := range members {
+					if other, seen := partOf[d.molecule[g]]; seen && other != part {
+						t.Errorf("the molecule on line %d is in two parts", d.Lines[g])
+					}
+					partOf[d.molecule[g]] = part
+				}
+			}
 		}
 	})
 }

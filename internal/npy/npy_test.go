@@ -96,5 +96,19 @@ func TestBadArrays(t *testing.T) {
 func FuzzOpen(f *testing.F) {
 	f.Add(file("<i2", "2, 1", "1234"))
 	f.Add(file(">U1", "", "1234"))
-	f.Fuzz(func(_ *testing.T, stored []byte) { contents[int32](stored) })
+	f.Add(bytes.Replace(file(">f2", "2, 2", "\x3c\x00\x40\x00\x42\x00\x44\x00"), []byte("False"), []byte("True "), 1))
+	f.Add(file("|S2", "0,", ""))
+	f.Fuzz(func(t *testing.T, stored []byte) {
+		a, err := Open(bytes.NewReader(stored), int64(len(stored)))
+		if err != nil {
+			return
+		}
+		cells := 1
+		for _, size := range a.Shape {
+			cells *= size
+		}
+		if texts, err := a.Strings(); a.Len() != cells || cells > len(stored) || err == nil && len(texts) != cells {
+			t.Errorf("%d bytes give the shape %v, %d elements and %d values", len(stored), a.Shape, a.Len(), len(texts))
+		}
+	})
 }
