@@ -2,7 +2,6 @@ package graphfold
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
-	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/nodes"
 	"github.com/graphfold/graphfold/table"
@@ -90,11 +88,11 @@ func Inspect(path string) (*Description, error) {
 	if slices.Contains([]string{".csv", ".tsv", ".txt", ".smi", ".smiles", ".cxsmiles", ".xlsx", ".parquet", ".sdf", ".sd", ".mol"}, table.Extension(path)) {
 		return inspectMolecules(path)
 	}
-	c, err := model.LoadCheckpoint(path)
-	if errors.Is(err, model.ErrBundle) {
-		return inspectBundle(path)
-	} else if err != nil {
+	c, b, err := compress.LoadAny(path)
+	if err != nil {
 		return nil, err
+	} else if b != nil {
+		return inspectBundle(b)
 	}
 	d := &Description{Kind: "model", ModelDescription: &ModelDescription{c.Model, c.Network.Weights()}}
 	if c.Progress != nil {
@@ -164,11 +162,7 @@ func inspectNodes(path string) (*Description, error) {
 	return d.with(data.Split), nil
 }
 
-func inspectBundle(path string) (*Description, error) {
-	b, err := compress.Load(path)
-	if err != nil {
-		return nil, err
-	}
+func inspectBundle(b *Bundle) (*Description, error) {
 	sizes, err := b.Sizes()
 	return &Description{Kind: "bundle", ModelDescription: &ModelDescription{b.Model, b.Model.Network.Weights()}, Bundle: &BundleDescription{b.Summary, sizes}}, err
 }

@@ -108,7 +108,7 @@ func LoadCheckpoint(path string) (Checkpoint, error) {
 	if err != nil {
 		return Checkpoint{}, err
 	}
-	c, err := decodeFile(file)
+	c, err := CheckpointIn(file)
 	if err != nil {
 		return Checkpoint{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -143,7 +143,8 @@ func FromFile(file tensorfile.File) (*Model, error) {
 	return m, nil
 }
 
-func decodeFile(file tensorfile.File) (c Checkpoint, err error) {
+// CheckpointIn is LoadCheckpoint for a file that has been read.
+func CheckpointIn(file tensorfile.File) (c Checkpoint, err error) {
 	if c.Model, err = FromFile(file); err != nil {
 		return c, err
 	}

@@ -167,7 +167,7 @@ func savedFile(tb testing.TB) (*Model, tensorfile.File) {
 
 func TestAModelSurvivesItsFile(t *testing.T) {
 	m, file := savedFile(t)
-	if c, err := decodeFile(file); err != nil || !reflect.DeepEqual(c.Model, m) || c.Progress != nil {
+	if c, err := CheckpointIn(file); err != nil || !reflect.DeepEqual(c.Model, m) || c.Progress != nil {
 		t.Errorf("got %+v and %v, want %+v", c.Model, err, m)
 	}
 	m.Weights["head.bias"].Data[0] = float32(math.NaN())
@@ -221,7 +221,7 @@ func FuzzMetadata(f *testing.F) {
 	f.Fuzz(func(t *testing.T, description string) {
 		metadata := maps.Clone(file.Metadata)
 		metadata["model"] = description
-		c, err := decodeFile(tensorfile.File{Metadata: metadata, Tensors: file.Tensors})
+		c, err := CheckpointIn(tensorfile.File{Metadata: metadata, Tensors: file.Tensors})
 		if err != nil {
 			return
 		}

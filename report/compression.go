@@ -20,11 +20,7 @@ type bundle struct {
 	Colour colour
 }
 
-func (p *Page) addBundle(path string, c colour) (err error) {
-	b := &bundle{Path: path, Colour: c}
-	if b.Bundle, err = compress.Load(path); err != nil {
-		return err
-	}
+func (p *Page) addBundle(b *bundle) (err error) {
 	b.Sizes, err = b.Bundle.Sizes()
 	p.bundles = append(p.bundles, b)
 	return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
@@ -48,14 +49,14 @@ func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
 	}
 	p := &Page{LeftOut: []string{}}
 	for i, path := range paths {
-		c, err := model.LoadCheckpoint(path)
-		if errors.Is(err, model.ErrBundle) {
-			if err := p.addBundle(path, nthColour(i)); err != nil {
-				return nil, err
-			}
-			continue
-		} else if err != nil {
+		c, b, err := compress.LoadAny(path)
+		if b != nil {
+			err = p.addBundle(&bundle{Bundle: b, Path: path, Colour: nthColour(i)})
+		}
+		if err != nil {
 			return nil, err
+		} else if b != nil {
+			continue
 		}
 		if c.Progress != nil {
 			c.Progress = new(model.Progress) // only that it is unfinished matters here

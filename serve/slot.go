@@ -1,7 +1,6 @@
 package serve
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -89,16 +88,13 @@ func versionOf(path string) (string, error) {
 }
 
 func readKind(path string, limits Limits) (*model.Model, kind, error) {
-	m, err := model.Load(path)
+	c, b, err := compress.LoadAny(path)
+	m := c.Model
 	switch {
-	case errors.Is(err, model.ErrBundle):
-		b, err := compress.Load(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		return b.Model, &newNodes{b.Model, b, limits}, nil
 	case err != nil:
 		return nil, nil, err
+	case b != nil:
+		return m, &newNodes{m, b, limits}, nil
 	case m.Nodes != nil:
 		return nil, nil, fmt.Errorf("%s: a model for nodes needs its graph; make a bundle with graphfold compress, and serve that", path)
 	}

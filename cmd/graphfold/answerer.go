@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/graphfold/graphfold"
+	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
@@ -45,11 +46,8 @@ func (c *modelOnData) load(job *mpi.Job, p *progress) (a answerer, err error) {
 	a.opts = graphfold.RunOptions{Ranks: job.Ranks, Precision: c.Precision, OnProgress: func(done, total int) { p.show("predicting", done, total) }}
 	a.opts.Table = model.TableOptions{Layout: c.layout(), Strict: c.Strict}
 	a.opts.Fold, _ = fold.ParseMode(c.Fold) // the flag admits nothing else
-	if a.model, err = graphfold.Load(c.Model); errors.Is(err, model.ErrBundle) {
-		if a.bundle, err = graphfold.LoadBundle(c.Model); err == nil {
-			a.model = a.bundle.Model
-		}
-	} else if err == nil && a.asking != (graphfold.Asking{}) {
+	loaded, bundle, err := compress.LoadAny(c.Model)
+	if a.model, a.bundle = loaded.Model, bundle; err == nil && bundle == nil && a.asking != (graphfold.Asking{}) {
 		err = wrongCall{errors.New("--one-by-one and --skip-unknown are for a bundle; compress makes one")}
 	}
 	if err != nil {
