@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 )
 
@@ -25,20 +26,24 @@ type Field struct{ Name, Value []byte }
 type SDFReader struct {
 	source *bufio.Reader
 	lines  int
+	bytes  int // of the record so far, kept or not
 	text   []byte
 	record Record
 }
+
+// maxSkippedBytes is how far the end of a record that is too large is looked for.
+const maxSkippedBytes = 16 * MaxRecordBytes
 
 // NewSDFReader holds one record of source in memory at a time.
 func NewSDFReader(source io.Reader) *SDFReader {
 	return &SDFReader{source: bufio.NewReaderSize(source, 1<<16)}
 }
 
-// Next returns the next record, or io.EOF after the last. Any other error is the source's.
+// Next returns the next record, or io.EOF after the last. Any other error ends the file.
 func (r *SDFReader) Next() (*Record, error) {
 	record := &r.record
 	*record = Record{Line: r.lines + 1, Fields: record.Fields[:0]}
-	r.text = r.text[:0]
+	r.text, r.bytes = r.text[:0], 0
 	for {
 		start := len(r.text)
 		err := r.appendLine()
@@ -75,10 +80,13 @@ func (r *SDFReader) appendLine() error {
 		part = bytes.TrimPrefix(part, []byte("\ufeff"))
 	}
 	r.text = append(r.text, part...)
-	for errors.Is(err, bufio.ErrBufferFull) {
+	for r.bytes += len(part); errors.Is(err, bufio.ErrBufferFull) && r.bytes <= maxSkippedBytes; r.bytes += len(part) {
 		if part, err = r.source.ReadSlice('\n'); len(r.text) <= MaxRecordBytes {
 			r.text = append(r.text, part...)
 		}
+	}
+	if r.bytes > maxSkippedBytes {
+		return fmt.Errorf("line %d: no $$$$ follows within the limit of %d bytes", r.record.Line, maxSkippedBytes)
 	}
 	if bytes.HasSuffix(r.text[start:], []byte("\r\n")) {
 		r.text = append(r.text[:len(r.text)-2], '\n')

@@ -67,3 +67,10 @@ func TestSDFReportsAFailedRead(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARecordWithNoEndIsRefused(t *testing.T) {
+	_, err := chem.NewSDFReader(strings.NewReader(strings.Repeat("x", 17*chem.MaxRecordBytes))).Next()
+	if err == nil || !strings.Contains(err.Error(), "line 1: no $$$$ follows") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -139,9 +139,11 @@ func TestCutOffFileIsAnError(t *testing.T) {
 func TestLimits(t *testing.T) {
 	rest := strings.Repeat("x,1\n", maxSpanBytes/3)
 	for text, want := range map[string]string{
-		strings.Repeat("x", maxRowBytes+9):        "line 1: the row is longer than the limit",
-		strings.Repeat(",x", maxColumns+9):        "line 1: more columns than the limit",
-		"a,b\nx,\"1\n" + rest + "x,inches\"\nx,2": "t.csv:2: a quote is opened and not closed / x|1",
+		strings.Repeat("x", maxRowBytes+9):         "line 1: the row is longer than the limit",
+		"a\n1" + strings.Repeat("\n", maxGap+9):    "line 3: more blank lines follow than the limit",
+		strings.Repeat("# x\n", maxCommentLines+1): "more lines of comments than the limit",
+		strings.Repeat(",x", maxColumns+9):         "line 1: more columns than the limit",
+		"a,b\nx,\"1\n" + rest + "x,inches\"\nx,2":  "t.csv:2: a quote is opened and not closed / x|1",
 	} {
 		if got := dump(strings.NewReader(text), "t.csv"); !strings.Contains(got, want) {
 			t.Errorf("got %.100s, want %s", got, want)

@@ -17,6 +17,9 @@ const (
 	maxColumns  = 1 << 16
 	// maxSpanBytes is how far a quoted cell may run on past the end of its first line.
 	maxSpanBytes = 1 << 20
+	// maxGap is how many blank lines may follow one another. A spreadsheet may end in a million.
+	maxGap          = 1 << 21
+	maxCommentLines = 1 << 16
 	// maxHeldBytes bounds a workbook or a Parquet file that cannot be read where it lies.
 	maxHeldBytes = 256 << 20
 	// maxWindowBytes is what zstd's own program accepts by default.
@@ -57,7 +60,7 @@ func (s *scanner) setSeparator(separator byte) {
 
 // Read implements Source.
 func (s *scanner) Read(row *Row) error {
-	for {
+	for first := s.lines; ; {
 		if s.afterCR && s.offset < len(s.buffer) {
 			if s.afterCR = false; s.buffer[s.offset] == '\n' {
 				s.offset++
@@ -77,6 +80,8 @@ func (s *scanner) Read(row *Row) error {
 		switch {
 		case end > maxRowBytes || s.holding && s.offset > maxRowBytes:
 			return fmt.Errorf("line %d: the row is longer than the limit of %d bytes", row.Line, maxRowBytes)
+		case s.lines-first > maxGap:
+			return fmt.Errorf("line %d: more blank lines follow than the limit of %d", first+1, maxGap)
 		case len(row.Cells) > maxColumns:
 			return fmt.Errorf("line %d: more columns than the limit of %d", row.Line, maxColumns)
 		case end == len(text) && !atEnd:

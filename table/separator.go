@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 )
 
@@ -17,6 +18,9 @@ func sample(from Source, words bool) (comments, rows []Row, err error) {
 			break
 		}
 		if len(rows) == 0 && isComment(row.Cells, words) {
+			if row.Line > maxCommentLines {
+				return nil, nil, fmt.Errorf("more lines of comments than the limit of %d", maxCommentLines)
+			}
 			comments = append(comments[max(0, len(comments)-1):], row.Clone()) // only the last can be a header
 		} else {
 			rows = append(rows, row.Clone())
