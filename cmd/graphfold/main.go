@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -46,6 +47,13 @@ func main() {
 	followContainer()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	if len(os.Args) > 1 && os.Args[1] != "serve" {
+		// A reader may wait on a silent pipe, and heed nothing. Files are replaced whole, so none is spoilt.
+		context.AfterFunc(ctx, func() {
+			time.Sleep(10 * time.Second)
+			os.Exit(complain(os.Stderr, ctx.Err()))
+		})
+	}
 
 	job, err := mpi.Join(ctx)
 	if err != nil {
