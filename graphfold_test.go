@@ -97,14 +97,14 @@ func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
 		t.Fatal(err)
 	}
 	for original, own := range map[string]FileKind{
-		"testdata/v1/model.safetensors": ModelFile, "testdata/v3/vng.bundle": BundleFile, "examples/logp.csv": TextFile, page: PageFile,
+		"testdata/v1/model.safetensors": ModelFile, "testdata/v3/vng.bundle": BundleFile, "examples/logp.csv": "", page: PageFile,
 		"testdata/v1/checkpoint.safetensors": "", example + "/raw/edge.csv.gz": "",
 	} {
 		path := filepath.Join(t.TempDir(), "out")
 		if err := os.WriteFile(path, nodetest.Must(os.ReadFile(original)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		for _, kind := range []FileKind{ModelFile, BundleFile, WeightsFile, ArrayFile, PageFile, TextFile} {
+		for _, kind := range []FileKind{ModelFile, BundleFile, WeightsFile, ArrayFile, PageFile, PredictionsFile} {
 			if err := CheckOutput(path, kind); (err == nil) != (kind == own) {
 				t.Errorf("%s over %s: got %v", kind, original, err)
 			}

@@ -1,13 +1,11 @@
 package graphfold
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
@@ -19,16 +17,7 @@ func CheckOutput(output string, kind FileKind, inputs ...string) error {
 	if err := cmp.Or(ProtectInputs(output, inputs...), atomicfile.CheckWritable(output)); err != nil {
 		return err
 	}
-	info, err := os.Stat(output)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return nil
-	}
-	file, err := os.Open(output)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	if held := kindOf(file, info.Size()); held != kind {
+	if held := kindAt(output); held != "" && held != kind {
 		return fmt.Errorf("%s holds %s, which is not replaced with %s; choose another name for the output, or delete that file", output, held, kind)
 	}
 	return nil
@@ -49,7 +38,7 @@ func ProtectInputs(output string, inputs ...string) error {
 		if input == "-" {
 			input = "/dev/stdin" // which a shell may have opened on the output
 		}
-		ofDataset := mayHoldData(existing)
+		ofDataset := dataset.MayRead(existing) && kindAt(existing) != PredictionsFile
 		for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
 			if sameFile(at, input) && (at == target || ofDataset) {
 				return fmt.Errorf("%s is an input, or lies among its files; choose another name for the output", output)
@@ -58,20 +47,6 @@ func ProtectInputs(output string, inputs ...string) error {
 		}
 	}
 	return nil
-}
-
-// mayHoldData reports whether an existing file is of a kind that datasets are read from, and is not our own predictions.
-func mayHoldData(path string) bool {
-	if !dataset.MayRead(path) {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer func() { _ = file.Close() }()
-	header := bufio.NewScanner(file)
-	return !header.Scan() || !strings.Contains(header.Text(), "pred_") || !strings.HasSuffix(header.Text(), ",error")
 }
 
 func sameFile(a, b string) bool {

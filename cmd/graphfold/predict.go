@@ -51,6 +51,8 @@ func (c *predictCommand) check() error {
 		return wrongCall{fmt.Errorf("--top must be at least 1, not %d", *c.Top)}
 	case c.Top == nil && (c.Lowest || c.By != ""):
 		return wrongCall{errors.New("--lowest and --by need --top")}
+	case isStandardOutput(c.Data): // it would read its own predictions without end
+		return wrongCall{fmt.Errorf("%s is both the input and standard output", c.Data)}
 	case c.Embeddings != "" && embeddings == output:
 		return wrongCall{errors.New("-o and --embeddings name the same file")}
 	}
@@ -62,7 +64,7 @@ func (c *predictCommand) check() error {
 	if !c.toFile() {
 		return nil
 	}
-	if err := checkOutput(graphfold.TextFile, c.Output, c.Model, c.Data); err != nil {
+	if err := checkOutput(graphfold.PredictionsFile, c.Output, c.Model, c.Data); err != nil {
 		return err
 	}
 	if slices.Contains(notCSV, strings.ToLower(filepath.Ext(c.Output))) {
