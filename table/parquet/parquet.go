@@ -71,7 +71,7 @@ func describe(node parquet.Node, path []string) (name string, c column) {
 	}
 	c.write = writerFor(node.Type())
 	switch {
-	case len(path) == 3 && path[1] == "list":
+	case c.isList && (len(path) == 2 && path[1] == "array" || len(path) == 3 && (path[1] == "list" || path[1] == "bag")): // as Avro, the standard and Hive name them
 		path = path[:1]
 	case strings.HasPrefix(path[0], "__index_level_"): // pandas's index, which it leaves unnamed in CSV
 		path = nil

@@ -39,7 +39,7 @@ func writerFor(t parquet.Type) writer {
 		unit := logical.Unit.Value.Duration()
 		perSecond := int64(time.Second / unit)
 		return func(text []byte, v parquet.Value) []byte {
-			return time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit)).UTC().AppendFormat(text, "2006-01-02 15:04:05.999999999")
+			return writeTime(text, time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit)))
 		}
 	case *format.UUIDType:
 		return writeUUID
@@ -60,9 +60,15 @@ func writePlain(text []byte, v parquet.Value) []byte {
 	case parquet.Double:
 		return writeFloat(text, v.Double(), 64)
 	case parquet.Int96:
-		return append(text, v.String()...)
+		const julianDayOf1970 = 2440588 // Spark's timestamps are a day, after the nanoseconds in it
+		words := v.Int96()
+		return writeTime(text, time.Unix((int64(words[2])-julianDayOf1970)*24*60*60, int64(words[1])<<32|int64(words[0])))
 	}
 	return append(text, v.ByteArray()...)
+}
+
+func writeTime(text []byte, t time.Time) []byte {
+	return t.UTC().AppendFormat(text, "2006-01-02 15:04:05.999999999")
 }
 
 // writeFloat uses no exponent for a whole number, which may be an id.
