@@ -73,7 +73,7 @@ func edgeColumns(r *table.Reader, names []string) (ends, weights []int, err erro
 }
 
 // readEdgeTable reads the edges, whose first rows also settle which column holds the nodes' ids.
-func (n *Nodes) readEdgeTable(r *table.Reader, endNames []string, ids *idCandidates, outside bool) error {
+func (n *Nodes) readEdgeTable(r *table.Reader, endNames []string, ids *idCandidates, opts NodeOptions) error {
 	const enoughEdges = 10000
 	ends, weights, err := edgeColumns(r, endNames)
 	if err != nil {
@@ -91,7 +91,7 @@ func (n *Nodes) readEdgeTable(r *table.Reader, endNames []string, ids *idCandida
 		var nodes [2]int32
 		for end, column := range ends {
 			if nodes[end] = ids.chosen.find(cells[column]); nodes[end] < 0 {
-				if nodes[end], err = n.addOutside(string(cells[column]), ids, outside); err != nil {
+				if nodes[end], err = n.addOutside(string(cells[column]), ids, opts); err != nil {
 					return err
 				}
 			}
@@ -118,14 +118,16 @@ func withRoom[T any](list []T, n int) []T {
 	return list
 }
 
-func (n *Nodes) addOutside(id string, ids *idCandidates, allowed bool) (int32, error) {
-	switch node := n.Count + len(n.Outside); {
+func (n *Nodes) addOutside(id string, ids *idCandidates, opts NodeOptions) (int32, error) {
+	switch node, allowed := n.Count+len(n.Outside), opts.Outside; {
 	case id == "":
 		return 0, errors.New("an end of the edge is empty")
 	case !allowed && ids.chosen.name == "":
 		return 0, fmt.Errorf("unknown node %.80q; %s has no column of ids, so its %d nodes are numbered from 0", id, filepath.Base(ids.path), n.Count)
 	case !allowed && ids.chosen.holdsValueOf(id):
 		return 0, fmt.Errorf("unknown node %.80q; ids are compared as text, so write the number as %s does", id, filepath.Base(ids.path))
+	case !allowed && opts.Like != nil:
+		return 0, fmt.Errorf("unknown node %.80q; a model needs every node in %s, and only a bundle from compress knows those of its training graph", id, filepath.Base(ids.path))
 	case !allowed:
 		return 0, fmt.Errorf("unknown node %.80q; add it to %q in %s, or name another column of ids with --id", id, ids.chosen.name, filepath.Base(ids.path))
 	case node >= maxCount:

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/graphfold/graphfold/table"
 )
@@ -19,6 +20,9 @@ func ReadNodes(path string, opts NodeOptions) (*Nodes, error) {
 			return nil, fmt.Errorf("%s: one table is not a graph; give the folder that holds the nodes table and the edges table", path)
 		}
 		dir := folder{fsys: os.DirFS(filepath.Dir(path)), origin: filepath.Dir(path), dir: "."}
+		if edges := strings.NewReplacer("node", "edge", "Node", "Edge").Replace(filepath.Base(path)); edges != filepath.Base(path) && dir.has(edges) {
+			return nil, fmt.Errorf("%s: alone, its nodes would have no neighbours; give the folder, so that %s is read too, or move that away", path, edges)
+		}
 		files := tableFiles{nodes: dir.named(filepath.Base(path))}
 		return (&nodeLayout{format: "tables", at: dir, reader: files.read}).read(path, opts)
 	}

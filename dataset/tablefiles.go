@@ -174,7 +174,7 @@ func (t *tableFiles) read(n *Nodes, _ folder, opts NodeOptions) error {
 	}
 	if t.edges.exists {
 		err = t.edges.withTable(table.Options{Separator: t.separator, IsData: nodes.ids.isEdgeRow}, func(r *table.Reader) error {
-			return n.readEdgeTable(r, t.ends, &nodes.ids, opts.Outside)
+			return n.readEdgeTable(r, t.ends, &nodes.ids, opts)
 		})
 	} else {
 		n.notef("there is no table of edges, so no node has a neighbour")

@@ -40,7 +40,9 @@ func (s *Source) startTable(text io.Reader, layout Layout) error {
 	} else {
 		s.smiles, err = findSMILES(r, isSMILES)
 	}
-	if err != nil {
+	if err != nil && r.Notes != nil { // the wrong sheet or header may be the cause
+		return fmt.Errorf("%w (%s)", err, strings.Join(r.Notes, "; "))
+	} else if err != nil {
 		return err
 	}
 	var first *table.Row
@@ -163,7 +165,11 @@ func findSMILES(r *table.Reader, isSMILES func([]byte) bool) (int, error) {
 	}
 	switch len(found) {
 	case 0:
-		return 0, fmt.Errorf("%s: no column holds SMILES; there is: %s. For one large graph, give the folder that holds nodes.csv and edges.csv", r.Name, r.Labels(r.Where(func(int) bool { return true })))
+		advice := "For one large graph, give the folder that holds nodes.csv and edges.csv"
+		if table.Extension(r.Name) == ".xlsx" {
+			advice = "--sheet names another sheet"
+		}
+		return 0, fmt.Errorf("%s: no column holds SMILES; there is: %s. %s", r.Name, r.Labels(r.Where(func(int) bool { return true })), advice)
 	case 1:
 		return found[0], nil
 	}
