@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -13,9 +14,9 @@ const Variable = "GRAPHFOLD_MPI"
 
 // launcher is what the environment says of the program that started this one.
 type launcher struct {
-	variable    string   // by which it is known; empty if there is none
-	size        int      // 0 if it does not say
-	libraryName []string // the likeliest first
+	variable string   // by which it is known; empty if there is none
+	size     int      // 0 if it does not say
+	names    []string // of its library, the likeliest first
 }
 
 var (
@@ -27,9 +28,9 @@ func findLauncher() launcher {
 	if os.Getenv(Variable) == "off" {
 		return launcher{}
 	}
-	either := append(openMPI, mpich...)
+	either := slices.Concat(openMPI, mpich)
 	// An mpirun inside a Slurm job starts its daemons with srun, so Slurm's count comes later.
-	for _, l := range []launcher{{"OMPI_COMM_WORLD_SIZE", 0, openMPI}, {"PMI_SIZE", 0, append(mpich, openMPI...)}, {"SLURM_STEP_NUM_TASKS", 0, either}} {
+	for _, l := range []launcher{{"OMPI_COMM_WORLD_SIZE", 0, openMPI}, {"PMI_SIZE", 0, slices.Concat(mpich, openMPI)}, {"SLURM_STEP_NUM_TASKS", 0, either}} {
 		if l.size, _ = strconv.Atoi(os.Getenv(l.variable)); l.size > 0 {
 			return l
 		}
@@ -51,16 +52,16 @@ func (l launcher) String() string {
 	return fmt.Sprintf("a launcher started %d processes (%s)", l.size, l.variable)
 }
 
-// libraries lists where to look. Conda's lie beside their mpiexec, and are not on the loader's path.
-func (l launcher) libraries() (names []string) {
+// libraries lists where to look: first beside the mpiexec on the PATH, where conda has one that the loader does not find.
+func (l launcher) libraries() (paths []string) {
 	if chosen := os.Getenv(Variable); chosen != "" {
 		return []string{chosen}
 	}
-	program, err := exec.LookPath("mpiexec")
-	for _, name := range l.libraryName {
-		if names = append(names, name); err == nil {
-			names = append(names, filepath.Join(filepath.Dir(program), "..", "lib", name))
+	if program, err := exec.LookPath("mpiexec"); err == nil {
+		for _, name := range l.names {
+			found, _ := filepath.Glob(filepath.Join(filepath.Dir(program), "..", "lib", name))
+			paths = append(paths, found...)
 		}
 	}
-	return names
+	return append(paths, l.names...)
 }
