@@ -69,13 +69,16 @@ func (j *Job) Finish() {
 	}
 }
 
-// lastWords lets the launcher pass on what was just printed, which MPICH's drops in an abort.
-const lastWords = 200 * time.Millisecond
+const (
+	lastWords = 200 * time.Millisecond // for the launcher to pass on what was just printed, which MPICH's drops in an abort
+	lastWait  = time.Second            // MPI waits to be killed, which a Slurm that is already ending the job puts off
+)
 
-// Abort ends every process of the job with an exit code. It returns only if this one is alone.
+// Abort has the launcher end every process of the job with an exit code. If it returns, the caller must exit.
 func (j *Job) Abort(code int) {
 	if j.Ranks != nil {
 		time.Sleep(lastWords)
-		j.link.do(func() { j.link.abort.Call(j.link.world, uintptr(code)) })
+		go j.link.do(func() { j.link.abort.Call(j.link.world, uintptr(code)) })
+		time.Sleep(lastWait)
 	}
 }
