@@ -20,6 +20,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/spreadsheet"
 )
 
@@ -35,6 +36,7 @@ func Graphs(set *graph.Set) iter.Seq[Graph] {
 	return func(yield func(Graph) bool) {
 		var edges []graph.Edge
 		for g := range set.Len() {
+			cache.Trim()
 			edges = edges[:0]
 			for to := range int32(set.Nodes(g)) {
 				v := set.NodeStart[g] + int64(to)
