@@ -69,7 +69,9 @@ func (w *Writer) commit(header any) (err error) {
 			s.remove() // the copies need the room
 		}
 	}
-	names := slices.SortedFunc(maps.Keys(w.named), func(a, b string) int { return cmp.Compare(w.named[b].written, w.named[a].written) })
+	names := slices.SortedFunc(maps.Keys(w.named), func(a, b string) int {
+		return cmp.Or(cmp.Compare(w.named[b].written, w.named[a].written), cmp.Compare(a, b))
+	})
 	out := new(spool)
 	if len(names) > 0 {
 		out = w.named[names[0]]
