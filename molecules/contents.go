@@ -18,10 +18,11 @@ type Skip struct {
 // contents is a whole file, before its columns are given a meaning. It numbers only the rows whose molecules could be read.
 type contents struct {
 	*Source
-	parts   []*Packed
-	lines   []int32
-	cells   []cells // of each column that is kept
-	skipped []Skip
+	parts    []*Packed
+	lines    []int32
+	cells    []cells         // of each column that is kept
+	profiles map[int]profile // of those that were asked about
+	skipped  []Skip
 	// Each row's molecule and scaffold, numbered in order of first appearance.
 	molecule, scaffold []int32
 }
@@ -63,7 +64,7 @@ func (n numbering) of(key chem.Key) int32 {
 // load keeps the cells of the columns that pass a test, which may look at the first chunk.
 func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(column int, first *Chunk) bool, strict bool) (*contents, error) {
 	var keep []int
-	c := &contents{Source: s, cells: make([]cells, len(s.Columns))}
+	c := &contents{Source: s, cells: make([]cells, len(s.Columns)), profiles: map[int]profile{}}
 	molecules, scaffolds := numbering{}, numbering{}
 	parse := func(p *parsing, chunk *Chunk) error {
 		p.packed.Reset(f)

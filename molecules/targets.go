@@ -27,6 +27,13 @@ type profile struct {
 }
 
 func (c *contents) profile(column int) profile {
+	if _, known := c.profiles[column]; !known {
+		c.profiles[column] = c.survey(column)
+	}
+	return c.profiles[column]
+}
+
+func (c *contents) survey(column int) profile {
 	p := profile{zeroOrOne: true, countsRows: true, isRelations: true}
 	seen, last := map[string]bool{}, -1
 	for _, cell := range c.cells[column].each {
