@@ -120,7 +120,7 @@ func (p *problem) solve(ctx context.Context, opts Options, newCourse func(*run) 
 	} else if opts.Memory > 0 || opts.Container > 0 {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	}
-	if opts.Memory == 0 { // epochs come back to the same pages, and mapping them again takes time
+	if opts.Memory == 0 && cache.Mapped() <= 5*reread { // steps come back to the same pages, unless there are far more
 		cache.Allow(reread)
 		defer cache.Allow(-reread)
 	}
