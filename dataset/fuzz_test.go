@@ -58,7 +58,7 @@ func FuzzNumbers(f *testing.F) {
 		var want []float64
 		for cell := range strings.SplitSeq(line, ",") {
 			x, err := strconv.ParseFloat(strings.TrimSpace(cell), 64)
-			if inRange := x > -1e38 && x < 1e38; err != nil || !inRange || len(want) == maxColumns {
+			if inRange := x > -1e38 && x < 1e38; err != nil || !inRange || len(want) == maxColumns || strings.ContainsAny(cell, "_xX") { // 1_0 and 0x1p3 are only Go's
 				return
 			}
 			want = append(want, x)
