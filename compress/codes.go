@@ -21,8 +21,9 @@ const mostStages, mostWords = 32, 4096
 // the other constants of codes, was chosen on validation nodes.
 const basisPrice = 0.5
 
-// With over mostFitted nodes, the codewords are fitted to a sample. Tests lower both.
-var mostFitted, fittedSample = 1 << 18, 1 << 16
+// With over mostFitted nodes, the codewords are fitted to a sample. A stage then has fewer, which the
+// sample can support and which are quick to search for all nodes. Tests lower these.
+var mostFitted, fittedSample, sampleWords = 1 << 18, 1 << 15, 256
 
 // residuals is the nodes' points, less the codewords that they have been given.
 type residuals struct {
@@ -46,11 +47,11 @@ func (s *source) fitCodes(ctx context.Context, price float64) (c contents, rows 
 	for rank < len(a.variances) && a.variances[rank] > price*max(float64(len(a.mean))/float64(count), 0.04) {
 		rank++
 	}
-	sample := s.sample(count)
+	sample, words := s.sample(count), mostWords
 	if count > mostFitted {
-		sample = s.sample(fittedSample)
+		sample, words = s.sample(fittedSample), sampleWords
 	}
-	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Price: price, Most: mostWords, CentreBits: float64(16 + 3*rank)}}
+	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Price: price, Most: words, CentreBits: float64(16 + 3*rank)}}
 	r.cells = s.space.Read(&backend.Shift{X: s.space.Gather(graph.Picks(count, sample, nil), s.points), Cols: rank})
 	for _, v := range sample {
 		r.Weights = append(r.Weights, a.weights[v])

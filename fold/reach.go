@@ -201,8 +201,8 @@ func (r *Reach) addRow(in *graph.Sparse, links Links, v int32, fanout int) {
 		total := links.Degree(v)
 		if looped {
 			total++
-		} else if i, found := r.findLoop(from, v); found {
-			total += graph.WeightAt(weight, i)
+		} else if weight != nil || len(from) >= 1<<24 || total != float32(len(from)) { // or else the degree shows that there is no loop
+			total += r.loopWeight(from, weight, v)
 		}
 		if total < 0x1p-100 { // whose inverse may overflow
 			lift = 0x1p100
@@ -235,13 +235,19 @@ func (r *Reach) addRow(in *graph.Sparse, links Links, v int32, fanout int) {
 	in.EndRow()
 }
 
-// findLoop spares a sample the reading of all a hub's edges.
-func (r *Reach) findLoop(from []int32, v int32) (i int, found bool) {
+// loopWeight spares a sample the reading of all a hub's edges.
+func (r *Reach) loopWeight(from []int32, weight []float32, v int32) float32 {
+	i, found := 0, false
 	if len(r.Fanout) > 0 {
-		return slices.BinarySearch(from, v)
+		i, found = slices.BinarySearch(from, v)
+	} else {
+		i = slices.Index(from, v)
+		found = i >= 0
 	}
-	i = slices.Index(from, v)
-	return i, i >= 0
+	if !found {
+		return 0
+	}
+	return graph.WeightAt(weight, i)
 }
 
 func inverseRoot(x float32) float32 { return 1 / float32(math.Sqrt(float64(x))) }

@@ -10,6 +10,16 @@ func entries(m *graph.Sparse, s span) kernel.Entries {
 	return kernel.Entries{Start: m.Start[s.first:], Index: m.Index, Kind: m.Kind, Coef: m.Coef}
 }
 
+// entriesFrom has the kernel prefetch if src is too large for the caches, where it would wait for each row.
+func entriesFrom(src kernel.Block, m *graph.Sparse, s span) kernel.Entries {
+	const cachedFloats, distance = 1 << 24, 16
+	e := entries(m, s)
+	if len(src.Data) > cachedFloats && int(e.Start[s.rows])+distance < len(e.Index) {
+		e.Ahead = e.Index[distance:]
+	}
+	return e
+}
+
 // selfFactor returns what a gather multiplies its Self term by: 0 if it has none.
 func selfFactor(g *backend.Gather) float32 {
 	if g.Self == nil {
@@ -30,7 +40,7 @@ func (b *Backend) gatherSource(g *backend.Gather) source {
 			args.Entries = entries(g.Self, s)
 			b.kernels.Gather(args)
 		}
-		args.Entries, args.Keep, args.Edge, args.EdgeSlope = entries(in, s), keep, block(g.Edge), g.Slope
+		args.Entries, args.Keep, args.Edge, args.EdgeSlope = entriesFrom(args.Src, in, s), keep, block(g.Edge), g.Slope
 		b.kernels.Gather(args)
 		return space
 	}
@@ -82,7 +92,7 @@ func (b *Backend) GatherBack(g *backend.Gather, grad, edge, eps backend.Matrix, 
 			}
 			b.kernels.GatherBack(args)
 		} else {
-			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Keep: keep, Entries: entries(in, s)})
+			b.kernels.Gather(kernel.Gather{Dst: dst, Src: upstream, Rows: s.rows, Cols: cols, Keep: keep, Entries: entriesFrom(upstream, in, s)})
 		}
 		b.copyRows(to.space(s), dst, s.rows, cols)
 		to.carry(s, 0, cols)

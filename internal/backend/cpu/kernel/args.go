@@ -40,6 +40,7 @@ type Entries struct {
 	Index []int32
 	Kind  []int32
 	Coef  []float32
+	Ahead []int32 // optional: for each entry, a row of Src for Gather to prefetch
 }
 
 // Activation is the elementwise function drop(leaky(Scale·x + Shift)), where

@@ -147,6 +147,9 @@ var calls = map[string]func(s *Set, in *inputs, rows, cols int){
 		if in.IntN(3) > 0 {
 			a.Edge, a.EdgeSlope = in.either(kinds, cols), in.choose(0, 0.2, 1)
 		}
+		if rows%2 == 1 {
+			a.Entries.Ahead = a.Entries.Index
+		}
 		s.Gather(a)
 	},
 	"GatherBack": func(s *Set, in *inputs, rows, cols int) {

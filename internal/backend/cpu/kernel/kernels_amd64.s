@@ -8915,21 +8915,21 @@ test32:
 	RET
 
 // func gatherAVX512(a Gather)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512(SB), NOSPLIT, $8-336
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512(SB), NOSPLIT, $8-360
 	SHLQ         $0x02, a_Src_Stride+64(FP)
-	SHLQ         $0x02, a_Edge_Stride+312(FP)
-	MOVQ         a_Act_Scale_base+200(FP), AX
-	MOVQ         a_Act_Shift_base+224(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+256(FP), DX
-	VBROADCASTSS a_Act_Slope+248(FP), Z0
+	SHLQ         $0x02, a_Edge_Stride+336(FP)
+	MOVQ         a_Act_Scale_base+224(FP), AX
+	MOVQ         a_Act_Shift_base+248(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+280(FP), DX
+	VBROADCASTSS a_Act_Slope+272(FP), Z0
 	MOVL         $0x7feb352d, BX
 	VPBROADCASTD BX, Z1
 	MOVL         $0x846ca68b, BX
 	VPBROADCASTD BX, Z2
-	VBROADCASTSS a_Act_Threshold+280(FP), Z3
-	VBROADCASTSS a_Act_Boost+284(FP), Z4
-	VBROADCASTSS a_EdgeSlope+328(FP), Z5
+	VBROADCASTSS a_Act_Threshold+304(FP), Z3
+	VBROADCASTSS a_Act_Boost+308(FP), Z4
+	VBROADCASTSS a_EdgeSlope+352(FP), Z5
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
 	SHLQ         $0x02, a_Cols+88(FP)
 	JMP          test2
@@ -8975,12 +8975,40 @@ run6:
 	JMP     test9
 
 loop8:
+	CMPQ       a_Entries_Ahead_base+200(FP), $0x00
+	JEQ        skip10
+	MOVQ       a_Entries_Ahead_base+200(FP), R9
+	MOVLQSX    (R9)(DI*4), R9
+	IMULQ      a_Src_Stride+64(FP), R9
+	ADDQ       a_Src_Data_base+40(FP), R9
+	CMPB       a_Src_Half+72(FP), $0x00
+	JEQ        full11
+	MOVQ       BX, R10
+	SHRQ       $0x01, R10
+	PREFETCHT0 (R9)(R10*1)
+	PREFETCHT0 64(R9)(R10*1)
+	PREFETCHT0 128(R9)(R10*1)
+	PREFETCHT0 192(R9)(R10*1)
+	JMP        typed12
+
+full11:
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+	PREFETCHT0 256(R9)(BX*1)
+	PREFETCHT0 320(R9)(BX*1)
+	PREFETCHT0 384(R9)(BX*1)
+	PREFETCHT0 448(R9)(BX*1)
+
+typed12:
+skip10:
 	MOVQ      a_Entries_Index_base+128(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
 	IMULQ     a_Src_Stride+64(FP), R9
 	ADDQ      a_Src_Data_base+40(FP), R9
 	CMPB      a_Src_Half+72(FP), $0x00
-	JEQ       full10
+	JEQ       full13
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z14
@@ -8999,9 +9027,9 @@ loop8:
 	VPSLLD    $0x10, Z20, Z20
 	VPMOVZXWD 224(R9)(R10*1), Z21
 	VPSLLD    $0x10, Z21, Z21
-	JMP       typed11
+	JMP       typed14
 
-full10:
+full13:
 	VMOVUPS (R9)(BX*1), Z14
 	VMOVUPS 64(R9)(BX*1), Z15
 	VMOVUPS 128(R9)(BX*1), Z16
@@ -9011,9 +9039,9 @@ full10:
 	VMOVUPS 384(R9)(BX*1), Z20
 	VMOVUPS 448(R9)(BX*1), Z21
 
-typed11:
-	CMPQ         a_Act_Scale_base+200(FP), $0x00
-	JEQ          skip12
+typed14:
+	CMPQ         a_Act_Scale_base+224(FP), $0x00
+	JEQ          skip15
 	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z22
@@ -9049,7 +9077,7 @@ typed11:
 	VMULPS       Z0, Z21, Z22
 	VMAXPS       Z21, Z22, Z21
 	TESTQ        DX, DX
-	JEQ          skip13
+	JEQ          skip16
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z22
@@ -9126,16 +9154,16 @@ typed11:
 	VPCMPGTD     Z3, Z22, K1
 	VMULPS.Z     Z4, Z21, K1, Z21
 
-skip13:
-skip12:
-	CMPQ      a_Edge_Data_base+288(FP), $0x00
-	JEQ       skip14
+skip16:
+skip15:
+	CMPQ      a_Edge_Data_base+312(FP), $0x00
+	JEQ       skip17
 	MOVQ      a_Entries_Kind_base+152(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
-	IMULQ     a_Edge_Stride+312(FP), R9
-	ADDQ      a_Edge_Data_base+288(FP), R9
-	CMPB      a_Edge_Half+320(FP), $0x00
-	JEQ       full15
+	IMULQ     a_Edge_Stride+336(FP), R9
+	ADDQ      a_Edge_Data_base+312(FP), R9
+	CMPB      a_Edge_Half+344(FP), $0x00
+	JEQ       full18
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z22
@@ -9162,9 +9190,9 @@ skip12:
 	VPMOVZXWD 224(R9)(R10*1), Z22
 	VPSLLD    $0x10, Z22, Z22
 	VADDPS    Z22, Z21, Z21
-	JMP       typed16
+	JMP       typed19
 
-full15:
+full18:
 	VADDPS (R9)(BX*1), Z14, Z14
 	VADDPS 64(R9)(BX*1), Z15, Z15
 	VADDPS 128(R9)(BX*1), Z16, Z16
@@ -9174,7 +9202,7 @@ full15:
 	VADDPS 384(R9)(BX*1), Z20, Z20
 	VADDPS 448(R9)(BX*1), Z21, Z21
 
-typed16:
+typed19:
 	VMULPS Z5, Z14, Z22
 	VMAXPS Z14, Z22, Z14
 	VMULPS Z5, Z15, Z22
@@ -9192,7 +9220,7 @@ typed16:
 	VMULPS Z5, Z21, Z22
 	VMAXPS Z21, Z22, Z21
 
-skip14:
+skip17:
 	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z22
 	VFMADD231PS  Z22, Z14, Z6
@@ -9209,7 +9237,7 @@ test9:
 	CMPQ   DI, R8
 	JLT    loop8
 	CMPQ   (SP), $0x00
-	JEQ    skip17
+	JEQ    skip20
 	VADDPS (SI)(BX*1), Z6, Z6
 	VADDPS 64(SI)(BX*1), Z7, Z7
 	VADDPS 128(SI)(BX*1), Z8, Z8
@@ -9219,7 +9247,7 @@ test9:
 	VADDPS 384(SI)(BX*1), Z12, Z12
 	VADDPS 448(SI)(BX*1), Z13, Z13
 
-skip17:
+skip20:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	VMOVUPS Z8, 128(SI)(BX*1)
@@ -9250,9 +9278,9 @@ test4:
 	LEAQ 512(BX), SI
 	CMPQ SI, a_Cols+88(FP)
 	JLE  loop3
-	JMP  test19
+	JMP  test22
 
-loop18:
+loop21:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
@@ -9260,33 +9288,55 @@ loop18:
 	VXORPS       Z9, Z9, Z9
 	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
-	JEQ          skip20
+	JEQ          skip23
 	VBROADCASTSS a_Keep+96(FP), Z9
 	VMULPS       (SI)(BX*1), Z9, Z6
 	VMULPS       64(SI)(BX*1), Z9, Z7
 	VMULPS       128(SI)(BX*1), Z9, Z8
 	VMULPS       192(SI)(BX*1), Z9, Z9
 
-skip20:
+skip23:
 	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
-run21:
+run24:
 	LEAQ    128(DI), R8
 	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     test24
+	JMP     test27
 
-loop23:
+loop26:
+	CMPQ       a_Entries_Ahead_base+200(FP), $0x00
+	JEQ        skip28
+	MOVQ       a_Entries_Ahead_base+200(FP), R9
+	MOVLQSX    (R9)(DI*4), R9
+	IMULQ      a_Src_Stride+64(FP), R9
+	ADDQ       a_Src_Data_base+40(FP), R9
+	CMPB       a_Src_Half+72(FP), $0x00
+	JEQ        full29
+	MOVQ       BX, R10
+	SHRQ       $0x01, R10
+	PREFETCHT0 (R9)(R10*1)
+	PREFETCHT0 64(R9)(R10*1)
+	JMP        typed30
+
+full29:
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+
+typed30:
+skip28:
 	MOVQ      a_Entries_Index_base+128(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
 	IMULQ     a_Src_Stride+64(FP), R9
 	ADDQ      a_Src_Data_base+40(FP), R9
 	CMPB      a_Src_Half+72(FP), $0x00
-	JEQ       full25
+	JEQ       full31
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z10
@@ -9297,17 +9347,17 @@ loop23:
 	VPSLLD    $0x10, Z12, Z12
 	VPMOVZXWD 96(R9)(R10*1), Z13
 	VPSLLD    $0x10, Z13, Z13
-	JMP       typed26
+	JMP       typed32
 
-full25:
+full31:
 	VMOVUPS (R9)(BX*1), Z10
 	VMOVUPS 64(R9)(BX*1), Z11
 	VMOVUPS 128(R9)(BX*1), Z12
 	VMOVUPS 192(R9)(BX*1), Z13
 
-typed26:
-	CMPQ         a_Act_Scale_base+200(FP), $0x00
-	JEQ          skip27
+typed32:
+	CMPQ         a_Act_Scale_base+224(FP), $0x00
+	JEQ          skip33
 	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z14
@@ -9327,7 +9377,7 @@ typed26:
 	VMULPS       Z0, Z13, Z14
 	VMAXPS       Z13, Z14, Z13
 	TESTQ        DX, DX
-	JEQ          skip28
+	JEQ          skip34
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z14
@@ -9368,16 +9418,16 @@ typed26:
 	VPCMPGTD     Z3, Z14, K1
 	VMULPS.Z     Z4, Z13, K1, Z13
 
-skip28:
-skip27:
-	CMPQ      a_Edge_Data_base+288(FP), $0x00
-	JEQ       skip29
+skip34:
+skip33:
+	CMPQ      a_Edge_Data_base+312(FP), $0x00
+	JEQ       skip35
 	MOVQ      a_Entries_Kind_base+152(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
-	IMULQ     a_Edge_Stride+312(FP), R9
-	ADDQ      a_Edge_Data_base+288(FP), R9
-	CMPB      a_Edge_Half+320(FP), $0x00
-	JEQ       full30
+	IMULQ     a_Edge_Stride+336(FP), R9
+	ADDQ      a_Edge_Data_base+312(FP), R9
+	CMPB      a_Edge_Half+344(FP), $0x00
+	JEQ       full36
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z14
@@ -9392,15 +9442,15 @@ skip27:
 	VPMOVZXWD 96(R9)(R10*1), Z14
 	VPSLLD    $0x10, Z14, Z14
 	VADDPS    Z14, Z13, Z13
-	JMP       typed31
+	JMP       typed37
 
-full30:
+full36:
 	VADDPS (R9)(BX*1), Z10, Z10
 	VADDPS 64(R9)(BX*1), Z11, Z11
 	VADDPS 128(R9)(BX*1), Z12, Z12
 	VADDPS 192(R9)(BX*1), Z13, Z13
 
-typed31:
+typed37:
 	VMULPS Z5, Z10, Z14
 	VMAXPS Z10, Z14, Z10
 	VMULPS Z5, Z11, Z14
@@ -9410,7 +9460,7 @@ typed31:
 	VMULPS Z5, Z13, Z14
 	VMAXPS Z13, Z14, Z13
 
-skip29:
+skip35:
 	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z14
 	VFMADD231PS  Z14, Z10, Z6
@@ -9419,17 +9469,17 @@ skip29:
 	VFMADD231PS  Z14, Z13, Z9
 	INCQ         DI
 
-test24:
+test27:
 	CMPQ   DI, R8
-	JLT    loop23
+	JLT    loop26
 	CMPQ   (SP), $0x00
-	JEQ    skip32
+	JEQ    skip38
 	VADDPS (SI)(BX*1), Z6, Z6
 	VADDPS 64(SI)(BX*1), Z7, Z7
 	VADDPS 128(SI)(BX*1), Z8, Z8
 	VADDPS 192(SI)(BX*1), Z9, Z9
 
-skip32:
+skip38:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	VMOVUPS Z8, 128(SI)(BX*1)
@@ -9437,69 +9487,88 @@ skip32:
 	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
-	JGE     done22
+	JGE     done25
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
 	MOVQ    $0x00000001, (SP)
-	JMP     run21
+	JMP     run24
 
-done22:
+done25:
 	ADDQ $0x00000100, BX
 
-test19:
+test22:
 	LEAQ 256(BX), SI
 	CMPQ SI, a_Cols+88(FP)
-	JLE  loop18
-	JMP  test34
+	JLE  loop21
+	JMP  test40
 
-loop33:
+loop39:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
-	JEQ          skip35
+	JEQ          skip41
 	VBROADCASTSS a_Keep+96(FP), Z7
 	VMULPS       (SI)(BX*1), Z7, Z6
 	VMULPS       64(SI)(BX*1), Z7, Z7
 
-skip35:
+skip41:
 	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
-run36:
+run42:
 	LEAQ    128(DI), R8
 	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     test39
+	JMP     test45
 
-loop38:
+loop44:
+	CMPQ       a_Entries_Ahead_base+200(FP), $0x00
+	JEQ        skip46
+	MOVQ       a_Entries_Ahead_base+200(FP), R9
+	MOVLQSX    (R9)(DI*4), R9
+	IMULQ      a_Src_Stride+64(FP), R9
+	ADDQ       a_Src_Data_base+40(FP), R9
+	CMPB       a_Src_Half+72(FP), $0x00
+	JEQ        full47
+	MOVQ       BX, R10
+	SHRQ       $0x01, R10
+	PREFETCHT0 (R9)(R10*1)
+	JMP        typed48
+
+full47:
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+typed48:
+skip46:
 	MOVQ      a_Entries_Index_base+128(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
 	IMULQ     a_Src_Stride+64(FP), R9
 	ADDQ      a_Src_Data_base+40(FP), R9
 	CMPB      a_Src_Half+72(FP), $0x00
-	JEQ       full40
+	JEQ       full49
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z8
 	VPSLLD    $0x10, Z8, Z8
 	VPMOVZXWD 32(R9)(R10*1), Z9
 	VPSLLD    $0x10, Z9, Z9
-	JMP       typed41
+	JMP       typed50
 
-full40:
+full49:
 	VMOVUPS (R9)(BX*1), Z8
 	VMOVUPS 64(R9)(BX*1), Z9
 
-typed41:
-	CMPQ         a_Act_Scale_base+200(FP), $0x00
-	JEQ          skip42
+typed50:
+	CMPQ         a_Act_Scale_base+224(FP), $0x00
+	JEQ          skip51
 	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z10
@@ -9511,7 +9580,7 @@ typed41:
 	VMULPS       Z0, Z9, Z10
 	VMAXPS       Z9, Z10, Z9
 	TESTQ        DX, DX
-	JEQ          skip43
+	JEQ          skip52
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z10
@@ -9534,16 +9603,16 @@ typed41:
 	VPCMPGTD     Z3, Z10, K1
 	VMULPS.Z     Z4, Z9, K1, Z9
 
-skip43:
-skip42:
-	CMPQ      a_Edge_Data_base+288(FP), $0x00
-	JEQ       skip44
+skip52:
+skip51:
+	CMPQ      a_Edge_Data_base+312(FP), $0x00
+	JEQ       skip53
 	MOVQ      a_Entries_Kind_base+152(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
-	IMULQ     a_Edge_Stride+312(FP), R9
-	ADDQ      a_Edge_Data_base+288(FP), R9
-	CMPB      a_Edge_Half+320(FP), $0x00
-	JEQ       full45
+	IMULQ     a_Edge_Stride+336(FP), R9
+	ADDQ      a_Edge_Data_base+312(FP), R9
+	CMPB      a_Edge_Half+344(FP), $0x00
+	JEQ       full54
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z10
@@ -9552,95 +9621,113 @@ skip42:
 	VPMOVZXWD 32(R9)(R10*1), Z10
 	VPSLLD    $0x10, Z10, Z10
 	VADDPS    Z10, Z9, Z9
-	JMP       typed46
+	JMP       typed55
 
-full45:
+full54:
 	VADDPS (R9)(BX*1), Z8, Z8
 	VADDPS 64(R9)(BX*1), Z9, Z9
 
-typed46:
+typed55:
 	VMULPS Z5, Z8, Z10
 	VMAXPS Z8, Z10, Z8
 	VMULPS Z5, Z9, Z10
 	VMAXPS Z9, Z10, Z9
 
-skip44:
+skip53:
 	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
 	INCQ         DI
 
-test39:
+test45:
 	CMPQ   DI, R8
-	JLT    loop38
+	JLT    loop44
 	CMPQ   (SP), $0x00
-	JEQ    skip47
+	JEQ    skip56
 	VADDPS (SI)(BX*1), Z6, Z6
 	VADDPS 64(SI)(BX*1), Z7, Z7
 
-skip47:
+skip56:
 	VMOVUPS Z6, (SI)(BX*1)
 	VMOVUPS Z7, 64(SI)(BX*1)
 	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
-	JGE     done37
+	JGE     done43
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	MOVQ    $0x00000001, (SP)
-	JMP     run36
+	JMP     run42
 
-done37:
+done43:
 	ADDQ $0x00000080, BX
 
-test34:
+test40:
 	LEAQ 128(BX), SI
 	CMPQ SI, a_Cols+88(FP)
-	JLE  loop33
-	JMP  test49
+	JLE  loop39
+	JMP  test58
 
-loop48:
+loop57:
 	MOVQ         a_Dst_Data_base+0(FP), SI
 	VXORPS       Z6, Z6, Z6
 	MOVL         a_Keep+96(FP), DI
 	ADDL         DI, DI
-	JEQ          skip50
+	JEQ          skip59
 	VBROADCASTSS a_Keep+96(FP), Z6
 	VMULPS       (SI)(BX*1), Z6, Z6
 
-skip50:
+skip59:
 	MOVQ    a_Entries_Start_base+104(FP), DI
 	MOVLQSX (DI), DI
 	MOVQ    $0x00000000, (SP)
 
-run51:
+run60:
 	LEAQ    128(DI), R8
 	MOVQ    a_Entries_Start_base+104(FP), R9
 	MOVLQSX 4(R9), R9
 	CMPQ    R8, R9
 	CMOVQGT R9, R8
-	JMP     test54
+	JMP     test63
 
-loop53:
+loop62:
+	CMPQ       a_Entries_Ahead_base+200(FP), $0x00
+	JEQ        skip64
+	MOVQ       a_Entries_Ahead_base+200(FP), R9
+	MOVLQSX    (R9)(DI*4), R9
+	IMULQ      a_Src_Stride+64(FP), R9
+	ADDQ       a_Src_Data_base+40(FP), R9
+	CMPB       a_Src_Half+72(FP), $0x00
+	JEQ        full65
+	MOVQ       BX, R10
+	SHRQ       $0x01, R10
+	PREFETCHT0 (R9)(R10*1)
+	JMP        typed66
+
+full65:
+	PREFETCHT0 (R9)(BX*1)
+
+typed66:
+skip64:
 	MOVQ      a_Entries_Index_base+128(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
 	IMULQ     a_Src_Stride+64(FP), R9
 	ADDQ      a_Src_Data_base+40(FP), R9
 	CMPB      a_Src_Half+72(FP), $0x00
-	JEQ       full55
+	JEQ       full67
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z7
 	VPSLLD    $0x10, Z7, Z7
-	JMP       typed56
+	JMP       typed68
 
-full55:
+full67:
 	VMOVUPS (R9)(BX*1), Z7
 
-typed56:
-	CMPQ         a_Act_Scale_base+200(FP), $0x00
-	JEQ          skip57
+typed68:
+	CMPQ         a_Act_Scale_base+224(FP), $0x00
+	JEQ          skip69
 	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Z8
@@ -9648,7 +9735,7 @@ typed56:
 	VMULPS       Z0, Z7, Z8
 	VMAXPS       Z7, Z8, Z7
 	TESTQ        DX, DX
-	JEQ          skip58
+	JEQ          skip70
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VPBROADCASTD R10, Z8
@@ -9662,60 +9749,60 @@ typed56:
 	VPCMPGTD     Z3, Z8, K1
 	VMULPS.Z     Z4, Z7, K1, Z7
 
-skip58:
-skip57:
-	CMPQ      a_Edge_Data_base+288(FP), $0x00
-	JEQ       skip59
+skip70:
+skip69:
+	CMPQ      a_Edge_Data_base+312(FP), $0x00
+	JEQ       skip71
 	MOVQ      a_Entries_Kind_base+152(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
-	IMULQ     a_Edge_Stride+312(FP), R9
-	ADDQ      a_Edge_Data_base+288(FP), R9
-	CMPB      a_Edge_Half+320(FP), $0x00
-	JEQ       full60
+	IMULQ     a_Edge_Stride+336(FP), R9
+	ADDQ      a_Edge_Data_base+312(FP), R9
+	CMPB      a_Edge_Half+344(FP), $0x00
+	JEQ       full72
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Z8
 	VPSLLD    $0x10, Z8, Z8
 	VADDPS    Z8, Z7, Z7
-	JMP       typed61
+	JMP       typed73
 
-full60:
+full72:
 	VADDPS (R9)(BX*1), Z7, Z7
 
-typed61:
+typed73:
 	VMULPS Z5, Z7, Z8
 	VMAXPS Z7, Z8, Z7
 
-skip59:
+skip71:
 	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Z8
 	VFMADD231PS  Z8, Z7, Z6
 	INCQ         DI
 
-test54:
+test63:
 	CMPQ   DI, R8
-	JLT    loop53
+	JLT    loop62
 	CMPQ   (SP), $0x00
-	JEQ    skip62
+	JEQ    skip74
 	VADDPS (SI)(BX*1), Z6, Z6
 
-skip62:
+skip74:
 	VMOVUPS Z6, (SI)(BX*1)
 	MOVQ    a_Entries_Start_base+104(FP), R8
 	MOVLQSX 4(R8), R8
 	CMPQ    DI, R8
-	JGE     done52
+	JGE     done61
 	VXORPS  Z6, Z6, Z6
 	MOVQ    $0x00000001, (SP)
-	JMP     run51
+	JMP     run60
 
-done52:
+done61:
 	ADDQ $0x00000040, BX
 
-test49:
+test58:
 	LEAQ 64(BX), SI
 	CMPQ SI, a_Cols+88(FP)
-	JLE  loop48
+	JLE  loop57
 	ADDQ $0x04, a_Entries_Start_base+104(FP)
 	MOVQ a_Dst_Stride+24(FP), BX
 	ADDQ BX, a_Dst_Data_base+0(FP)
@@ -9729,11 +9816,11 @@ test2:
 
 // func gatherBackAVX512(a GatherBack)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherBackAVX512(SB), NOSPLIT, $8-328
+TEXT ·gatherBackAVX512(SB), NOSPLIT, $8-352
 	SHLQ         $0x02, a_Grad_Stride+64(FP)
 	SHLQ         $0x02, a_Other_Stride+144(FP)
-	SHLQ         $0x02, a_OtherGrad_Stride+312(FP)
-	VBROADCASTSS a_Slope+280(FP), Z0
+	SHLQ         $0x02, a_OtherGrad_Stride+336(FP)
+	VBROADCASTSS a_Slope+304(FP), Z0
 	VXORPS       Z1, Z1, Z1
 	SHLQ         $0x02, a_Own_Stride+104(FP)
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
@@ -9931,12 +10018,12 @@ typed15:
 	VCMPPS  $0x1a, Z1, Z26, K1
 	VMULPS  Z0, Z17, K1, Z17
 	VADDPS  Z17, Z9, Z9
-	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	CMPQ    a_OtherGrad_Data_base+312(FP), $0x00
 	JEQ     skip16
 	MOVQ    a_Entries_Kind_base+232(FP), SI
 	MOVLQSX (SI)(DX*4), SI
-	IMULQ   a_OtherGrad_Stride+312(FP), SI
-	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	IMULQ   a_OtherGrad_Stride+336(FP), SI
+	ADDQ    a_OtherGrad_Data_base+312(FP), SI
 	VADDPS  (SI)(AX*1), Z10, Z10
 	VADDPS  64(SI)(AX*1), Z11, Z11
 	VADDPS  128(SI)(AX*1), Z12, Z12
@@ -10127,12 +10214,12 @@ typed30:
 	VCMPPS  $0x1a, Z1, Z14, K1
 	VMULPS  Z0, Z9, K1, Z9
 	VADDPS  Z9, Z5, Z5
-	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	CMPQ    a_OtherGrad_Data_base+312(FP), $0x00
 	JEQ     skip31
 	MOVQ    a_Entries_Kind_base+232(FP), SI
 	MOVLQSX (SI)(DX*4), SI
-	IMULQ   a_OtherGrad_Stride+312(FP), SI
-	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	IMULQ   a_OtherGrad_Stride+336(FP), SI
+	ADDQ    a_OtherGrad_Data_base+312(FP), SI
 	VADDPS  (SI)(AX*1), Z6, Z6
 	VADDPS  64(SI)(AX*1), Z7, Z7
 	VADDPS  128(SI)(AX*1), Z8, Z8
@@ -10271,12 +10358,12 @@ typed45:
 	VCMPPS  $0x1a, Z1, Z8, K1
 	VMULPS  Z0, Z5, K1, Z5
 	VADDPS  Z5, Z3, Z3
-	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	CMPQ    a_OtherGrad_Data_base+312(FP), $0x00
 	JEQ     skip46
 	MOVQ    a_Entries_Kind_base+232(FP), SI
 	MOVLQSX (SI)(DX*4), SI
-	IMULQ   a_OtherGrad_Stride+312(FP), SI
-	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	IMULQ   a_OtherGrad_Stride+336(FP), SI
+	ADDQ    a_OtherGrad_Data_base+312(FP), SI
 	VADDPS  (SI)(AX*1), Z4, Z4
 	VADDPS  64(SI)(AX*1), Z5, Z5
 	VMOVUPS Z4, (SI)(AX*1)
@@ -10389,12 +10476,12 @@ typed60:
 	VCMPPS  $0x1a, Z1, Z5, K1
 	VMULPS  Z0, Z3, K1, Z3
 	VADDPS  Z3, Z2, Z2
-	CMPQ    a_OtherGrad_Data_base+288(FP), $0x00
+	CMPQ    a_OtherGrad_Data_base+312(FP), $0x00
 	JEQ     skip61
 	MOVQ    a_Entries_Kind_base+232(FP), SI
 	MOVLQSX (SI)(DX*4), SI
-	IMULQ   a_OtherGrad_Stride+312(FP), SI
-	ADDQ    a_OtherGrad_Data_base+288(FP), SI
+	IMULQ   a_OtherGrad_Stride+336(FP), SI
+	ADDQ    a_OtherGrad_Data_base+312(FP), SI
 	VADDPS  (SI)(AX*1), Z3, Z3
 	VMOVUPS Z3, (SI)(AX*1)
 
@@ -10440,7 +10527,7 @@ test2:
 
 // func maxAVX512(a Max)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·maxAVX512(SB), NOSPLIT, $0-232
+TEXT ·maxAVX512(SB), NOSPLIT, $0-256
 	SHLQ $0x02, a_Src_Stride+104(FP)
 	SHLQ $0x02, a_Dst_Stride+24(FP)
 	SHLQ $0x02, a_Winners_Stride+64(FP)
@@ -10663,7 +10750,7 @@ test2:
 
 // func dotsAVX512(a Dots)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dotsAVX512(SB), NOSPLIT, $0-232
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-256
 	SHLQ $0x02, a_Dst_Stride+24(FP)
 	SHLQ $0x02, a_Other_Stride+104(FP)
 	SHLQ $0x02, a_Own_Stride+64(FP)
@@ -11011,23 +11098,23 @@ test2:
 	RET
 
 // func gatherAVX2(a Gather)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·gatherAVX2(SB), NOSPLIT, $8-336
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·gatherAVX2(SB), NOSPLIT, $8-360
 	SHLQ         $0x02, a_Src_Stride+64(FP)
-	SHLQ         $0x02, a_Edge_Stride+312(FP)
-	MOVQ         a_Act_Scale_base+200(FP), AX
-	MOVQ         a_Act_Shift_base+224(FP), CX
-	MOVQ         a_Act_ColumnKeys_base+256(FP), DX
-	VBROADCASTSS a_Act_Slope+248(FP), Y0
+	SHLQ         $0x02, a_Edge_Stride+336(FP)
+	MOVQ         a_Act_Scale_base+224(FP), AX
+	MOVQ         a_Act_Shift_base+248(FP), CX
+	MOVQ         a_Act_ColumnKeys_base+280(FP), DX
+	VBROADCASTSS a_Act_Slope+272(FP), Y0
 	MOVL         $0x7feb352d, BX
 	VMOVD        BX, X1
 	VPBROADCASTD X1, Y1
 	MOVL         $0x846ca68b, BX
 	VMOVD        BX, X2
 	VPBROADCASTD X2, Y2
-	VBROADCASTSS a_Act_Threshold+280(FP), Y3
-	VBROADCASTSS a_Act_Boost+284(FP), Y4
-	VBROADCASTSS a_EdgeSlope+328(FP), Y5
+	VBROADCASTSS a_Act_Threshold+304(FP), Y3
+	VBROADCASTSS a_Act_Boost+308(FP), Y4
+	VBROADCASTSS a_EdgeSlope+352(FP), Y5
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
 	SHLQ         $0x02, a_Cols+88(FP)
 	JMP          test2
@@ -11061,27 +11148,45 @@ run6:
 	JMP     test9
 
 loop8:
+	CMPQ       a_Entries_Ahead_base+200(FP), $0x00
+	JEQ        skip10
+	MOVQ       a_Entries_Ahead_base+200(FP), R9
+	MOVLQSX    (R9)(DI*4), R9
+	IMULQ      a_Src_Stride+64(FP), R9
+	ADDQ       a_Src_Data_base+40(FP), R9
+	CMPB       a_Src_Half+72(FP), $0x00
+	JEQ        full11
+	MOVQ       BX, R10
+	SHRQ       $0x01, R10
+	PREFETCHT0 (R9)(R10*1)
+	JMP        typed12
+
+full11:
+	PREFETCHT0 (R9)(BX*1)
+
+typed12:
+skip10:
 	MOVQ      a_Entries_Index_base+128(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
 	IMULQ     a_Src_Stride+64(FP), R9
 	ADDQ      a_Src_Data_base+40(FP), R9
 	CMPB      a_Src_Half+72(FP), $0x00
-	JEQ       full10
+	JEQ       full13
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Y8
 	VPSLLD    $0x10, Y8, Y8
 	VPMOVZXWD 16(R9)(R10*1), Y9
 	VPSLLD    $0x10, Y9, Y9
-	JMP       typed11
+	JMP       typed14
 
-full10:
+full13:
 	VMOVUPS (R9)(BX*1), Y8
 	VMOVUPS 32(R9)(BX*1), Y9
 
-typed11:
-	CMPQ         a_Act_Scale_base+200(FP), $0x00
-	JEQ          skip12
+typed14:
+	CMPQ         a_Act_Scale_base+224(FP), $0x00
+	JEQ          skip15
 	MOVQ         a_Entries_Index_base+128(FP), R9
 	MOVLQSX      (R9)(DI*4), R9
 	VMOVUPS      (AX)(BX*1), Y10
@@ -11093,7 +11198,7 @@ typed11:
 	VMULPS       Y0, Y9, Y10
 	VMAXPS       Y9, Y10, Y9
 	TESTQ        DX, DX
-	JEQ          skip13
+	JEQ          skip16
 	MOVL         $0x9e3779b1, R10
 	IMULL        R9, R10
 	VMOVD        R10, X10
@@ -11119,16 +11224,16 @@ typed11:
 	VMULPS       Y4, Y9, Y9
 	VANDPS       Y10, Y9, Y9
 
-skip13:
-skip12:
-	CMPQ      a_Edge_Data_base+288(FP), $0x00
-	JEQ       skip14
+skip16:
+skip15:
+	CMPQ      a_Edge_Data_base+312(FP), $0x00
+	JEQ       skip17
 	MOVQ      a_Entries_Kind_base+152(FP), R9
 	MOVLQSX   (R9)(DI*4), R9
-	IMULQ     a_Edge_Stride+312(FP), R9
-	ADDQ      a_Edge_Data_base+288(FP), R9
-	CMPB      a_Edge_Half+320(FP), $0x00
-	JEQ       full15
+	IMULQ     a_Edge_Stride+336(FP), R9
+	ADDQ      a_Edge_Data_base+312(FP), R9
+	CMPB      a_Edge_Half+344(FP), $0x00
+	JEQ       full18
 	MOVQ      BX, R10
 	SHRQ      $0x01, R10
 	VPMOVZXWD (R9)(R10*1), Y10
@@ -11137,19 +11242,19 @@ skip12:
 	VPMOVZXWD 16(R9)(R10*1), Y10
 	VPSLLD    $0x10, Y10, Y10
 	VADDPS    Y10, Y9, Y9
-	JMP       typed16
+	JMP       typed19
 
-full15:
+full18:
 	VADDPS (R9)(BX*1), Y8, Y8
 	VADDPS 32(R9)(BX*1), Y9, Y9
 
-typed16:
+typed19:
 	VMULPS Y5, Y8, Y10
 	VMAXPS Y8, Y10, Y8
 	VMULPS Y5, Y9, Y10
 	VMAXPS Y9, Y10, Y9
 
-skip14:
+skip17:
 	MOVQ         a_Entries_Coef_base+176(FP), R9
 	VBROADCASTSS (R9)(DI*4), Y10
 	VFMADD231PS  Y10, Y8, Y6
@@ -11160,11 +11265,11 @@ test9:
 	CMPQ   DI, R8
 	JLT    loop8
 	CMPQ   (SP), $0x00
-	JEQ    skip17
+	JEQ    skip20
 	VADDPS (SI)(BX*1), Y6, Y6
 	VADDPS 32(SI)(BX*1), Y7, Y7
 
-skip17:
+skip20:
 	VMOVUPS Y6, (SI)(BX*1)
 	VMOVUPS Y7, 32(SI)(BX*1)
 	MOVQ    a_Entries_Start_base+104(FP), R8
@@ -11196,11 +11301,11 @@ test2:
 
 // func gatherBackAVX2(a GatherBack)
 // Requires: AVX, AVX2, CMOV
-TEXT ·gatherBackAVX2(SB), NOSPLIT, $8-328
+TEXT ·gatherBackAVX2(SB), NOSPLIT, $8-352
 	SHLQ         $0x02, a_Grad_Stride+64(FP)
 	SHLQ         $0x02, a_Other_Stride+144(FP)
-	SHLQ         $0x02, a_OtherGrad_Stride+312(FP)
-	VBROADCASTSS a_Slope+280(FP), Y0
+	SHLQ         $0x02, a_OtherGrad_Stride+336(FP)
+	VBROADCASTSS a_Slope+304(FP), Y0
 	VXORPS       Y1, Y1, Y1
 	SHLQ         $0x02, a_Own_Stride+104(FP)
 	SHLQ         $0x02, a_Dst_Stride+24(FP)
@@ -11304,12 +11409,12 @@ typed15:
 	VMULPS    Y0, Y5, Y6
 	VBLENDVPS Y8, Y5, Y6, Y5
 	VADDPS    Y5, Y3, Y3
-	CMPQ      a_OtherGrad_Data_base+288(FP), $0x00
+	CMPQ      a_OtherGrad_Data_base+312(FP), $0x00
 	JEQ       skip16
 	MOVQ      a_Entries_Kind_base+232(FP), SI
 	MOVLQSX   (SI)(DX*4), SI
-	IMULQ     a_OtherGrad_Stride+312(FP), SI
-	ADDQ      a_OtherGrad_Data_base+288(FP), SI
+	IMULQ     a_OtherGrad_Stride+336(FP), SI
+	ADDQ      a_OtherGrad_Data_base+312(FP), SI
 	VADDPS    (SI)(AX*1), Y4, Y4
 	VADDPS    32(SI)(AX*1), Y5, Y5
 	VMOVUPS   Y4, (SI)(AX*1)
@@ -11360,7 +11465,7 @@ test2:
 
 // func maxAVX2(a Max)
 // Requires: AVX, AVX2
-TEXT ·maxAVX2(SB), NOSPLIT, $0-232
+TEXT ·maxAVX2(SB), NOSPLIT, $0-256
 	SHLQ $0x02, a_Src_Stride+104(FP)
 	SHLQ $0x02, a_Dst_Stride+24(FP)
 	SHLQ $0x02, a_Winners_Stride+64(FP)
@@ -11499,7 +11604,7 @@ test2:
 
 // func dotsAVX2(a Dots)
 // Requires: AVX, AVX2, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-232
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-256
 	SHLQ $0x02, a_Dst_Stride+24(FP)
 	SHLQ $0x02, a_Other_Stride+104(FP)
 	SHLQ $0x02, a_Own_Stride+64(FP)

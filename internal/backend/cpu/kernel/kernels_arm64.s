@@ -3231,27 +3231,27 @@ test12:
 	RET
 
 // func gatherNEON(a Gather)
-TEXT ·gatherNEON(SB), NOSPLIT|NOFRAME, $0-336
+TEXT ·gatherNEON(SB), NOSPLIT|NOFRAME, $0-360
 	MOVD  a_Src_Stride+64(FP), R16
 	LSL   $0x02, R16
 	MOVD  R16, a_Src_Stride+64(FP)
-	MOVD  a_Edge_Stride+312(FP), R16
+	MOVD  a_Edge_Stride+336(FP), R16
 	LSL   $0x02, R16
-	MOVD  R16, a_Edge_Stride+312(FP)
-	MOVD  a_Act_Scale_base+200(FP), R0
-	MOVD  a_Act_Shift_base+224(FP), R1
-	MOVD  a_Act_ColumnKeys_base+256(FP), R2
-	FMOVS a_Act_Slope+248(FP), F0
+	MOVD  R16, a_Edge_Stride+336(FP)
+	MOVD  a_Act_Scale_base+224(FP), R0
+	MOVD  a_Act_Shift_base+248(FP), R1
+	MOVD  a_Act_ColumnKeys_base+280(FP), R2
+	FMOVS a_Act_Slope+272(FP), F0
 	WORD  $0x4e040400 // dup v0.4s, v0.s[0]
 	MOVD  $0x7feb352d, R3
 	WORD  $0x4e040c61 // dup v1.4s, w3
 	MOVD  $0x846ca68b, R3
 	WORD  $0x4e040c62 // dup v2.4s, w3
-	FMOVS a_Act_Threshold+280(FP), F3
+	FMOVS a_Act_Threshold+304(FP), F3
 	WORD  $0x4e040463 // dup v3.4s, v3.s[0]
-	FMOVS a_Act_Boost+284(FP), F4
+	FMOVS a_Act_Boost+308(FP), F4
 	WORD  $0x4e040484 // dup v4.4s, v4.s[0]
-	FMOVS a_EdgeSlope+328(FP), F5
+	FMOVS a_EdgeSlope+352(FP), F5
 	WORD  $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVD  a_Dst_Stride+24(FP), R16
 	LSL   $0x02, R16
@@ -3312,6 +3312,32 @@ run6:
 	B    test9
 
 loop8:
+	MOVD  a_Entries_Ahead_base+200(FP), R16
+	CMP   $0x00, R16
+	BEQ   skip10
+	MOVD  a_Entries_Ahead_base+200(FP), R9
+	ADD   R7<<2, R9, R20
+	MOVW  0(R20), R9
+	MOVD  a_Src_Stride+64(FP), R17
+	MUL   R17, R9
+	MOVD  a_Src_Data_base+40(FP), R17
+	ADD   R17, R9
+	MOVBU a_Src_Half+72(FP), R16
+	CMP   $0x00, R16
+	BEQ   full11
+	MOVD  R3, R10
+	LSR   $0x01, R10
+	ADD   R10<<0, R9, R20
+	PRFM  0(R20), PLDL1KEEP
+	B     typed12
+
+full11:
+	ADD  R3<<0, R9, R20
+	PRFM 0(R20), PLDL1KEEP
+	PRFM 64(R20), PLDL1KEEP
+
+typed12:
+skip10:
 	MOVD  a_Entries_Index_base+128(FP), R9
 	ADD   R7<<2, R9, R20
 	MOVW  0(R20), R9
@@ -3321,7 +3347,7 @@ loop8:
 	ADD   R17, R9
 	MOVBU a_Src_Half+72(FP), R16
 	CMP   $0x00, R16
-	BEQ   full10
+	BEQ   full13
 	MOVD  R3, R10
 	LSR   $0x01, R10
 	ADD   R10<<0, R9, R20
@@ -3341,9 +3367,9 @@ loop8:
 	WORD  $0x2e613a94 // shll v20.4s, v20.4h, #16
 	FMOVD 56(R20), F21
 	WORD  $0x2e613ab5 // shll v21.4s, v21.4h, #16
-	B     typed11
+	B     typed14
 
-full10:
+full13:
 	ADD   R3<<0, R9, R20
 	FMOVQ 0(R20), F14
 	FMOVQ 16(R20), F15
@@ -3354,10 +3380,10 @@ full10:
 	FMOVQ 96(R20), F20
 	FMOVQ 112(R20), F21
 
-typed11:
-	MOVD  a_Act_Scale_base+200(FP), R16
+typed14:
+	MOVD  a_Act_Scale_base+224(FP), R16
 	CMP   $0x00, R16
-	BEQ   skip12
+	BEQ   skip15
 	MOVD  a_Entries_Index_base+128(FP), R9
 	ADD   R7<<2, R9, R20
 	MOVW  0(R20), R9
@@ -3412,7 +3438,7 @@ typed11:
 	WORD  $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
 	WORD  $0x4e35c6d5 // fmaxnm v21.4s, v22.4s, v21.4s
 	TST   R2, R2
-	BEQ   skip13
+	BEQ   skip16
 	MOVD  $0x9e3779b1, R10
 	MULW  R9, R10
 	WORD  $0x4e040d56 // dup v22.4s, w10
@@ -3506,21 +3532,21 @@ typed11:
 	WORD  $0x6e24deb5 // fmul v21.4s, v21.4s, v4.4s
 	WORD  $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
 
-skip13:
-skip12:
-	MOVD  a_Edge_Data_base+288(FP), R16
+skip16:
+skip15:
+	MOVD  a_Edge_Data_base+312(FP), R16
 	CMP   $0x00, R16
-	BEQ   skip14
+	BEQ   skip17
 	MOVD  a_Entries_Kind_base+152(FP), R9
 	ADD   R7<<2, R9, R20
 	MOVW  0(R20), R9
-	MOVD  a_Edge_Stride+312(FP), R17
+	MOVD  a_Edge_Stride+336(FP), R17
 	MUL   R17, R9
-	MOVD  a_Edge_Data_base+288(FP), R17
+	MOVD  a_Edge_Data_base+312(FP), R17
 	ADD   R17, R9
-	MOVBU a_Edge_Half+320(FP), R16
+	MOVBU a_Edge_Half+344(FP), R16
 	CMP   $0x00, R16
-	BEQ   full15
+	BEQ   full18
 	MOVD  R3, R10
 	LSR   $0x01, R10
 	ADD   R10<<0, R9, R20
@@ -3548,9 +3574,9 @@ skip12:
 	FMOVD 56(R20), F22
 	WORD  $0x2e613ad6 // shll v22.4s, v22.4h, #16
 	WORD  $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	B     typed16
+	B     typed19
 
-full15:
+full18:
 	ADD   R3<<0, R9, R20
 	FMOVQ 0(R20), F31
 	WORD  $0x4e3fd5ce // fadd v14.4s, v14.4s, v31.4s
@@ -3569,7 +3595,7 @@ full15:
 	FMOVQ 112(R20), F31
 	WORD  $0x4e3fd6b5 // fadd v21.4s, v21.4s, v31.4s
 
-typed16:
+typed19:
 	WORD $0x6e25ddd6 // fmul v22.4s, v14.4s, v5.4s
 	WORD $0x4e2ec6ce // fmaxnm v14.4s, v22.4s, v14.4s
 	WORD $0x6e25ddf6 // fmul v22.4s, v15.4s, v5.4s
@@ -3587,7 +3613,7 @@ typed16:
 	WORD $0x6e25deb6 // fmul v22.4s, v21.4s, v5.4s
 	WORD $0x4e35c6d5 // fmaxnm v21.4s, v22.4s, v21.4s
 
-skip14:
+skip17:
 	MOVD  a_Entries_Coef_base+176(FP), R9
 	ADD   R7<<2, R9, R20
 	FMOVS 0(R20), F22
@@ -3606,7 +3632,7 @@ test9:
 	CMP   R8, R7
 	BLT   loop8
 	CMP   $0x00, R19
-	BEQ   skip17
+	BEQ   skip20
 	ADD   R3<<0, R6, R20
 	FMOVQ 0(R20), F31
 	WORD  $0x4e3fd4c6 // fadd v6.4s, v6.4s, v31.4s
@@ -3625,7 +3651,7 @@ test9:
 	FMOVQ 112(R20), F31
 	WORD  $0x4e3fd5ad // fadd v13.4s, v13.4s, v31.4s
 
-skip17:
+skip20:
 	ADD   R3<<0, R6, R20
 	FMOVQ F6, 0(R20)
 	FMOVQ F7, 16(R20)
@@ -3658,9 +3684,9 @@ test4:
 	MOVD a_Cols+88(FP), R17
 	CMP  R17, R6
 	BLE  loop3
-	B    test19
+	B    test22
 
-loop18:
+loop21:
 	MOVD  a_Dst_Data_base+0(FP), R6
 	WORD  $0x6f00e406 // movi v6.2d, #0
 	WORD  $0x6f00e407 // movi v7.2d, #0
@@ -3668,7 +3694,7 @@ loop18:
 	WORD  $0x6f00e409 // movi v9.2d, #0
 	MOVWU a_Keep+96(FP), R7
 	ADDSW R7, R7
-	BEQ   skip20
+	BEQ   skip23
 	FMOVS a_Keep+96(FP), F9
 	WORD  $0x4e040529 // dup v9.4s, v9.s[0]
 	ADD   R3<<0, R6, R20
@@ -3681,20 +3707,45 @@ loop18:
 	FMOVQ 48(R20), F31
 	WORD  $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
 
-skip20:
+skip23:
 	MOVD a_Entries_Start_base+104(FP), R7
 	MOVW 0(R7), R7
 	MOVD $0x00000000, R19
 
-run21:
+run24:
 	MOVD $128(R7), R8
 	MOVD a_Entries_Start_base+104(FP), R9
 	MOVW 4(R9), R9
 	CMP  R9, R8
 	CSEL GT, R9, R8, R8
-	B    test24
+	B    test27
 
-loop23:
+loop26:
+	MOVD  a_Entries_Ahead_base+200(FP), R16
+	CMP   $0x00, R16
+	BEQ   skip28
+	MOVD  a_Entries_Ahead_base+200(FP), R9
+	ADD   R7<<2, R9, R20
+	MOVW  0(R20), R9
+	MOVD  a_Src_Stride+64(FP), R17
+	MUL   R17, R9
+	MOVD  a_Src_Data_base+40(FP), R17
+	ADD   R17, R9
+	MOVBU a_Src_Half+72(FP), R16
+	CMP   $0x00, R16
+	BEQ   full29
+	MOVD  R3, R10
+	LSR   $0x01, R10
+	ADD   R10<<0, R9, R20
+	PRFM  0(R20), PLDL1KEEP
+	B     typed30
+
+full29:
+	ADD  R3<<0, R9, R20
+	PRFM 0(R20), PLDL1KEEP
+
+typed30:
+skip28:
 	MOVD  a_Entries_Index_base+128(FP), R9
 	ADD   R7<<2, R9, R20
 	MOVW  0(R20), R9
@@ -3704,7 +3755,7 @@ loop23:
 	ADD   R17, R9
 	MOVBU a_Src_Half+72(FP), R16
 	CMP   $0x00, R16
-	BEQ   full25
+	BEQ   full31
 	MOVD  R3, R10
 	LSR   $0x01, R10
 	ADD   R10<<0, R9, R20
@@ -3716,19 +3767,19 @@ loop23:
 	WORD  $0x2e61398c // shll v12.4s, v12.4h, #16
 	FMOVD 24(R20), F13
 	WORD  $0x2e6139ad // shll v13.4s, v13.4h, #16
-	B     typed26
+	B     typed32
 
-full25:
+full31:
 	ADD   R3<<0, R9, R20
 	FMOVQ 0(R20), F10
 	FMOVQ 16(R20), F11
 	FMOVQ 32(R20), F12
 	FMOVQ 48(R20), F13
 
-typed26:
-	MOVD  a_Act_Scale_base+200(FP), R16
+typed32:
+	MOVD  a_Act_Scale_base+224(FP), R16
 	CMP   $0x00, R16
-	BEQ   skip27
+	BEQ   skip33
 	MOVD  a_Entries_Index_base+128(FP), R9
 	ADD   R7<<2, R9, R20
 	MOVW  0(R20), R9
@@ -3759,7 +3810,7 @@ typed26:
 	WORD  $0x6e20ddae // fmul v14.4s, v13.4s, v0.4s
 	WORD  $0x4e2dc5cd // fmaxnm v13.4s, v14.4s, v13.4s
 	TST   R2, R2
-	BEQ   skip28
+	BEQ   skip34
 	MOVD  $0x9e3779b1, R10
 	MULW  R9, R10
 	WORD  $0x4e040d4e // dup v14.4s, w10
@@ -3809,21 +3860,21 @@ typed26:
 	WORD  $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
 	WORD  $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 
-skip28:
-skip27:
-	MOVD  a_Edge_Data_base+288(FP), R16
+skip34:
+skip33:
+	MOVD  a_Edge_Data_base+312(FP), R16
 	CMP   $0x00, R16
-	BEQ   skip29
+	BEQ   skip35
 	MOVD  a_Entries_Kind_base+152(FP), R9
 	ADD   R7<<2, R9, R20
 	MOVW  0(R20), R9
-	MOVD  a_Edge_Stride+312(FP), R17
+	MOVD  a_Edge_Stride+336(FP), R17
 	MUL   R17, R9
-	MOVD  a_Edge_Data_base+288(FP), R17
+	MOVD  a_Edge_Data_base+312(FP), R17
 	ADD   R17, R9
-	MOVBU a_Edge_Half+320(FP), R16
+	MOVBU a_Edge_Half+344(FP), R16
 	CMP   $0x00, R16
-	BEQ   full30
+	BEQ   full36
 	MOVD  R3, R10
 	LSR   $0x01, R10
 	ADD   R10<<0, R9, R20
@@ -3839,9 +3890,9 @@ skip27:
 	FMOVD 24(R20), F14
 	WORD  $0x2e6139ce // shll v14.4s, v14.4h, #16
 	WORD  $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	B     typed31
+	B     typed37
 
-full30:
+full36:
 	ADD   R3<<0, R9, R20
 	FMOVQ 0(R20), F31
 	WORD  $0x4e3fd54a // fadd v10.4s, v10.4s, v31.4s
@@ -3852,7 +3903,7 @@ full30:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e3fd5ad // fadd v13.4s, v13.4s, v31.4s
 
-typed31:
+typed37:
 	WORD $0x6e25dd4e // fmul v14.4s, v10.4s, v5.4s
 	WORD $0x4e2ac5ca // fmaxnm v10.4s, v14.4s, v10.4s
 	WORD $0x6e25dd6e // fmul v14.4s, v11.4s, v5.4s
@@ -3862,7 +3913,7 @@ typed31:
 	WORD $0x6e25ddae // fmul v14.4s, v13.4s, v5.4s
 	WORD $0x4e2dc5cd // fmaxnm v13.4s, v14.4s, v13.4s
 
-skip29:
+skip35:
 	MOVD  a_Entries_Coef_base+176(FP), R9
 	ADD   R7<<2, R9, R20
 	FMOVS 0(R20), F14
@@ -3873,11 +3924,11 @@ skip29:
 	WORD  $0x4e2ecda9 // fmla v9.4s, v13.4s, v14.4s
 	ADD   $1, R7
 
-test24:
+test27:
 	CMP   R8, R7
-	BLT   loop23
+	BLT   loop26
 	CMP   $0x00, R19
-	BEQ   skip32
+	BEQ   skip38
 	ADD   R3<<0, R6, R20
 	FMOVQ 0(R20), F31
 	WORD  $0x4e3fd4c6 // fadd v6.4s, v6.4s, v31.4s
@@ -3888,7 +3939,7 @@ test24:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e3fd529 // fadd v9.4s, v9.4s, v31.4s
 
-skip32:
+skip38:
 	ADD   R3<<0, R6, R20
 	FMOVQ F6, 0(R20)
 	FMOVQ F7, 16(R20)
@@ -3897,22 +3948,22 @@ skip32:
 	MOVD  a_Entries_Start_base+104(FP), R8
 	MOVW  4(R8), R8
 	CMP   R8, R7
-	BGE   done22
+	BGE   done25
 	WORD  $0x6f00e406 // movi v6.2d, #0
 	WORD  $0x6f00e407 // movi v7.2d, #0
 	WORD  $0x6f00e408 // movi v8.2d, #0
 	WORD  $0x6f00e409 // movi v9.2d, #0
 	MOVD  $0x00000001, R19
-	B     run21
+	B     run24
 
-done22:
+done25:
 	ADD $0x00000040, R3
 
-test19:
+test22:
 	MOVD $64(R3), R6
 	MOVD a_Cols+88(FP), R17
 	CMP  R17, R6
-	BLE  loop18
+	BLE  loop21
 	MOVD a_Entries_Start_base+104(FP), R16
 	ADD  $0x04, R16
 	MOVD R16, a_Entries_Start_base+104(FP)
@@ -3931,17 +3982,17 @@ test2:
 	RET
 
 // func gatherBackNEON(a GatherBack)
-TEXT ·gatherBackNEON(SB), NOSPLIT|NOFRAME, $0-328
+TEXT ·gatherBackNEON(SB), NOSPLIT|NOFRAME, $0-352
 	MOVD  a_Grad_Stride+64(FP), R16
 	LSL   $0x02, R16
 	MOVD  R16, a_Grad_Stride+64(FP)
 	MOVD  a_Other_Stride+144(FP), R16
 	LSL   $0x02, R16
 	MOVD  R16, a_Other_Stride+144(FP)
-	MOVD  a_OtherGrad_Stride+312(FP), R16
+	MOVD  a_OtherGrad_Stride+336(FP), R16
 	LSL   $0x02, R16
-	MOVD  R16, a_OtherGrad_Stride+312(FP)
-	FMOVS a_Slope+280(FP), F0
+	MOVD  R16, a_OtherGrad_Stride+336(FP)
+	FMOVS a_Slope+304(FP), F0
 	WORD  $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD  $0x6f00e401 // movi v1.2d, #0
 	MOVD  a_Own_Stride+104(FP), R16
@@ -4189,15 +4240,15 @@ typed15:
 	WORD  $0x6e20de32 // fmul v18.4s, v17.4s, v0.4s
 	WORD  $0x6efa1e51 // bif v17.16b, v18.16b, v26.16b
 	WORD  $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	MOVD  a_OtherGrad_Data_base+288(FP), R16
+	MOVD  a_OtherGrad_Data_base+312(FP), R16
 	CMP   $0x00, R16
 	BEQ   skip16
 	MOVD  a_Entries_Kind_base+232(FP), R6
 	ADD   R2<<2, R6, R20
 	MOVW  0(R20), R6
-	MOVD  a_OtherGrad_Stride+312(FP), R17
+	MOVD  a_OtherGrad_Stride+336(FP), R17
 	MUL   R17, R6
-	MOVD  a_OtherGrad_Data_base+288(FP), R17
+	MOVD  a_OtherGrad_Data_base+312(FP), R17
 	ADD   R17, R6
 	ADD   R0<<0, R6, R20
 	FMOVQ 0(R20), F31
@@ -4440,15 +4491,15 @@ typed30:
 	WORD  $0x6e20dd2a // fmul v10.4s, v9.4s, v0.4s
 	WORD  $0x6eee1d49 // bif v9.16b, v10.16b, v14.16b
 	WORD  $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	MOVD  a_OtherGrad_Data_base+288(FP), R16
+	MOVD  a_OtherGrad_Data_base+312(FP), R16
 	CMP   $0x00, R16
 	BEQ   skip31
 	MOVD  a_Entries_Kind_base+232(FP), R6
 	ADD   R2<<2, R6, R20
 	MOVW  0(R20), R6
-	MOVD  a_OtherGrad_Stride+312(FP), R17
+	MOVD  a_OtherGrad_Stride+336(FP), R17
 	MUL   R17, R6
-	MOVD  a_OtherGrad_Data_base+288(FP), R17
+	MOVD  a_OtherGrad_Data_base+312(FP), R17
 	ADD   R17, R6
 	ADD   R0<<0, R6, R20
 	FMOVQ 0(R20), F31
@@ -4529,7 +4580,7 @@ test2:
 	RET
 
 // func maxNEON(a Max)
-TEXT ·maxNEON(SB), NOSPLIT|NOFRAME, $0-232
+TEXT ·maxNEON(SB), NOSPLIT|NOFRAME, $0-256
 	MOVD a_Src_Stride+104(FP), R16
 	LSL  $0x02, R16
 	MOVD R16, a_Src_Stride+104(FP)
@@ -4765,7 +4816,7 @@ test2:
 	RET
 
 // func dotsNEON(a Dots)
-TEXT ·dotsNEON(SB), NOSPLIT|NOFRAME, $0-232
+TEXT ·dotsNEON(SB), NOSPLIT|NOFRAME, $0-256
 	MOVD a_Dst_Stride+24(FP), R16
 	LSL  $0x02, R16
 	MOVD R16, a_Dst_Stride+24(FP)

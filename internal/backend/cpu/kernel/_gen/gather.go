@@ -32,6 +32,16 @@ func (s isa) indexed(block string, e entry) []VecVirtual {
 	return s.loadCells(block, e.row(block, "Index"), e.offset, e.vectors)
 }
 
+// prefetch asks for the run of the row of block that the entry's Ahead names.
+func (s isa) prefetch(block string, e entry) {
+	const line = 64
+	s.withCells(block, e.row(block, "Ahead"), e.offset, func(c cells) {
+		for at := 0; at < c.place(e.vectors).Disp; at += line {
+			PREFETCHT0(c.start.Offset(at))
+		}
+	})
+}
+
 // addKind adds to run the row of block that the entry's Kind names.
 func (s isa) addKind(run []VecVirtual, block string, e entry) {
 	s.withCells(block, e.row(block, "Kind"), e.offset, func(c cells) {
@@ -103,6 +113,7 @@ func (s isa) gather() {
 		inBytes("Src", "Edge")
 		act, edgeSlope := s.activation(), s.broadcast(arg("EdgeSlope"))
 		s.sumEntries(nil, func(e entry, sums []VecVirtual) {
+			ifSet("Entries.Ahead", func() { s.prefetch("Src", e) })
 			run := s.indexed("Src", e)
 			ifSet("Act.Scale", func() { act.apply(run, e.offset, e.field("Index")) })
 			ifSet("Edge.Data", func() {
