@@ -21,9 +21,11 @@ const mostStages, mostWords = 32, 4096
 // the other constants of codes, was chosen on validation nodes.
 const basisPrice = 0.5
 
-// With over mostFitted nodes, the codewords are fitted to a sample. A stage then has fewer, which the
-// sample can support and which are quick to search for all nodes. Tests lower these.
-var mostFitted, fittedSample, sampleWords = 1 << 18, 1 << 15, 256
+// With over mostFitted nodes, the codewords are fitted to a sample. Tests lower both.
+var mostFitted, fittedSample = 1 << 18, 1 << 15
+
+// stageCells then bounds a stage's codewords × axes, since every node is compared with them all.
+const stageCells = 1 << 17
 
 // residuals is the nodes' points, less the codewords that they have been given.
 type residuals struct {
@@ -49,7 +51,7 @@ func (s *source) fitCodes(ctx context.Context, price float64) (c contents, rows 
 	}
 	sample, words := s.sample(count), mostWords
 	if count > mostFitted {
-		sample, words = s.sample(fittedSample), sampleWords
+		sample, words = s.sample(fittedSample), min(mostWords, stageCells/rank)
 	}
 	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Price: price, Most: words, CentreBits: float64(16 + 3*rank)}}
 	r.cells = s.space.Read(&backend.Shift{X: s.space.Gather(graph.Picks(count, sample, nil), s.points), Cols: rank})
