@@ -105,6 +105,7 @@ func TestFullGivesTheWholeGraphsAnswers(t *testing.T) {
 		r := nodetest.Must(c.Compress(t.Context(), Options{Method: Full, TrainOnly: true}))
 		want := nodes.Outputs(c.network, c.graph.Whole().Batch(c.network, fresh, false))
 		nodetest.Near(t, what, outputs(t, reopened(t, r.Bundle), newcomers(data, fresh), Asking{}), want, 1e-5)
+		nodetest.Near(t, what+", swept", c.open(r.Bundle).(*subgraph).sweep(c.engine, c.test.request), want, 1e-5)
 		if r.Own != r.Full || r.Bytes < r.FullBytes || r.Bytes > r.FullBytes+1500 {
 			t.Errorf("%s: %+v in %d bytes", what, r.Summary, r.Bytes)
 		}

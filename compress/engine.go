@@ -47,6 +47,8 @@ func (e *engine) open(b *Bundle) memory {
 func (e *engine) outputs(m memory, r request) []float32 {
 	if r.count == 0 {
 		return nil
+	} else if kept, ok := m.(*subgraph); ok && kept.sweeps(e.network.Config(), r) {
+		return kept.sweep(e, r)
 	}
 	e.network.Prepare(e.batch, m.build(e.batch, e.reach, r), false)
 	return nodes.Outputs(e.network, e.batch)

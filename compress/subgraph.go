@@ -57,7 +57,8 @@ func (s *subgraph) sibling() *subgraph {
 	return &subgraph{edges: s.edges, width: s.width, features: s.features, place: s.place, slot: make([]int32, len(s.slot))}
 }
 
-func (s *subgraph) build(b *nn.Batch, reach *fold.Reach, r request) func([]float32, int32) {
+// with calls use while a request's nodes are joined to s.
+func (s *subgraph) with(r request, use func()) {
 	s.request, s.joining = r, r.adjacency(func(known int32) bool { return s.place[known] >= 0 })
 	mark := func(times int32) {
 		for i, known := range r.known {
@@ -67,16 +68,34 @@ func (s *subgraph) build(b *nn.Batch, reach *fold.Reach, r request) func([]float
 		}
 	}
 	mark(1)
-	reach.Build(&b.Plan, s, graph.Numbers(r.count), 0)
-	mark(0)
-	b.Tables = nil
-	return func(dst []float32, node int32) {
-		if int(node) < r.count {
-			r.features(dst, node)
-		} else {
-			copy(dst, s.features[(int(node)-r.count)*s.width:])
-		}
+	defer mark(0)
+	use()
+}
+
+func (s *subgraph) fill(dst []float32, node int32) {
+	if int(node) < s.count {
+		s.request.features(dst, node)
+	} else {
+		copy(dst, s.features[(int(node)-s.count)*s.width:])
 	}
+}
+
+func (s *subgraph) build(b *nn.Batch, reach *fold.Reach, r request) func([]float32, int32) {
+	s.with(r, func() { reach.Build(&b.Plan, s, graph.Numbers(r.count), 0) })
+	b.Tables = nil
+	return s.fill
+}
+
+// sweeps reports whether a request has so many nodes that it reaches most of a large graph.
+func (s *subgraph) sweeps(c nn.Config, r request) bool {
+	return r.count > s.edges.Nodes()/16 && c.NeedsSweep(r.count+s.edges.Nodes(), len(s.edges.From)+len(r.edges.From))
+}
+
+func (s *subgraph) sweep(e *engine, r request) (outputs []float32) {
+	s.with(r, func() {
+		outputs = e.network.Sweep(nn.Sweep{Links: s, Features: s.fill, Ranks: e.space.Ranks}, graph.Numbers(r.count))
+	})
+	return outputs
 }
 
 func (*subgraph) free() {}

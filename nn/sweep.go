@@ -24,6 +24,11 @@ type Sweep struct {
 	OnLayer func(layer int, rows backend.Matrix)
 }
 
+// NeedsSweep reports whether the plan and layers of a whole graph are too large for one batch, which is quicker to repeat.
+func (c Config) NeedsSweep(nodes, entries int) bool {
+	return 4*nodes*(c.Nodes.Columns()+2*c.Width)+8*entries > 1<<30
+}
+
 // RunOf returns how many of a graph's nodes make a run. Attention scores all nodes for each run, so runs are few.
 func RunOf(nodes int) int { return max(nodes/32+1, 64) }
 

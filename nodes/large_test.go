@@ -36,14 +36,15 @@ func TestRanksShareASweep(t *testing.T) {
 	}
 }
 
-func TestASweptGraphIsScoredAlike(t *testing.T) {
-	defer func(was int) { mostAtOnce = was }(mostAtOnce)
+func TestASweepOfAPartIsOneBatchAtEachPrecision(t *testing.T) {
 	g := unsettled(nodetest.Communities(1, 300, 70, false), nodetest.Settings("sage"))
 	for precision, share := range map[model.Precision]float64{model.F32: 1e-5, model.BF16: 0.03} {
 		err := WithNetwork(g.Model, model.RunOptions{Precision: precision}, func(_ backend.Backend, n *nn.Network) error {
-			mostAtOnce = 0
-			part := g.ForValidation()
-			nodetest.Near(t, precision.String(), part.Outputs(n, g.Split.Valid), Outputs(n, part.Batch(n, g.Split.Valid, false)), share)
+			part, places := g.ForValidation(), []int32{}
+			for _, node := range g.Split.Valid {
+				places = append(places, part.place(node))
+			}
+			nodetest.Near(t, precision.String(), n.Sweep(part.Sweep(), places), part.Outputs(n, g.Split.Valid), share)
 			return nil
 		})
 		if err != nil {

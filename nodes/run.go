@@ -52,13 +52,9 @@ func Outputs(n *nn.Network, b *nn.Batch) []float32 {
 	return outputs
 }
 
-// mostAtOnce is the bytes of plan and layers over which a graph is swept. Tests lower it.
-var mostAtOnce = 1 << 30
-
-// Swept reports whether exact answers come from a sweep, in place of one batch, which is quicker to repeat.
+// Swept reports whether exact answers come from a sweep.
 func (g *Graph) Swept() bool {
-	c := g.Model.Network
-	return g.Ranks.Size() > 1 || 4*g.Data.Count*(g.Data.Width+2*c.Width)+8*len(g.Edges.From) > mostAtOnce
+	return g.Ranks.Size() > 1 || g.Model.Network.NeedsSweep(g.Data.Count, len(g.Edges.From))
 }
 
 // Sweep returns the pass over all of p, whose nodes are its places.
