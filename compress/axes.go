@@ -51,9 +51,17 @@ func (s *source) principalAxes(ctx context.Context) *codeAxes {
 		s.axes = s.findAxes(ctx)
 	}
 	if !s.points.Exists() {
-		s.points = s.project(ctx, s.messageParts(), s.axes.axes, s.folding())
+		s.points, _ = s.project(ctx, s.messageParts(), s.axes.axes, s.folding(), nil)
 	}
 	return s.axes
+}
+
+// borrowAxes takes those of a part of the graph, which saves a sweep.
+func (s *source) borrowAxes(ctx context.Context, a codeAxes) {
+	factors := s.folding()
+	points, outputs := s.project(ctx, s.messageParts(), a.axes, factors, graph.Numbers(len(s.Nodes)))
+	a.weights = s.importance(outputs, factors)
+	s.axes, s.points = &a, points
 }
 
 func (s *source) findAxes(ctx context.Context) *codeAxes {
@@ -115,8 +123,8 @@ func (s *source) moments(picked *picker, weights, factors []float32) (mean []flo
 	return s.space.ReadDense(centre).RawRowView(0), s.space.Gram(centred)
 }
 
-// project returns each node's point, for its joined parts times its factor.
-func (s *source) project(ctx context.Context, parts []part, a axes, factors []float32) dense.Matrix {
+// project returns each node's point, for its joined parts times its factor, and the outputs at some places.
+func (s *source) project(ctx context.Context, parts []part, a axes, factors []float32, places []int32) (dense.Matrix, []float32) {
 	count := len(a.variances)
 	shift := dense.Mul(mat.NewDense(1, len(a.mean), a.mean), a.encoder)
 	shift.Scale(-1, shift)
@@ -126,7 +134,7 @@ func (s *source) project(ctx context.Context, parts []part, a axes, factors []fl
 		products[i].Weight = s.space.Upload(a.encoder.Slice(widthOf(parts[:i]), widthOf(parts[:i+1]), 0, count))
 		defer dense.Free(products[i].Weight, products[i].Bias)
 	}
-	s.sweep(ctx, nil, func(layer, first int, rows dense.Matrix) {
+	outputs := s.sweep(ctx, places, func(layer, first int, rows dense.Matrix) {
 		scale := graph.Picks(rows.Rows, graph.Numbers(rows.Rows), factors[first:][:rows.Rows])
 		for i, part := range parts {
 			if part.layer == layer {
@@ -135,5 +143,5 @@ func (s *source) project(ctx context.Context, parts []part, a axes, factors []fl
 			}
 		}
 	})
-	return points
+	return points, outputs
 }

@@ -27,6 +27,8 @@ var mostFitted, fittedSample = 1 << 18, 1 << 15
 // stageCells then bounds a stage's codewords × axes, since every node is compared with them all.
 const stageCells = 1 << 17
 
+func (s *source) sampled() bool { return len(s.Nodes) > mostFitted }
+
 // residuals is the nodes' points, less the codewords that they have been given.
 type residuals struct {
 	kmeans.Coder
@@ -50,7 +52,7 @@ func (s *source) fitCodes(ctx context.Context, price float64) (c contents, rows 
 		rank++
 	}
 	sample, words := s.sample(count), mostWords
-	if count > mostFitted {
+	if s.sampled() {
 		sample, words = s.sample(fittedSample), min(mostWords, stageCells/rank)
 	}
 	r := residuals{Coder: kmeans.Coder{Space: s.space, Dims: rank, Price: price, Most: words, CentreBits: float64(16 + 3*rank)}}

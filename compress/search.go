@@ -52,6 +52,9 @@ func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 
 // extend fits a larger graph as another was fitted, and gives codes no fewer bits a node, to within a tenth.
 func (s *source) extend(ctx context.Context, like fitted, opts Options) fitted {
+	if like.Method == Codes && like.source.sampled() {
+		s.borrowAxes(ctx, *like.source.axes)
+	}
 	f := s.fit(ctx, like.effort, opts)
 	for tries := 0; f.Method == Codes && tries < 6 && f.codeBitsANode() < 0.9*like.codeBitsANode(); tries++ {
 		f = s.fit(ctx, 1.5*f.effort, opts)
@@ -79,7 +82,11 @@ func (s *source) climb(ctx context.Context, opts Options, reached func(fitted) b
 		}
 		low, high = high, min(high*step, most)
 	}
-	for halvings := 4; halvings > 0 && low < high; halvings-- {
+	halvings := 4
+	if s.sampled() { // each trial then takes many seconds
+		halvings = 2
+	}
+	for ; halvings > 0 && low < high; halvings-- {
 		if middle := math.Sqrt(low * high); reached(s.fit(ctx, middle, opts)) {
 			high = middle
 		} else {
