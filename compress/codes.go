@@ -27,7 +27,8 @@ var mostFitted, fittedSample = 1 << 18, 1 << 15
 // stageCells then bounds a stage's codewords × axes, since every node is compared with them all.
 const stageCells = 1 << 17
 
-func (s *source) sampled() bool { return len(s.Nodes) > mostFitted }
+// sampled goes by all the data, so that a bundle and its twin are made alike.
+func (s *source) sampled() bool { return s.Data.Count > mostFitted }
 
 // residuals is the nodes' points, less the codewords that they have been given.
 type residuals struct {

@@ -177,6 +177,7 @@ func (c *Compressor) Compress(ctx context.Context, opts Options) (r *Result, err
 // measure scores a bundle of the training nodes, and times its answers for the test.
 func (c *Compressor) measure(f fitted) (scores Scores, elapsed time.Duration) {
 	m := c.open(f.Bundle)
+	defer c.training.makeRoom()
 	defer m.free()
 	scores = c.scores(func(x exam) []float32 {
 		start := time.Now()

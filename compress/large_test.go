@@ -2,16 +2,20 @@ package compress
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/internal/rankstest"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
+	"github.com/graphfold/graphfold/nodes"
 )
 
 // asIfLarge has codes fitted to a sample, and wide nodes clustered on their principal axes.
@@ -101,4 +105,31 @@ func TestALargeGraphsStepsRunOnTheGPU(t *testing.T) {
 		return []float32{float32(scores.ValidAgreement)}
 	}
 	nodetest.Near(t, "agreement", agreement(there), agreement(here), 0.1)
+}
+
+func TestARequestHoldsOneLayersMessagesAtATime(t *testing.T) {
+	const fresh, known, width = 20_000, 200_000, 1024
+	edges := graph.EdgeList{From: graph.Numbers(fresh + known)[fresh:], To: slices.Repeat(graph.Numbers(fresh), known/fresh)}
+	r := request{count: fresh, known: make([]int32, known), edges: graph.NewAdjacency(fresh+known, edges, false), features: func([]float32, int32) {}}
+	for _, kind := range []string{"sage", "gcn", "gin"} {
+		s := nodetest.Settings(kind)
+		s.Width = width
+		m := nodetest.Must(nodes.Untrained(nodetest.Communities(1, 50, 6, false), s)).Model
+		err := withEngine(m, model.RunOptions{Device: counting.Device{}}, func(e *engine) error {
+			stored := &storedMessages{spell: ownRow}
+			for _, cols := range m.Network.MessageWidths() {
+				stored.tables = append(stored.tables, nn.Table{Value: e.space.New(1, cols)})
+			}
+			for range 3 { // the arena is joined after the first
+				e.outputs(stored, r)
+			}
+			if held := float64(e.device.PeakBytes()+e.device.Arena().SpareBytes()) / (4 * (fresh + known) * width); held > 1.7 {
+				t.Errorf("%s: the arena has grown to %.2f times a layer's messages", kind, held)
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
 }

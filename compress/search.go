@@ -52,7 +52,7 @@ func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 
 // extend fits a larger graph as another was fitted, and gives codes no fewer bits a node, to within a tenth.
 func (s *source) extend(ctx context.Context, like fitted, opts Options) fitted {
-	if like.Method == Codes && like.source.sampled() {
+	if like.Method == Codes && s.sampled() {
 		s.borrowAxes(ctx, *like.source.axes)
 	}
 	f := s.fit(ctx, like.effort, opts)
@@ -82,11 +82,7 @@ func (s *source) climb(ctx context.Context, opts Options, reached func(fitted) b
 		}
 		low, high = high, min(high*step, most)
 	}
-	halvings := 4
-	if s.sampled() { // each trial then takes many seconds
-		halvings = 2
-	}
-	for ; halvings > 0 && low < high; halvings-- {
+	for halvings := 4; halvings > 0 && low < high; halvings-- {
 		if middle := math.Sqrt(low * high); reached(s.fit(ctx, middle, opts)) {
 			high = middle
 		} else {

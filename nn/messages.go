@@ -92,7 +92,7 @@ func (at stage) send(t *tape.Tape, h *tape.Value, weight *tape.Param) *tape.Valu
 		at.copies = at.copies[1:]
 	}
 	if at.Senders != nil {
-		z = t.Aggregate(z, tape.Messages{In: at.Senders})
+		z = t.Aggregate(z, tape.Messages{In: at.Senders, Widens: true})
 	}
 	if at.Stored != nil {
 		z = t.Sum(z, t.Aggregate(t.Table(&at.tables[0]), tape.Messages{In: at.Stored}))

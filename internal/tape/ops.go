@@ -136,16 +136,18 @@ type Messages struct {
 	Weights *Value // optional; from Softmax
 	// Once, where there is only In, says that nothing else reads x, which is not yet stored; see Release.
 	Once bool
+	// Widens says that the result is far larger than x, and will be stored.
+	Widens bool
 }
 
 // Aggregate returns, for each row of m.In, the sum of its messages from x.
 func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 	if m.Once && t.training {
 		// The sum and its normalisation's map get the earlier place, so that x's leaves no hole when it is released.
-		_, cols := x.rows.Shape()
-		place := t.arena.Like(backend.Matrix{Rows: m.In.Rows() + 4*backend.AffineRows, Cols: cols, Half: t.half})
-		t.store(x)
-		t.arena.Free(place)
+		t.storeAfter(x, m.In.Rows()+4*backend.AffineRows)
+	} else if m.Widens && !t.training && len(x.held) == 0 {
+		// Otherwise x would take the start of the room that the last layer's result has left.
+		t.storeAfter(x, m.In.Rows())
 	} else if _, _, ok := backend.Gatherable(x.rows); !ok {
 		t.store(x)
 	}
@@ -174,6 +176,14 @@ func (t *Tape) Aggregate(x *Value, m Messages) *Value {
 		}
 		t.device.GatherBack(gather, grad, edge, m.Eps.Grad, sink)
 	}, x, m.Edge, m.Weights)
+}
+
+// storeAfter stores x, and leaves the arena's first room for so many rows like its own free.
+func (t *Tape) storeAfter(x *Value, rows int) {
+	_, cols := x.Shape()
+	place := t.arena.Like(backend.Matrix{Rows: rows, Cols: cols, Half: t.half})
+	t.store(x)
+	t.arena.Free(place)
 }
 
 // Softmax turns a score for each of in's entries, after an activation with a slope, into shared weights; see backend.Backend.
