@@ -20,16 +20,10 @@ type parsed struct {
 
 const labelsArray, cellsArray = "labels", "cells"
 
-// load returns the dataset that parse makes of the files in some of root's folders, through the cache.
+// load returns the dataset that parse makes of the files in some of root's folders, or in root, through the cache.
 // Its first column numbers the graphs from firstNumber.
 func load(root folder, folders []string, opts Options, firstNumber int, parse func(*cache.Writer, *parsed) error) (*Dataset, error) {
-	source := cache.Source{Path: root.path(), Files: []string{root.origin}, Options: opts.Directed, Small: fewGraphBytes}
-	if root.zipBytes == 0 {
-		source.Files = nil
-		for _, name := range folders {
-			source.Files = append(source.Files, root.sub(name).path())
-		}
-	}
+	source := cache.Source{Path: root.path(), Files: root.asSource(folders...), Options: opts.Directed, Small: fewGraphBytes}
 	p, e, err := cache.Load(context.Background(), source, func(w *cache.Writer) (p parsed, err error) {
 		err = parse(w, &p)
 		cache.Put(w, labelsArray, p.Labels.Values)

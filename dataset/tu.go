@@ -34,7 +34,7 @@ func readTU(dir folder, files []string, opts Options) (*Dataset, error) {
 		}
 	}
 	part := func(suffix string) file { return dir.file(name + "_" + suffix + ".txt") }
-	d, err := load(dir, []string{"."}, opts, 1, func(w *cache.Writer, p *parsed) error { return p.parseTU(w, part, opts.Directed) })
+	d, err := load(dir, nil, opts, 1, func(w *cache.Writer, p *parsed) error { return p.parseTU(w, part, opts.Directed) })
 	if err != nil {
 		return nil, err
 	}
