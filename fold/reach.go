@@ -237,7 +237,8 @@ func (r *Reach) addRow(in *graph.Sparse, links Links, v int32, fanout int) {
 
 // loopWeight spares a sample the reading of all a hub's edges.
 func (r *Reach) loopWeight(from []int32, weight []float32, v int32) float32 {
-	i, found := 0, false
+	var i int
+	var found bool
 	if len(r.Fanout) > 0 {
 		i, found = slices.BinarySearch(from, v)
 	} else {
