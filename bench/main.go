@@ -27,6 +27,7 @@ var commands struct {
 	Footprint footprintCommand `cmd:"" help:"Measure how resident memory grows with the molecules, in predict and in train."`
 	Synthetic syntheticCommand `cmd:"" help:"Write seeded files in the layout and size of a large benchmark."`
 	Scale     scaleCommand     `cmd:"" help:"Run a graphfold command, and print its wall time and peak resident memory."`
+	Wide      wideCommand      `cmd:"" help:"Time many shapes, readers and small files, each beside its peer or its limit, the worst first."`
 	Ranks     ranksCommand     `cmd:"" help:"Train on one MPI rank and on two, and model the cost on more."`
 	Paper     paperCommand     `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
 }

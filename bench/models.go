@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
@@ -36,33 +38,13 @@ type modelsCommand struct {
 
 func (c *modelsCommand) Run() error {
 	data, err := dataset.Read(c.Data, dataset.Options{NoSplit: true})
-	if err != nil {
+	if err = cmp.Or(err, c.find()); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "graphfold-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	graphs := data.Graphs.All()
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
-	size := min(c.Batch, len(graphs))
-	data.Split = &dataset.Split{Train: graphs[:min(c.Batches, len(graphs)/size)*size]}
-	var files []string
-	for batch := range slices.Chunk(data.Split.Train, size) {
-		files = append(files, filepath.Join(dir, fmt.Sprint(len(files))))
-		if err := tensorfile.Write(files[len(files)-1], collate(data.Graphs, batch)); err != nil {
-			return err
-		}
-	}
-	if err := c.find(); err != nil {
-		return err
-	}
-
 	table := newTable()
-	table.line("%s: %d x %d, batches of %d, float32\nmodel\trows\tgraphs/s\twith --fold off\tPyG\tratio", filepath.Base(c.Data), c.Layers, c.Width, size)
+	table.line("%s: %d x %d, batches of %d, float32\nmodel\trows\tgraphs/s\twith --fold off\tPyG\tratio", filepath.Base(c.Data), c.Layers, c.Width, c.Batch)
 	for _, name := range c.Models {
-		exact, r, err := c.fastestEpoch(data, name, fold.Exact)
+		ours, peer, err := c.compare(data, name)
 		if err != nil {
 			return err
 		}
@@ -70,14 +52,61 @@ func (c *modelsCommand) Run() error {
 		if err != nil {
 			return err
 		}
-		shape := fmt.Sprintf("--width %d --layers %d --outputs %d --positions %d", c.Width, c.Layers, r.Model.Network.Outputs, r.Model.Network.Positions)
-		peer, err := measure(slices.Concat([]string{c.Python, "-c", stockLayers, name}, files, strings.Fields(shape)))
-		if err != nil {
-			return err
-		}
-		table.line("%s\t%.0f%%\t%.0f\t%.0f\t%.0f\t%.1fx", name, 100*r.RowsRatio, exact, unfolded, peer.GraphsPerSecond, exact/peer.GraphsPerSecond)
+		table.line("%s\t%.0f%%\t%.0f\t%.0f\t%.0f\t%.1fx", name, 100*ours.RowsRatio, ours.GraphsPerSecond, unfolded, peer.GraphsPerSecond, ours.GraphsPerSecond/peer.GraphsPerSecond)
 	}
 	return table.Flush()
+}
+
+// compare times training and prediction on the same graphs, which it makes the data's split. Batches of one are only predicted.
+func (c *modelsCommand) compare(data *dataset.Dataset, name string) (ours, peer measured, err error) {
+	graphs := model.Scorable(data, data.Labels, data.Graphs.All())
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
+	size := min(c.Batch, len(graphs))
+	data.Split = &dataset.Split{Train: graphs[:min(c.Batches, len(graphs)/size)*size]}
+	batches := slices.Collect(slices.Chunk(data.Split.Train, size))
+	var r *train.Result
+	if ours.GraphsPerSecond, r, err = c.fastestEpoch(data, name, fold.Exact); err != nil {
+		return ours, peer, err
+	}
+	ours.RowsRatio = r.RowsRatio
+	if ours.PredictedPerSecond, err = fastestAnswers(r.Model, data.Graphs, batches); err != nil {
+		return ours, peer, err
+	}
+	peer, err = c.timePeer(r.Model, data.Graphs, batches)
+	return ours, peer, err
+}
+
+func fastestAnswers(m *model.Model, set *graph.Set, batches [][]int32) (rate float64, err error) {
+	device := cpu.New(0)
+	defer device.Close()
+	members := m.On(device)
+	for range 3 {
+		runner := model.NewRunner(members, set, fold.Exact) // a new one has kept no plans
+		rate = max(rate, float64(len(batches)*len(batches[0]))/seconds(func() {
+			for _, batch := range batches {
+				_, failure := m.Task.Answer(context.Background(), runner, batch)
+				err = cmp.Or(err, failure)
+			}
+		}))
+	}
+	return rate, err
+}
+
+func (c *modelsCommand) timePeer(m *model.Model, set *graph.Set, batches [][]int32) (measured, error) {
+	dir, err := os.MkdirTemp("", "graphfold-bench")
+	if err != nil {
+		return measured{}, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	command := []string{c.Python, "-c", stockLayers, m.Network.Model}
+	for i, batch := range batches {
+		command = append(command, filepath.Join(dir, fmt.Sprint(i)))
+		if err := tensorfile.Write(command[len(command)-1], collate(set, batch)); err != nil {
+			return measured{}, err
+		}
+	}
+	shape := fmt.Sprintf("--width %d --layers %d --outputs %d --positions %d", c.Width, c.Layers, m.Network.Outputs, m.Network.Positions)
+	return measure(append(command, strings.Fields(shape)...))
 }
 
 func (c *modelsCommand) fastestEpoch(data *dataset.Dataset, name string, mode fold.Mode) (rate float64, r *train.Result, err error) {
@@ -85,7 +114,7 @@ func (c *modelsCommand) fastestEpoch(data *dataset.Dataset, name string, mode fo
 	if err != nil {
 		return 0, nil, err
 	}
-	s.Model, s.Form, s.Width, s.Layers, s.Batch, s.Epochs, s.Fold = name, nn.PyG, c.Width, c.Layers, c.Batch, 3, mode
+	s.Model, s.Form, s.Width, s.Layers, s.Batch, s.Epochs, s.Fold = name, nn.PyG, c.Width, c.Layers, max(c.Batch, 2), 3, mode
 	r, err = train.Run(context.Background(), data, s, train.Options{OnEpoch: func(epoch train.Report) { rate = max(rate, epoch.GraphsPerSecond) }})
 	return rate, r, err
 }

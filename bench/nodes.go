@@ -46,6 +46,43 @@ type nodeTimes struct {
 	PeakMB     float64 `json:"peak_rss_mb"`
 	KMeans     float64 `json:"seconds"`
 	Objective  float64 `json:"objective"`
+	fromFiles  float64
+	clusters   int
+}
+
+func (c *nodesCommand) compare(dir string) (ours, peer nodeTimes, err error) {
+	path, rows := filepath.Join(dir, "model"), filepath.Join(dir, "rows")
+	trained, err := measure([]string{c.Program, "train", c.Data, "--model", "gcn", "--epochs", strconv.Itoa(c.Epochs), "--device", c.Device, "--json", "-o", path})
+	if err != nil {
+		return ours, peer, err
+	}
+	predicted, err := measure([]string{c.Program, "predict", path, c.Data, "--device", c.Device, "--json", "-o", filepath.Join(dir, "scores.csv")})
+	if err != nil {
+		return ours, peer, err
+	}
+	m, err := model.Load(path)
+	if err != nil {
+		return ours, peer, err
+	}
+	data, err := dataset.ReadNodes(c.Data, nodes.ReadOptions(m, ""))
+	if err != nil {
+		return ours, peer, err
+	}
+	ours = nodeTimes{fromFiles: predicted.seconds, Epoch: float64(len(data.Split.Train)) / trained.NodesPerSecond, PeakMB: max(trained.peakMB, predicted.peakMB)}
+	ours.clusters, err = c.timeInProcess(&ours, m, data, rows)
+	if err != nil {
+		return ours, peer, err
+	}
+	for _, command := range [][]string{{c.Python, c.Peer, c.Data}, {c.Python, "-c", sklearnKMeans, rows, strconv.Itoa(ours.clusters)}} {
+		if c.Peer == "" {
+			break
+		}
+		text, _, err := output(command...)
+		if err = cmp.Or(err, json.Unmarshal(text, &peer)); err != nil {
+			return ours, peer, err
+		}
+	}
+	return ours, peer, nil
 }
 
 func (c *nodesCommand) Run() error {
@@ -54,36 +91,9 @@ func (c *nodesCommand) Run() error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	path, rows := filepath.Join(dir, "model"), filepath.Join(dir, "rows")
-	trained, err := measure([]string{c.Program, "train", c.Data, "--model", "gcn", "--epochs", strconv.Itoa(c.Epochs), "--device", c.Device, "--json", "-o", path})
+	ours, peer, err := c.compare(dir)
 	if err != nil {
 		return err
-	}
-	predicted, err := measure([]string{c.Program, "predict", path, c.Data, "--device", c.Device, "--json", "-o", filepath.Join(dir, "scores.csv")})
-	if err != nil {
-		return err
-	}
-	m, err := model.Load(path)
-	if err != nil {
-		return err
-	}
-	data, err := dataset.ReadNodes(c.Data, nodes.ReadOptions(m, ""))
-	if err != nil {
-		return err
-	}
-	ours, peer := nodeTimes{Epoch: float64(len(data.Split.Train)) / trained.NodesPerSecond, PeakMB: max(trained.peakMB, predicted.peakMB)}, nodeTimes{}
-	clusters, err := c.timeInProcess(&ours, m, data, rows)
-	if err != nil {
-		return err
-	}
-	for _, command := range [][]string{{c.Python, c.Peer, c.Data}, {c.Python, "-c", sklearnKMeans, rows, strconv.Itoa(clusters)}} {
-		if c.Peer == "" {
-			break
-		}
-		text, _, err := output(command...)
-		if err = cmp.Or(err, json.Unmarshal(text, &peer)); err != nil {
-			return err
-		}
 	}
 	table := newTable()
 	table.line("GCN 3 x 256 on %s\tgraphfold\tpeer\tratio", filepath.Base(c.Data))
@@ -92,10 +102,10 @@ func (c *nodesCommand) Run() error {
 	}
 	row("training epoch, s", ours.Epoch, peer.Epoch)
 	row("whole graph, s", ours.WholeGraph, peer.WholeGraph)
-	row("the same from files to a CSV file, s", predicted.seconds, peer.WholeGraph)
+	row("the same from files to a CSV file, s", ours.fromFiles, peer.WholeGraph)
 	row("peak RSS, MB", ours.PeakMB, peer.PeakMB)
 	row("one new node, ms", 1e3*ours.OneNode, 1e3*peer.OneNode)
-	row("k-means into "+strconv.Itoa(clusters)+", s", ours.KMeans, peer.KMeans)
+	row("k-means into "+strconv.Itoa(ours.clusters)+", s", ours.KMeans, peer.KMeans)
 	row("its objective", ours.Objective, peer.Objective)
 	return table.Flush()
 }

@@ -16,14 +16,15 @@ import (
 
 // measured is what a program printed, and what the system saw of it.
 type measured struct {
-	GraphsPerSecond float64 `json:"graphs_per_second"`
-	NodesPerSecond  float64 `json:"nodes_per_second"`
-	RowsRatio       float64 `json:"rows_ratio"`
-	ActivationBytes float64 `json:"activation_bytes"`
-	SavedMB         float64 `json:"saved_for_backward_mb"`
-	PeakBytes       float64 `json:"peak_bytes"`
-	PeakGPUMB       float64 `json:"peak_gpu_mb"`
-	peakMB, seconds float64
+	GraphsPerSecond    float64 `json:"graphs_per_second"`
+	PredictedPerSecond float64 `json:"predicted_per_second"`
+	NodesPerSecond     float64 `json:"nodes_per_second"`
+	RowsRatio          float64 `json:"rows_ratio"`
+	ActivationBytes    float64 `json:"activation_bytes"`
+	SavedMB            float64 `json:"saved_for_backward_mb"`
+	PeakBytes          float64 `json:"peak_bytes"`
+	PeakGPUMB          float64 `json:"peak_gpu_mb"`
+	peakMB, seconds    float64
 }
 
 type python struct {

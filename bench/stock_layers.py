@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -97,11 +98,17 @@ def main() -> None:
         optimizer.step()
         return len(outputs)
 
-    def rate() -> float:
-        start = time.perf_counter()
-        return sum(step(batch) for batch in batches) / (time.perf_counter() - start)
+    @torch.inference_mode()
+    def answer(batch: Batch) -> int:
+        return len(network(batch))
 
-    print(json.dumps({"graphs_per_second": max(rate() for _ in range(3))}))
+    def rate(work: Callable[[Batch], int]) -> float:
+        start = time.perf_counter()
+        return sum(work(batch) for batch in batches) / (time.perf_counter() - start)
+
+    trained = max(rate(step) for _ in range(3))
+    network.eval()
+    print(json.dumps({"graphs_per_second": trained, "predicted_per_second": max(rate(answer) for _ in range(3))}))
 
 
 if __name__ == "__main__":
