@@ -148,7 +148,11 @@ func collate(set *graph.Set, graphs []int32) tensorfile.File {
 		tensors[name+".codes"] = tensorfile.Tensor{Shape: []int{len(kinds), f.CodeColumns}, Data: codes}
 		tensors[name+".floats"] = tensorfile.Tensor{Shape: []int{len(kinds), f.FloatColumns}, Data: floats}
 	}
-	add("nodes", &set.NodeFeatures, nodeKinds)
+	nodeFeatures := set.NodeFeatures
+	if nodeFeatures.Columns() == 0 { // all nodes share one embedding
+		nodeFeatures = graph.Features{Kinds: 1, CodeColumns: 1, Codes: []int32{0}}
+	}
+	add("nodes", &nodeFeatures, nodeKinds)
 	add("edges", &set.EdgeFeatures, edgeKinds)
 	return tensorfile.File{Tensors: tensors}
 }
