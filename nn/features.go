@@ -79,9 +79,7 @@ func (n *Network) NewTable(nodes []int32, fill func(dst []float32, node int32)) 
 // PrepareFrom is Prepare for a batch whose passes pick their features, on the device, from a table with a row for every node.
 func (n *Network) PrepareFrom(b *Batch, table backend.Matrix, training bool) {
 	f := &b.features
-	if f.table = table; f.picking == nil {
-		f.picking = n.device.NewWiring()
-	}
+	f.table = table
 	f.picks.Reset(table.Rows)
 	for _, node := range b.Plan.NodeKinds {
 		f.picks.Add(node, 1)

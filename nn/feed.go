@@ -90,7 +90,11 @@ func (n *Network) NewFeedFrom(newBuilder func() Builder) *Feed {
 
 // NewBatch returns an empty batch.
 func (n *Network) NewBatch() *Batch {
-	return &Batch{wiring: n.device.NewWiring(), built: make(chan error, 1)}
+	b := &Batch{wiring: n.device.NewWiring(), built: make(chan error, 1)}
+	if n.config.Form == ForNodes {
+		b.features.picking = n.device.NewWiring() // here, since builders may not call the device
+	}
+	return b
 }
 
 // Batches yields a batch for each order, in turn. A batch is valid until the next is asked for.
