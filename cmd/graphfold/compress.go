@@ -51,8 +51,10 @@ func (c *compressCommand) Run(ctx context.Context, job *mpi.Job) error {
 	if err != nil {
 		return wrongCall{err}
 	}
-	if err := checkOutput(graphfold.BundleFile, c.Output, c.Model, c.Data); err != nil {
-		return err
+	if job.Ranks.Leads() {
+		if err := checkOutput(graphfold.BundleFile, c.Output, c.Model, c.Data); err != nil {
+			return err
+		}
 	}
 	m, err := graphfold.Load(c.Model)
 	if err != nil {

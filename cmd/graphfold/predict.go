@@ -74,8 +74,10 @@ func (c *predictCommand) check() error {
 }
 
 func (c *predictCommand) Run(ctx context.Context, job *mpi.Job) error {
-	if err := c.check(); err != nil {
-		return err
+	if job.Ranks.Leads() {
+		if err := c.check(); err != nil {
+			return err
+		}
 	}
 	progress := newProgress()
 	defer progress.finish()
