@@ -34,7 +34,7 @@ func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string,
 	if err := opts.Ranks.LeadersError(err); err != nil {
 		return nil, err
 	}
-	data, err := dataset.ReadNodes(dataPath, nodes.ReadOptions(m, split))
+	data, err := dataset.ReadNodes(ctx, dataPath, nodes.ReadOptions(m, split))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string,
 
 // PredictNew answers for the new nodes at a path, whose edges may name the nodes that the bundle knows.
 func PredictNew(ctx context.Context, b *Bundle, dataPath string, how Asking, opts RunOptions) (*Predictions, error) {
-	server, data, err := openFor(b, dataPath, "", opts)
+	server, data, err := openFor(ctx, b, dataPath, "", opts)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func PredictNew(ctx context.Context, b *Bundle, dataPath string, how Asking, opt
 
 // EvaluateNew scores those answers.
 func EvaluateNew(ctx context.Context, b *Bundle, dataPath, split string, how Asking, opts RunOptions) (*Evaluation, error) {
-	server, data, err := openFor(b, dataPath, split, opts)
+	server, data, err := openFor(ctx, b, dataPath, split, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +77,10 @@ func EvaluateNew(ctx context.Context, b *Bundle, dataPath, split string, how Ask
 	return server.Evaluate(ctx, data, split, how)
 }
 
-func openFor(b *Bundle, dataPath, split string, opts RunOptions) (*compress.Server, *dataset.Nodes, error) {
+func openFor(ctx context.Context, b *Bundle, dataPath, split string, opts RunOptions) (*compress.Server, *dataset.Nodes, error) {
 	read := nodes.ReadOptions(b.Model, split)
 	read.Outside = true
-	data, err := dataset.ReadNodes(dataPath, read)
+	data, err := dataset.ReadNodes(ctx, dataPath, read)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -41,7 +41,7 @@ func Featurize(ctx context.Context, dataPath, folder string, s Settings, strict 
 	}
 	opts := s.ReadOptions()
 	opts.NoColumns = false
-	data, err := dataset.Read(dataPath, opts)
+	data, err := dataset.Read(ctx, dataPath, opts)
 	if err == nil && data.Trees != nil {
 		err = fmt.Errorf("%s holds syntax trees, which are in OGB's layout already", dataPath)
 	}

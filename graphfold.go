@@ -47,13 +47,13 @@ func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*
 		return all, nil
 	}
 	if m.Nodes != nil || dataset.HoldsNodes(dataPath) {
-		g, err := readNodes(m, dataPath, model.RandomSplit)
+		g, err := readNodes(ctx, m, dataPath, model.RandomSplit)
 		if err != nil {
 			return nil, err
 		}
 		return g.Predict(opts)
 	}
-	data, err := dataset.Read(dataPath, dataset.Options{Directed: m.Directed, NoSplit: true})
+	data, err := dataset.Read(ctx, dataPath, dataset.Options{Directed: m.Directed, NoSplit: true})
 	if err != nil {
 		return nil, err
 	}
@@ -94,21 +94,21 @@ func Evaluate(ctx context.Context, m *Model, dataPath, split string, opts RunOpt
 		return m.EvaluateMolecules(ctx, data, opts)
 	}
 	if m.Nodes != nil || dataset.HoldsNodes(dataPath) {
-		g, err := readNodes(m, dataPath, split)
+		g, err := readNodes(ctx, m, dataPath, split)
 		if err != nil {
 			return nil, err
 		}
 		return g.Evaluate(split, opts)
 	}
-	data, err := dataset.Read(dataPath, m.ReadOptions(split))
+	data, err := dataset.Read(ctx, dataPath, m.ReadOptions(split))
 	if err != nil {
 		return nil, err
 	}
 	return m.Evaluate(ctx, data, split, opts)
 }
 
-func readNodes(m *Model, dataPath, split string) (*nodes.Graph, error) {
-	data, err := dataset.ReadNodes(dataPath, nodes.ReadOptions(m, split))
+func readNodes(ctx context.Context, m *Model, dataPath, split string) (*nodes.Graph, error) {
+	data, err := dataset.ReadNodes(ctx, dataPath, nodes.ReadOptions(m, split))
 	if err != nil {
 		return nil, err
 	}

@@ -74,19 +74,19 @@ type SplitSize struct {
 }
 
 // Inspect reads and checks a model, a checkpoint, a bundle or a dataset.
-func Inspect(path string) (*Description, error) {
+func Inspect(ctx context.Context, path string) (*Description, error) {
 	if dataset.HoldsNodes(path) {
-		return inspectNodes(path)
+		return inspectNodes(ctx, path)
 	}
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".zip")) {
-		data, err := dataset.Read(path, dataset.Options{OptionalSplit: true, NoColumns: true})
+		data, err := dataset.Read(ctx, path, dataset.Options{OptionalSplit: true, NoColumns: true})
 		if err != nil {
 			return nil, err
 		}
 		return describe(data), nil
 	}
 	if slices.Contains([]string{".csv", ".tsv", ".txt", ".smi", ".smiles", ".cxsmiles", ".xlsx", ".parquet", ".sdf", ".sd", ".mol"}, table.Extension(path)) {
-		return inspectMolecules(path)
+		return inspectMolecules(ctx, path)
 	}
 	c, b, err := compress.LoadAny(path)
 	if err != nil {
@@ -101,8 +101,8 @@ func Inspect(path string) (*Description, error) {
 	return d, nil
 }
 
-func inspectMolecules(path string) (*Description, error) {
-	data, err := molecules.Read(context.Background(), path, molecules.Options{OptionalLabels: true})
+func inspectMolecules(ctx context.Context, path string) (*Description, error) {
+	data, err := molecules.Read(ctx, path, molecules.Options{OptionalLabels: true})
 	if err == nil && data.HasSplitColumn() {
 		err = data.Divide(molecules.ByColumn, 0)
 	}
@@ -140,8 +140,8 @@ func sizeOf(s *dataset.Split) *SplitSize {
 	return &SplitSize{s.Name, len(s.Train), len(s.Valid), len(s.Test)}
 }
 
-func inspectNodes(path string) (*Description, error) {
-	data, err := dataset.ReadNodes(path, dataset.NodeOptions{Options: dataset.Options{OptionalSplit: true}})
+func inspectNodes(ctx context.Context, path string) (*Description, error) {
+	data, err := dataset.ReadNodes(ctx, path, dataset.NodeOptions{Options: dataset.Options{OptionalSplit: true}})
 	if err != nil {
 		return nil, err
 	}

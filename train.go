@@ -134,13 +134,13 @@ func readAndTrain(ctx context.Context, dataPath string, settings Settings, opts 
 		return train.RunMolecules(ctx, data, settings, opts)
 	}
 	if settings.Form != nn.ForNodes && !dataset.HoldsNodes(dataPath) {
-		data, err := dataset.Read(dataPath, settings.ReadOptions())
+		data, err := dataset.Read(ctx, dataPath, settings.ReadOptions())
 		if err != nil {
 			return nil, err
 		}
 		return train.Run(ctx, data, settings, opts)
 	}
-	data, err := dataset.ReadNodes(dataPath, dataset.NodeOptions{
+	data, err := dataset.ReadNodes(ctx, dataPath, dataset.NodeOptions{
 		Options: settings.ReadOptions(), Targets: settings.Targets, ID: settings.ID, Features: settings.Features, Ignore: settings.Ignore,
 	})
 	if err != nil {

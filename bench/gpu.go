@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type gpuCommand struct {
 var precisions = []model.Precision{model.F32, model.TF32, model.BF16}
 
 func (c *gpuCommand) Run() error {
-	data, err := dataset.Read(c.Data, dataset.Options{})
+	data, err := dataset.Read(context.Background(), c.Data, dataset.Options{})
 	if err != nil {
 		return err
 	} else if data.Split == nil || len(data.Split.Train) < slices.Max(c.Batches) {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -79,7 +80,7 @@ func (s *served) nodes(dir string, count int) (*loadtest.Subject, *nodes.Graph, 
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := dataset.ReadNodes(s.Nodes, nodes.ReadOptions(b.Model, ""))
+	data, err := dataset.ReadNodes(context.Background(), s.Nodes, nodes.ReadOptions(b.Model, ""))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"runtime"
@@ -73,7 +74,7 @@ func productRates(width int) (forward, backward float64) {
 
 // colouringTime times, on one thread, the exact plan of all the data as one batch.
 func colouringTime(path string, depth int) (time.Duration, *dataset.Dataset, error) {
-	data, err := dataset.Read(path, dataset.Options{})
+	data, err := dataset.Read(context.Background(), path, dataset.Options{})
 	if err != nil {
 		return 0, nil, err
 	}

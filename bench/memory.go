@@ -41,7 +41,7 @@ func (c *memoryCommand) Run() error {
 	if c.Batches < 1 || slices.ContainsFunc(c.Batch, func(size int) bool { return size < 1 }) {
 		return errors.New("--batch and --batches must be positive")
 	}
-	data, err := dataset.Read(c.Data, dataset.Options{})
+	data, err := dataset.Read(context.Background(), c.Data, dataset.Options{})
 	if err = cmp.Or(err, c.find()); err != nil {
 		return err
 	}

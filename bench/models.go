@@ -37,7 +37,7 @@ type modelsCommand struct {
 }
 
 func (c *modelsCommand) Run() error {
-	data, err := dataset.Read(c.Data, dataset.Options{NoSplit: true})
+	data, err := dataset.Read(context.Background(), c.Data, dataset.Options{NoSplit: true})
 	if err = cmp.Or(err, c.find()); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (c *nodesCommand) compare(dir string) (ours, peer nodeTimes, err error) {
 	if err != nil {
 		return ours, peer, err
 	}
-	data, err := dataset.ReadNodes(c.Data, nodes.ReadOptions(m, ""))
+	data, err := dataset.ReadNodes(context.Background(), c.Data, nodes.ReadOptions(m, ""))
 	if err != nil {
 		return ours, peer, err
 	}

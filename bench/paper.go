@@ -74,7 +74,7 @@ func (c *paperCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	data, err := dataset.Read(c.Data, dataset.Options{})
+	data, err := dataset.Read(context.Background(), c.Data, dataset.Options{})
 	if err = cmp.Or(err, os.MkdirAll(c.Results, 0o777)); err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func (n network) seconds(cost stepCost, size float64) float64 {
 
 func (c *ranksCommand) extrapolate() error {
 	runtime.GOMAXPROCS(1)
-	data, err := dataset.Read(c.Data, dataset.Options{})
+	data, err := dataset.Read(context.Background(), c.Data, dataset.Options{})
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (c *servingCommand) figures(t servingTable, data, kind string, seed int) (f
 		return must(figures, err)
 	}
 	log.Print("making ", path)
-	nodes := must(dataset.ReadNodes(data, dataset.NodeOptions{}))
+	nodes := must(dataset.ReadNodes(context.Background(), data, dataset.NodeOptions{}))
 	compressor := must(compress.New(must(model.Load(modelPath)), nodes, "", model.RunOptions{Device: must(cuda.Named(c.Device))}))
 	defer compressor.Close()
 	figures = t.run(&study{compressor})
@@ -134,7 +134,7 @@ func (c *servingCommand) trained(data, kind string, seed int) string {
 	log.Print("training ", path)
 	s := must(model.Preset(model.NodesPreset))
 	s.Model, s.Seed = kind, uint64(seed)
-	r := must(train.RunNodes(context.Background(), must(dataset.ReadNodes(data, dataset.NodeOptions{})), s, train.Options{Device: must(cuda.Named(c.Device))}))
+	r := must(train.RunNodes(context.Background(), must(dataset.ReadNodes(context.Background(), data, dataset.NodeOptions{})), s, train.Options{Device: must(cuda.Named(c.Device))}))
 	return must(path, r.Model.Save(path))
 }
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ func (c *syntheticCommand) code2() error {
 	if len(c.From) != 1 {
 		return errors.New("give --from DIR, a dataset of syntax trees to grow functions from")
 	}
-	from, err := dataset.Read(c.From[0], dataset.Options{Directed: true, NoSplit: true})
+	from, err := dataset.Read(context.Background(), c.From[0], dataset.Options{Directed: true, NoSplit: true})
 	if err != nil {
 		return err
 	} else if from.Labels.Kind != dataset.Subtokens {

@@ -91,7 +91,7 @@ func (c *wideCommand) read(name string) (*dataset.Dataset, error) {
 	if name == "hubs" {
 		return hubGraphs(), nil
 	} else if !molecules.Holds(path) {
-		return dataset.Read(path, dataset.Options{NoSplit: true})
+		return dataset.Read(context.Background(), path, dataset.Options{NoSplit: true})
 	}
 	data, err := molecules.Read(context.Background(), path, molecules.Options{Features: "ogb"})
 	if err != nil {

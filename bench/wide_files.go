@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 
@@ -34,9 +35,9 @@ func (c *wideCommand) readers() error {
 
 func readAny(path string) (err error) {
 	if dataset.HoldsNodes(path) {
-		_, err = dataset.ReadNodes(path, dataset.NodeOptions{})
+		_, err = dataset.ReadNodes(context.Background(), path, dataset.NodeOptions{})
 	} else {
-		_, err = dataset.Read(path, dataset.Options{})
+		_, err = dataset.Read(context.Background(), path, dataset.Options{})
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func TestDamagedContainers(t *testing.T) {
 		"table.csv": "table.csv: not a dataset",
 		"nothing":   "nothing",
 	} {
-		_, err := Read(filepath.Join(dir, name), Options{})
+		_, err := Read(t.Context(), filepath.Join(dir, name), Options{})
 		wantError(t, err, want)
 	}
 }

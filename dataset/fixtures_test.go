@@ -114,7 +114,7 @@ func (files tree) mustRead(t testing.TB, opts Options) *Dataset {
 
 func mustReadPath(t testing.TB, path string) *Dataset {
 	t.Helper()
-	d, err := Read(path, Options{})
+	d, err := Read(t.Context(), path, Options{})
 	check(t, err)
 	return d
 }

@@ -45,7 +45,7 @@ func FuzzNPZ(f *testing.F) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			tb.Fatal(err)
 		}
-		return ReadNodes(path, NodeOptions{})
+		return ReadNodes(tb.Context(), path, NodeOptions{})
 	}
 	for isSparse, arrays := range bases {
 		if _, err := read(f, packed(arrays)); err != nil {

@@ -75,7 +75,7 @@ func TestPublishedNodeCounts(t *testing.T) {
 		"published/tolokers.npz": {11758, 519000, 10, 2, 10},
 	} {
 		path := testenv.Data(t, "nodes/"+name)
-		n, err := ReadNodes(path, NodeOptions{})
+		n, err := ReadNodes(t.Context(), path, NodeOptions{})
 		check(t, err)
 		equal(t, name, [5]int{n.Count, len(n.Edges.From), n.Width, len(n.Labels.Classes), len(n.SplitNames)}, want)
 		equal(t, name+" holds nodes", HoldsNodes(path), true)
@@ -83,9 +83,9 @@ func TestPublishedNodeCounts(t *testing.T) {
 	for _, name := range []string{"graphs/ogbg_molbace", "tu/MUTAG", "tu/PROTEINS.zip", "molecules/split", "molecules/split/esol.csv"} {
 		equal(t, name+" holds nodes", HoldsNodes(testenv.Data(t, name)), false)
 	}
-	_, err := ReadNodes(testenv.Data(t, "nodes/published/cora-pickled.npz"), NodeOptions{})
+	_, err := ReadNodes(t.Context(), testenv.Data(t, "nodes/published/cora-pickled.npz"), NodeOptions{})
 	wantError(t, err, "adj_matrix.npy: it holds pickled Python objects")
-	_, err = ReadNodes(testenv.Data(t, "nodes/published/twitch-ptbr"), NodeOptions{})
+	_, err = ReadNodes(t.Context(), testenv.Data(t, "nodes/published/twitch-ptbr"), NodeOptions{})
 	wantError(t, err, `it could be "mature", "partner"`)
 }
 
@@ -109,7 +109,7 @@ func TestPublishedNodesAgainstPython(t *testing.T) {
 		{"published/tolokers.npz", NodeOptions{Options: Options{Split: "3"}}},
 		{"published/twitch-ptbr", NodeOptions{Targets: []string{"mature"}}},
 	} {
-		n, err := ReadNodes(testenv.Data(t, "nodes/"+c.name), c.opts)
+		n, err := ReadNodes(t.Context(), testenv.Data(t, "nodes/"+c.name), c.opts)
 		check(t, err)
 		if n.Split == nil {
 			n.Split = new(Split)
@@ -155,7 +155,7 @@ func TestLayoutsThatPythonWrote(t *testing.T) {
 		"saint_unknown": `error: class_map.json: "4": there is no such node`,
 	} {
 		path := filepath.Join(dir, name)
-		n, err := ReadNodes(path, NodeOptions{})
+		n, err := ReadNodes(t.Context(), path, NodeOptions{})
 		checkNodes(t, name, n, err, want)
 		equal(t, name+" holds nodes", HoldsNodes(path), name != "unlabelled")
 	}
@@ -164,7 +164,7 @@ func TestLayoutsThatPythonWrote(t *testing.T) {
 		"2": `error: no split is named "2"; there is: 0, 1`,
 	} {
 		for _, name := range []string{"yandex.npz", "pyg.npz"} {
-			n, err := ReadNodes(filepath.Join(dir, name), NodeOptions{Options: Options{Split: wanted}})
+			n, err := ReadNodes(t.Context(), filepath.Join(dir, name), NodeOptions{Options: Options{Split: wanted}})
 			checkNodes(t, name, n, err, want)
 		}
 	}
@@ -222,7 +222,7 @@ func BenchmarkReadNodes(b *testing.B) {
 			path := testenv.Data(b, "nodes/"+name)
 			b.ReportAllocs()
 			for b.Loop() {
-				_, err := ReadNodes(path, NodeOptions{})
+				_, err := ReadNodes(b.Context(), path, NodeOptions{})
 				check(b, err)
 			}
 		})

@@ -41,7 +41,7 @@ func TestWaysToSaveOneGraph(t *testing.T) {
 		checkNodes(t, fmt.Sprint(changes), n, err, smallNodes+" a>b b>c")
 	}
 	path := filepath.Join(tree{"graph.zip": smallTables.gzipped(t).under("top").zipped(t)}.save(t), "graph.zip")
-	n, err := ReadNodes(path, NodeOptions{})
+	n, err := ReadNodes(t.Context(), path, NodeOptions{})
 	checkNodes(t, "zip", n, err, smallNodes+" a>b b>c")
 	equal(t, "holds nodes", HoldsNodes(path), true)
 	equal(t, "notes", n.Notes, []string{`the split is in "split"`, `the features are in "f", "g"`, `the labels are in "label"`,
@@ -185,7 +185,7 @@ func TestNewNodes(t *testing.T) {
 		{nodes: "id,a,b,c\nn,1,2,3\n", opts: like(2), want: `error: the model reads 2 features a node, but these nodes have 3, from "a" to "c"`},
 		{nodes: "id\nn\n", opts: like(1), want: "error: the model reads 1 features a node, but these nodes have none"},
 	})
-	n, err := ReadNodes(filepath.Join(tree{"new.csv": "id,f\nn,3\n"}.save(t), "new.csv"), like(1, "f"))
+	n, err := ReadNodes(t.Context(), filepath.Join(tree{"new.csv": "id,f\nn,3\n"}.save(t), "new.csv"), like(1, "f"))
 	checkNodes(t, "a lone table", n, err, "n[3]")
 }
 

@@ -42,7 +42,7 @@ func TestPublishedSplit(t *testing.T) {
 }
 
 func TestPublishedDataOfOtherKinds(t *testing.T) {
-	_, err := Read(testenv.Data(t, "nodes/cora"), Options{})
+	_, err := Read(t.Context(), testenv.Data(t, "nodes/cora"), Options{})
 	wantError(t, err, "node-prediction")
 }
 

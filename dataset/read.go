@@ -3,6 +3,7 @@ package dataset
 import (
 	"archive/zip"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,7 +16,7 @@ import (
 )
 
 // Read loads an OGB graph dataset or a TU dataset from a folder or a zip file.
-func Read(path string, opts Options) (*Dataset, error) {
+func Read(ctx context.Context, path string, opts Options) (*Dataset, error) {
 	top, release, err := openFolder(path)
 	if errors.Is(err, errNoFolder) {
 		return nil, fmt.Errorf("%s: not a dataset; give a folder or zip file in OGB's or TU's layout", path)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +15,7 @@ import (
 // ReadNodes loads one large graph from a folder, a zip file or an npz file. For a
 // trained model, path may also be a lone table of nodes. docs/node-data.md has the layouts.
 // The arrays of a large input are mapped from the cache, and must not be written to.
-func ReadNodes(path string, opts NodeOptions) (*Nodes, error) {
+func ReadNodes(ctx context.Context, path string, opts NodeOptions) (*Nodes, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && isTableFile(path) {
 		if opts.Like == nil {
 			return nil, fmt.Errorf("%s: one table is not a graph; give the folder that holds the nodes table and the edges table", path)

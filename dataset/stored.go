@@ -5,6 +5,7 @@ import (
 
 	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/graphstore"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // fewGraphBytes of gzipped graphs are parsed in about half a second.
@@ -45,7 +46,7 @@ func load(root folder, folders []string, opts Options, firstNumber int, parse fu
 }
 
 // scratchFor returns an array for the values that a file is said to hold.
-func scratchFor[T cache.Number](w *cache.Writer, from file, claimed int) *cache.Array[T] {
+func scratchFor[T rawbytes.Number](w *cache.Writer, from file, claimed int) *cache.Array[T] {
 	a := cache.NewArray[T](w, "")
 	a.Expect(from.capacity(claimed))
 	return a

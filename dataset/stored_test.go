@@ -23,7 +23,7 @@ func TestTheCacheGivesWhatTheFilesHold(t *testing.T) {
 			}
 			read := func() (all []*Dataset) {
 				for _, opts := range []Options{{}, {Directed: true}, {NoSplit: true, NoColumns: true}} {
-					d, err := Read(path, opts)
+					d, err := Read(t.Context(), path, opts)
 					check(t, err)
 					all = append(all, d)
 				}

@@ -186,7 +186,7 @@ func TestRowHoldsTellsMultisetsApart(t *testing.T) {
 }
 
 func TestMolhivFoldsAsAnIndependentPrototypeDid(t *testing.T) {
-	data, err := dataset.Read(testenv.Data(t, "graphs/ogbg_molhiv"), dataset.Options{})
+	data, err := dataset.Read(t.Context(), testenv.Data(t, "graphs/ogbg_molhiv"), dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

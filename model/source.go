@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // SourceOf identifies graphs and their labels, wherever and however they are stored.
@@ -64,11 +64,11 @@ func SplitFingerprint(s *dataset.Split) string {
 	return fmt.Sprintf("%016x", h.Sum64())
 }
 
-func hashAll[T ~int8 | int32 | int64 | float32 | float64](h *xxh3.Hasher, arrays ...[]T) {
+func hashAll[T rawbytes.Number](h *xxh3.Hasher, arrays ...[]T) {
 	for _, values := range arrays {
 		_, _ = fmt.Fprint(h, len(values), ":") // a hash cannot fail
 		for part := range slices.Chunk(values, 1<<20) {
-			_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(&part[0])), len(part)*int(unsafe.Sizeof(part[0]))))
+			_, _ = h.Write(rawbytes.Of(part))
 			cache.Trim()
 		}
 	}

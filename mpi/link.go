@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/graphfold/graphfold/internal/backend"
-	"github.com/graphfold/graphfold/internal/ranks"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // link implements ranks.Link. One thread of its own makes every call to MPI.
@@ -129,7 +129,7 @@ func (l *link) summing(kind, cellBytes uintptr) starter {
 }
 
 func (l *link) Sum(values []float64) {
-	l.exchange(ranks.Bytes(values), true, true, l.summing(l.double, 8))
+	l.exchange(rawbytes.Of(values), true, true, l.summing(l.double, 8))
 }
 
 func (l *link) Broadcast(from int, data []byte) {
@@ -151,7 +151,7 @@ func (l *link) Receive(from int, data []byte) {
 }
 
 func (l *link) StartSum(values []float32) {
-	for piece := range slices.Chunk(ranks.Bytes(values), pieceBytes) {
+	for piece := range slices.Chunk(rawbytes.Of(values), pieceBytes) {
 		m := message{piece, l.lasting.take(len(piece)), new(uintptr)}
 		copy(m.staged, piece)
 		l.do(func() {

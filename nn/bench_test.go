@@ -17,7 +17,7 @@ import (
 
 // published reads a dataset, and returns its graphs in a seeded order.
 func published(tb testing.TB, path string, a Architecture) (*dataset.Dataset, Config, []int32) {
-	data, err := dataset.Read(testenv.Data(tb, path), dataset.Options{})
+	data, err := dataset.Read(tb.Context(), testenv.Data(tb, path), dataset.Options{})
 	if err != nil {
 		tb.Fatal(err)
 	}

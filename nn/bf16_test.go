@@ -16,7 +16,7 @@ func cpuInBF16(threads int) backend.Backend {
 
 // Gradients stray further than outputs, since rounding moves some ReLUs' inputs across zero.
 func TestBF16OnTheCPUIsCloseToFloat32(t *testing.T) {
-	data, err := dataset.Read("../examples/nci", dataset.Options{})
+	data, err := dataset.Read(t.Context(), "../examples/nci", dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

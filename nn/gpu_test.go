@@ -54,7 +54,7 @@ func (tr trial) expectClose(t *testing.T) {
 }
 
 func TestEachPrecisionIsCloseToTheCPU(t *testing.T) {
-	data, err := dataset.Read("../examples/nci", dataset.Options{})
+	data, err := dataset.Read(t.Context(), "../examples/nci", dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -106,7 +106,7 @@ func TestTheCacheChangesNothing(t *testing.T) {
 			var runs []any
 			for _, where := range []string{"off", folder, folder} {
 				t.Setenv(cache.FolderVariable, where)
-				data, s := nodetest.Must(dataset.ReadNodes(dir, dataset.NodeOptions{})), nodetest.Settings("gcn")
+				data, s := nodetest.Must(dataset.ReadNodes(t.Context(), dir, dataset.NodeOptions{})), nodetest.Settings("gcn")
 				change(data, &s)
 				g := nodetest.Must(Untrained(data, s))
 				runs = append(runs, []any{data, g.Model, g.Edges, g.ForTraining().Edges, g.ForValidation().Outputs(network(t, g.Model), g.Split.Valid)})

@@ -113,7 +113,7 @@ type curve struct {
 }
 
 func (p *Page) study(ctx context.Context, s *subject, opts Options) ([]*chart, error) {
-	data, err := dataset.ReadNodes(opts.Data, nodes.ReadOptions(s.Model, opts.Split))
+	data, err := dataset.ReadNodes(ctx, opts.Data, nodes.ReadOptions(s.Model, opts.Split))
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,7 @@ func (p *Page) readData(ctx context.Context, opts Options) (err error) {
 		case read[how] != nil:
 			data = read[how]
 		default:
-			if data, err = dataset.Read(opts.Data, how); err != nil {
+			if data, err = dataset.Read(ctx, opts.Data, how); err != nil {
 				return err
 			}
 			read[how] = data

@@ -27,7 +27,7 @@ func check(t *testing.T, err error) {
 
 // trained saves a small run on the example, with a checkpoint beside it, after any change to its data and settings.
 func trained(t *testing.T, name string, change func(*dataset.Dataset, *model.Settings)) (string, *train.Result) {
-	data, err := dataset.Read(example, dataset.Options{})
+	data, err := dataset.Read(t.Context(), example, dataset.Options{})
 	check(t, err)
 	s, err := model.Preset(model.DefaultPreset)
 	check(t, err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/graphfold/graphfold/internal/ranks"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 	"github.com/graphfold/graphfold/model"
 )
 
@@ -46,7 +47,7 @@ func (r *relay) pass(p part) error {
 // finish is called after this rank's last part. Rank 0 has the first of every round, so no other has more after that round.
 func (r *relay) finish() error {
 	if !r.ranks.Leads() {
-		r.ranks.Send(0, ranks.Bytes([]int{0}))
+		r.ranks.Send(0, rawbytes.Of([]int{0}))
 		return nil
 	}
 	return r.collect()
@@ -65,7 +66,7 @@ func (r *relay) send(p part) error {
 	if err := gob.NewEncoder(&encoded).Encode(sent); err != nil {
 		return err
 	}
-	r.ranks.Send(0, ranks.Bytes([]int{encoded.Len()}))
+	r.ranks.Send(0, rawbytes.Of([]int{encoded.Len()}))
 	r.ranks.Send(0, encoded.Bytes())
 	return nil
 }
@@ -75,7 +76,7 @@ func (r *relay) collect() error {
 	for from := 1; from < r.ranks.Size(); from++ {
 		length := []int{0}
 		if !r.ended[from] {
-			r.ranks.Receive(from, ranks.Bytes(length))
+			r.ranks.Receive(from, rawbytes.Of(length))
 		}
 		if r.ended[from] = length[0] == 0; r.ended[from] {
 			continue

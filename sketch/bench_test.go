@@ -8,7 +8,7 @@ import (
 )
 
 func BenchmarkColoursOfMolhiv(b *testing.B) {
-	data, err := dataset.Read(testenv.Data(b, "graphs/ogbg_molhiv"), dataset.Options{})
+	data, err := dataset.Read(b.Context(), testenv.Data(b, "graphs/ogbg_molhiv"), dataset.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}

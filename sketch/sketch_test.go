@@ -103,7 +103,7 @@ func TestRingsLeaveOneRowABatch(t *testing.T) {
 }
 
 func TestMolhivRowsAreThoseOfAnIndependentPrototype(t *testing.T) {
-	data := must[*dataset.Dataset](t)(dataset.Read(testenv.Data(t, "graphs/ogbg_molhiv"), dataset.Options{}))
+	data := must[*dataset.Dataset](t)(dataset.Read(t.Context(), testenv.Data(t, "graphs/ogbg_molhiv"), dataset.Options{}))
 	got := must[[]Rows](t)(RowsByBatch(t.Context(), data.Graphs, []int{512, 8192}, 5, 0))
 	for i, want := range [][]float64{{0.8, 13.5, 42.4, 62.1, 71.4, 76.2}, {0.1, 3.2, 20.2, 39.5, 53.3, 62.7}, {0.04, 1.2, 11.0, 25.6, 38.6, 49.2}} {
 		const points = 0.4 // it drew other batches
@@ -143,7 +143,7 @@ assert (got == np.array(want)).all()
 func TestNumPyReadsTheColoursThatItFindsItself(t *testing.T) {
 	const example = "../examples/nci"
 	python, path := testenv.Python(t), filepath.Join(t.TempDir(), "colours.npy")
-	data := must[*dataset.Dataset](t)(dataset.Read(example, dataset.Options{}))
+	data := must[*dataset.Dataset](t)(dataset.Read(t.Context(), example, dataset.Options{}))
 	if err := atomicfile.Write(path, must[Colours](t)(ColoursOf(t.Context(), data.Graphs, 3)).WriteNPY); err != nil {
 		t.Fatal(err)
 	}

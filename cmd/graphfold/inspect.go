@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -14,8 +15,8 @@ type inspectCommand struct {
 	jsonFlag
 }
 
-func (c *inspectCommand) Run() error {
-	d, err := graphfold.Inspect(c.File)
+func (c *inspectCommand) Run(ctx context.Context) error {
+	d, err := graphfold.Inspect(ctx, c.File)
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 
 func (c *sketchCommand) read(ctx context.Context, s model.Settings) (*dataset.Dataset, error) {
 	if !molecules.Holds(c.Data) {
-		return dataset.Read(c.Data, s.ReadOptions())
+		return dataset.Read(ctx, c.Data, s.ReadOptions())
 	}
 	opts := s.MoleculeOptions()
 	opts.OptionalLabels = true

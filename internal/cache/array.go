@@ -3,27 +3,29 @@ package cache
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 const bufferBytes = 4 << 20
 
 // Array is an array that is being built. Different arrays may be built by different goroutines.
-type Array[T Number] struct {
+type Array[T rawbytes.Number] struct {
 	*spool
 	values []T // all of them on the heap, or else those not yet written
 	full   int // how many are written at once
 }
 
 // NewArray starts an array, in place of any other of that name. One with no name is scratch, and is not kept.
-func NewArray[T Number](w *Writer, name string) *Array[T] {
+func NewArray[T rawbytes.Number](w *Writer, name string) *Array[T] {
 	a := &Array[T]{spool: &spool{w: w, kind: kindOf[T]()}, full: bufferBytes / int(unsafe.Sizeof(T(0)))}
-	a.held = func() []byte { return bytesOf(a.values) }
+	a.held = func() []byte { return rawbytes.Of(a.values) }
 	w.add(name, a.spool)
 	return a
 }
 
 // Put adds a whole array, which nothing may change afterwards.
-func Put[T Number](w *Writer, name string, values []T) {
+func Put[T rawbytes.Number](w *Writer, name string, values []T) {
 	NewArray[T](w, name).values = slices.Clip(values)
 }
 
@@ -64,7 +66,7 @@ func (a *Array[T]) Values() ([]T, error) {
 		return nil, err
 	}
 	content, err := a.view()
-	return valuesOf[T](content), err
+	return rawbytes.As[T](content), err
 }
 
 // Drop frees the array's memory and disk. It is then empty.

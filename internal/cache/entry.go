@@ -5,15 +5,11 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/gofrs/flock"
-)
 
-// Number is a type that an array can hold.
-type Number interface {
-	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64
-}
+	"github.com/graphfold/graphfold/internal/rawbytes"
+)
 
 // Entry is the named arrays that were made of one source.
 type Entry struct {
@@ -31,26 +27,15 @@ type span struct {
 }
 
 // Get returns an array, or nil if it is absent or empty. Nothing may write to it.
-func Get[T Number](e *Entry, name string) []T {
+func Get[T rawbytes.Number](e *Entry, name string) []T {
 	array, ok := e.arrays[name]
 	if ok && array.kind != kindOf[T]() {
 		panic(fmt.Sprintf("cache: %s holds %s, not %s", name, array.kind, kindOf[T]()))
 	}
-	return valuesOf[T](array.bytes)
+	return rawbytes.As[T](array.bytes)
 }
 
-func kindOf[T Number]() string { return fmt.Sprintf("%T", T(0)) }
-
-func valuesOf[T Number](b []byte) []T {
-	if len(b) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), len(b)/int(unsafe.Sizeof(T(0))))
-}
-
-func bytesOf[T Number](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
-}
+func kindOf[T rawbytes.Number]() string { return fmt.Sprintf("%T", T(0)) }
 
 // index follows the arrays in a file.
 type index struct {

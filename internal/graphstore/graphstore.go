@@ -6,6 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/cache"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // Table names one of a set's two tables of features.
@@ -54,7 +55,7 @@ func NewBuilder(w *cache.Writer, graphs, nodes, edges int) *Builder {
 	return b
 }
 
-func start[T cache.Number](w *cache.Writer, name string, length int) *cache.Array[T] {
+func start[T rawbytes.Number](w *cache.Writer, name string, length int) *cache.Array[T] {
 	a := cache.NewArray[T](w, name)
 	a.Expect(length)
 	return a

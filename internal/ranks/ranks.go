@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
+
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // Link carries a job's messages. All ranks make the same calls in the same order, but for Send and
@@ -86,18 +87,8 @@ func Total[T int | float64](g *Group, value T) T {
 // Meet waits for every rank.
 func (g *Group) Meet() { Total(g, 0) }
 
-// Cell is what can be sent as it lies in memory.
-type Cell interface {
-	~byte | ~uint16 | ~int32 | ~int64 | ~int | ~float32 | ~float64
-}
-
-// Bytes returns the memory of the cells.
-func Bytes[T Cell](cells []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)*int(unsafe.Sizeof(*new(T))))
-}
-
 // Each returns every rank's cells, of any lengths.
-func Each[T Cell](g *Group, own []T) [][]T {
+func Each[T rawbytes.Number](g *Group, own []T) [][]T {
 	lengths, all := make([]float64, g.Size()), make([][]T, g.Size())
 	lengths[g.Rank()], all[g.Rank()] = float64(len(own)), own
 	g.Add(lengths)
@@ -106,14 +97,14 @@ func Each[T Cell](g *Group, own []T) [][]T {
 			all[rank] = make([]T, int(length))
 		}
 		if g != nil && length > 0 {
-			g.Broadcast(rank, Bytes(all[rank]))
+			g.Broadcast(rank, rawbytes.Of(all[rank]))
 		}
 	}
 	return all
 }
 
 // Concat returns every rank's cells, one after another.
-func Concat[T Cell](g *Group, own []T) []T {
+func Concat[T rawbytes.Number](g *Group, own []T) []T {
 	if g == nil {
 		return own
 	}
@@ -121,7 +112,7 @@ func Concat[T Cell](g *Group, own []T) []T {
 }
 
 // Leaders returns the leading rank's cells.
-func Leaders[T Cell](g *Group, own []T) []T {
+func Leaders[T rawbytes.Number](g *Group, own []T) []T {
 	if !g.Leads() {
 		own = nil
 	}

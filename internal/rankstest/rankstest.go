@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/graphfold/graphfold/internal/ranks"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // Run calls work once for each rank, all at once, and returns what each gave.
@@ -69,7 +70,7 @@ func sum[T float32 | float64](l *link, values []T) {
 	clear(values)
 	for from := range l.size {
 		copy(term, own)
-		l.Broadcast(from, ranks.Bytes(term))
+		l.Broadcast(from, rawbytes.Of(term))
 		for i, x := range term {
 			values[i] += x
 		}

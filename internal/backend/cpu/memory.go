@@ -2,11 +2,11 @@ package cpu
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 // memory lies outside Go's heap. Inside it, the collector would let as much
@@ -25,7 +25,7 @@ func (b *Backend) Alloc(floats int) backend.Memory {
 		panic(backend.Failure{Err: backend.OutOfMemory{Bytes: bytes, Cause: err}})
 	}
 	preferHugePages(region)
-	m := &memory{b, region, unsafe.Slice((*float32)(unsafe.Pointer(&region[0])), floats)}
+	m := &memory{b, region, rawbytes.As[float32](region)[:floats:floats]}
 	b.memories = append(b.memories, m)
 	return m
 }

@@ -92,7 +92,7 @@ func timeStep(data *dataset.Dataset, config nn.Config, graphs []int32, workers i
 // BenchmarkScaling models a step on many cores, from the times of its tasks on one. It counts serial code, workers that
 // a job leaves idle, work that they repeat, and the builder. It knows nothing of shared caches, memory or waking threads.
 func BenchmarkScaling(b *testing.B) {
-	data, err := dataset.Read(testenv.Data(b, "graphs/ogbg_molhiv"), dataset.Options{})
+	data, err := dataset.Read(b.Context(), testenv.Data(b, "graphs/ogbg_molhiv"), dataset.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}
