@@ -1,6 +1,8 @@
 package fold
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/cache"
 )
@@ -23,6 +25,9 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 	b.edgeKinds.start(set.EdgeFeatures.Kinds, plan.EdgeKinds)
 	b.graphStart, b.nodeKind, b.graphOf = append(b.graphStart[:0], 0), b.nodeKind[:0], b.graphOf[:0]
 	b.in.Reset(0)
+	nodes, edges := set.Size(graphs)
+	b.nodeKind, b.graphOf = slices.Grow(b.nodeKind, nodes), slices.Grow(b.graphOf, nodes)
+	reserveEdges(&b.in, nodes, edges)
 	for i, g := range graphs {
 		base, first, end := int32(b.nodes()), set.NodeStart[g], set.NodeStart[g+1]
 		for _, kind := range set.NodeKind[first:end] {
@@ -32,8 +37,10 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 		for _, start := range set.InStart[first+1 : end+1] {
 			b.in.Start = append(b.in.Start, int32(start+shift))
 		}
-		for e := set.InStart[first]; e < set.InStart[end]; e++ {
-			b.in.Index, b.in.Kind = append(b.in.Index, base+set.Source[e]), append(b.in.Kind, b.edgeKinds.number(set.EdgeKind[e]))
+		senders, kinds := set.Source[set.InStart[first]:set.InStart[end]], set.EdgeKinds(int(g))
+		index, numbers := extend(&b.in.Index, len(senders)), extend(&b.in.Kind, len(senders))
+		for e, sender := range senders {
+			index[e], numbers[e] = base+sender, b.edgeKinds.number(kinds[e])
 		}
 		b.graphStart = append(b.graphStart, int32(b.nodes()))
 		cache.Trim()
@@ -44,6 +51,17 @@ func (b *batch) load(set *graph.Set, graphs []int32, plan *Plan, loops Loops) {
 		b.addLoops(loops, plan.LoopKind())
 	}
 	b.padEdges()
+}
+
+// extend lengthens *s by n, and returns the new part.
+func extend(s *[]int32, n int) []int32 {
+	*s = slices.Grow(*s, n)[:len(*s)+n]
+	return (*s)[len(*s)-n:]
+}
+
+// reserveEdges makes room in an empty m for a batch's edges, and for loops and padEdges.
+func reserveEdges(m *graph.Sparse, nodes, edges int) {
+	m.Start, m.Index, m.Kind = slices.Grow(m.Start, nodes), slices.Grow(m.Index, edges+nodes+fewEdges), slices.Grow(m.Kind, edges+nodes+fewEdges)
 }
 
 // appendEdges appends a key for each edge into v: its sender's row and its kind.

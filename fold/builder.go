@@ -43,6 +43,7 @@ type Builder struct {
 	keys         []uint64
 	sums         []float64
 	degree       []int32
+	factors      []float64
 }
 
 // Build makes plan the plan of the listed graphs, reusing its memory. Only
@@ -70,20 +71,19 @@ func (b *Builder) Build(plan *Plan, graphs []int32, seed uint64) {
 		plan.Input = &plan.input
 		b.means(plan.Input, len(plan.NodeKinds), b.rowMembers(), b.batch.nodeKind)
 	}
-	b.refine(plan, depth, true)
-	if len(plan.Levels) < b.Layers {
-		level := b.addMeanLevel(plan)
-		for len(plan.Levels) < b.Layers {
-			plan.Levels = append(plan.Levels, level)
+	if stable := b.refine(plan, depth, true); len(plan.Levels) < b.Layers {
+		if !stable || plan.last().Split != nil {
+			b.addMeanLevel(plan)
 		}
+		plan.repeatLast(b.Layers)
 	}
 	b.pool(&plan.Pool, b.PoolSums)
 }
 
-// refine adds up to depth exact levels, in full if they are to be kept. It stops once no
-// colour can split, since from there a mean over a row's members is exact too.
-func (b *Builder) refine(plan *Plan, depth int, kept bool) {
-	for stable := false; len(plan.Levels) < depth && !stable && b.rows < plan.Nodes; {
+// refine adds up to depth exact levels, in full if they are to be kept. It stops once no colour can split,
+// since from there a mean over a row's members is exact too. A stable last level has the rows of the one before.
+func (b *Builder) refine(plan *Plan, depth int, kept bool) (stable bool) {
+	for len(plan.Levels) < depth && !stable && b.rows < plan.Nodes {
 		var split *graph.Sparse
 		graphsDiffer := kept && b.VirtualNode && len(plan.Levels) > 0
 		if graphsDiffer && len(plan.Levels) == 1 {
@@ -94,11 +94,12 @@ func (b *Builder) refine(plan *Plan, depth int, kept bool) {
 		if kept {
 			level.Split = split
 			b.exchange(level)
-			b.weighFirstMembers(level, b.spare)
+			b.weighAlike(&level.In, b.spare)
 		}
 		stable = len(level.Count) == b.rows && (graphsDiffer || !kept || !b.VirtualNode)
 		b.rowOf, b.spare, b.rows = b.spare, b.rowOf, len(level.Count)
 	}
+	return stable
 }
 
 // group chooses the rows that all levels will share.

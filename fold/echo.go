@@ -12,9 +12,7 @@ func (p *Plan) Echo(links Links) {
 	first, layers, count := p.Levels[0], len(p.Levels), len(p.NodeKinds)
 	p.Levels = p.Levels[:1]
 	later := p.addView(&p.reached.in, count, count, first.In.Cols)
-	for len(p.Levels) < layers {
-		p.Levels = append(p.Levels, later)
-	}
+	p.repeatLast(layers)
 	later.Senders, later.Stored = &p.reached.echoes, &p.reached.faded
 	later.Senders.Reset(count)
 	later.Stored.Reset(first.Stored.Cols)

@@ -16,14 +16,17 @@ func (p *Plan) LoopKind() int32 { return int32(len(p.EdgeKinds)) }
 func (b *batch) addLoops(loops Loops, kind int32) {
 	in, out := &b.in, &b.looped
 	out.Reset(0)
+	reserveEdges(out, b.nodes(), len(in.Index))
+	index, kinds := out.Index, out.Kind
 	for v := range int32(b.nodes()) {
 		for e := in.Start[v]; e < in.Start[v+1]; e++ {
 			if in.Index[e] != v || loops == AddLoops {
-				out.Index, out.Kind = append(out.Index, in.Index[e]), append(out.Kind, in.Kind[e])
+				index, kinds = append(index, in.Index[e]), append(kinds, in.Kind[e])
 			}
 		}
-		out.Index, out.Kind = append(out.Index, v), append(out.Kind, kind)
-		out.EndRow()
+		index, kinds = append(index, v), append(kinds, kind)
+		out.Start = append(out.Start, int32(len(index)))
 	}
+	out.Index, out.Kind = index, kinds
 	*in, *out = *out, *in
 }

@@ -61,9 +61,20 @@ func (b *Builder) pool(m *graph.Sparse, sums bool) {
 }
 
 // addMeanLevel keeps the latest level's rows, and gives each the mean of what its members receive.
-func (b *Builder) addMeanLevel(plan *Plan) *Level {
+func (b *Builder) addMeanLevel(plan *Plan) {
 	level := plan.addLevel(b.rows)
 	b.exchange(level)
+	extendIdentity(&level.Self, b.rows)
+	level.Count = tally(level.Count, b.rows, b.rowOf)
+	if m, in := &level.In, &b.batch.in; slices.Equal(b.rowOf, b.everyNode) {
+		m.Start, m.Index, m.Kind = append(m.Start[:0], in.Start...), append(m.Index, in.Index...), append(m.Kind, in.Kind...)
+		m.Coef = resize(m.Coef, len(in.Index))
+		for e := range m.Coef {
+			m.Coef[e] = 1
+		}
+		b.weighAlike(m, b.rowOf)
+		return
+	}
 	rows := b.rowMembers()
 	for row := range rows.count() {
 		members := rows.of(row)
@@ -71,14 +82,8 @@ func (b *Builder) addMeanLevel(plan *Plan) *Level {
 		for _, v := range members {
 			b.keys = b.batch.appendEdges(b.keys, v, b.rowOf)
 		}
-		if b.rows < plan.Nodes || b.Weights != Unit { // or else there is next to nothing to merge
-			slices.Sort(b.keys)
-		}
+		slices.Sort(b.keys)
 		addMerged(&level.In, b.keys, 1/float32(len(members)))
 		b.weigh(&level.In, row, members)
-		level.Self.Add(int32(row), 1)
-		level.Self.EndRow()
-		level.Count = append(level.Count, float32(len(members)))
 	}
-	return level
 }

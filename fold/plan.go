@@ -61,7 +61,16 @@ func (p *Plan) Rows() (rows int) {
 
 // DistinctLevels returns the first layers' levels. Any further layers share the last of them.
 func (p *Plan) DistinctLevels() []*Level {
-	return p.Levels[:slices.Index(p.Levels, p.Levels[len(p.Levels)-1])+1]
+	return p.Levels[:slices.Index(p.Levels, p.last())+1]
+}
+
+func (p *Plan) last() *Level { return p.Levels[len(p.Levels)-1] }
+
+// repeatLast has the last level serve the rest of so many layers.
+func (p *Plan) repeatLast(layers int) {
+	for len(p.Levels) < layers {
+		p.Levels = append(p.Levels, p.last())
+	}
 }
 
 // nextLevel appends a level, in the memory of an earlier batch's if it can.

@@ -38,7 +38,7 @@ func (r *Reach) Build(p *Plan, links Links, targets []int32, seed uint64) {
 	rows := r.walk(p, links, targets, r.Layers, seed)
 	for hop := r.Layers - 1; hop >= 0; hop-- {
 		if hop < r.Layers-1 && rows[hop] == rows[hop+2] {
-			p.Levels = append(p.Levels, p.Levels[len(p.Levels)-1])
+			p.Levels = append(p.Levels, p.last())
 		} else {
 			p.addView(&p.reached.in, rows[hop], rows[hop+1], rows[hop+1])
 		}
@@ -113,9 +113,7 @@ func (p *Plan) BuildFixed(layers int, left, right *graph.Sparse) {
 // repeatLevel gives all layers one level. Its caller adds the senders that follow the rows themselves.
 func (p *Plan) repeatLevel(layers int, in *graph.Sparse, rows, senders int) {
 	level := p.addView(in, rows, rows, senders)
-	for len(p.Levels) < layers {
-		p.Levels = append(p.Levels, level)
-	}
+	p.repeatLast(layers)
 	level.Senders = &p.reached.senders
 	level.Senders.Reset(rows)
 	extendIdentity(level.Senders, rows)

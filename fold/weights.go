@@ -60,11 +60,47 @@ func (b *Builder) part(labels []int32) {
 	}
 }
 
-// weighFirstMembers weighs an exact level, in which any member of a row stands for all.
-func (b *Builder) weighFirstMembers(level *Level, rowOf []int32) {
-	for v, row := 0, 0; b.Weights != Unit && row < len(level.Count); v++ {
+// factor returns what the degree at one of its ends does to an edge's weight.
+func (b *Builder) factor(degree int32) float64 {
+	if b.Weights == Mean {
+		return 1 / float64(degree)
+	}
+	return 1 / math.Sqrt(float64(degree))
+}
+
+func (b *Builder) receiverFactor(v int32) float64 {
+	if b.Weights == SymmetricOut {
+		return b.factor(b.degree[v])
+	}
+	return b.factor(b.batch.in.Start[v+1] - b.batch.in.Start[v])
+}
+
+func (b *Builder) senderFactor(u int32) float64 {
+	if b.Weights == Mean {
+		return 1
+	}
+	return b.factor(b.degree[u])
+}
+
+// weighAlike weighs the counts of edges in m, where any member of a row, or of a previous one, stands for all.
+// Rows must be numbered by their first node.
+func (b *Builder) weighAlike(m *graph.Sparse, rowOf []int32) {
+	if b.Weights == Unit {
+		return
+	}
+	b.factors = b.factors[:0]
+	for u, row := range b.rowOf {
+		if int(row) == len(b.factors) {
+			b.factors = append(b.factors, b.senderFactor(int32(u)))
+		}
+	}
+	for v, row := int32(0), 0; row < m.Rows(); v++ {
 		if int(rowOf[v]) == row {
-			b.weigh(&level.In, row, b.everyNode[v:v+1])
+			own := b.receiverFactor(v)
+			cols, coef := m.Row(row)
+			for i, col := range cols {
+				coef[i] = float32(float64(coef[i]) * own * b.factors[col])
+			}
 			row++
 		}
 	}
@@ -79,18 +115,12 @@ func (b *Builder) weigh(m *graph.Sparse, row int, members []int32) {
 	b.sums = resize(b.sums, entries)
 	clear(b.sums)
 	for _, v := range members {
-		degree := float64(in.Start[v+1] - in.Start[v])
-		if b.Weights == SymmetricOut {
-			degree = float64(b.degree[v])
-		}
+		own := b.receiverFactor(v)
 		for e := in.Start[v]; e < in.Start[v+1]; e++ {
-			col, kind, weight := b.rowOf[in.Index[e]], in.Kind[e], 1/degree
-			if b.Weights > Mean {
-				weight = 1 / math.Sqrt(degree*float64(b.degree[in.Index[e]]))
-			}
+			col, kind := b.rowOf[in.Index[e]], in.Kind[e]
 			b.sums[sort.Search(entries, func(i int) bool {
 				return m.Index[first+i] > col || m.Index[first+i] == col && m.Kind[first+i] >= kind
-			})] += weight
+			})] += own * b.senderFactor(in.Index[e])
 		}
 	}
 	for i, sum := range b.sums {
