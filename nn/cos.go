@@ -64,7 +64,7 @@ func (cos) rereads() bool                           { return true }
 
 func (l cos) wire(at stage, c *backend.Connections) {
 	if l.attends {
-		at.wireAttention(c)
+		at.wireAttention(c, false)
 		c.Add(&at.Self)
 	} else {
 		at.wireOwn(c)

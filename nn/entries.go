@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/tape"
@@ -9,13 +11,16 @@ import (
 // entryWiring takes a level's In apart, so that each of its entries can have a row of its own.
 // A conv derives the matrices that it reads.
 type entryWiring struct {
-	own                  graph.Sparse // Self, times the sum of each row's coefficients
-	senderOf, receiverOf graph.Sparse // entries × previous rows
-	kindOf               graph.Sparse // entries × the rows of an edge embedding
-	entries, senders     graph.Sparse // rows × entries, and In itself; a Kind is the entry's number
-	everyRow             graph.Sparse // rows × 1, all ones
-	byHeads, negated     graph.Sparse // rows × rows: a division by the last layer's heads, and a change of sign
-	loopKind             graph.Sparse // an edge embedding's rows × 1; it picks the loops'
+	own              graph.Sparse // Self, times the sum of each row's coefficients
+	senderOf         graph.Sparse // entries × previous rows; a Kind, if there are any, is the receiver's previous row
+	kindOf           graph.Sparse // entries × the rows of an edge embedding
+	entries, senders graph.Sparse // rows × entries, and In itself; a Kind is the entry's number
+	everyRow         graph.Sparse // rows × 1, all ones
+	byHeads, negated graph.Sparse // rows × rows: a division by the last layer's heads, and a change of sign
+	loopKind         graph.Sparse // an edge embedding's rows × 1; it picks the loops'
+
+	numbers, receivers []int32
+	ones               []float32
 }
 
 // score gives each entry the linear score of the row of x that picks names for it.
@@ -23,7 +28,7 @@ func score(t *tape.Tape, x *tape.Value, weight *tape.Param, picks *graph.Sparse)
 	return t.Aggregate(t.Linear(x, weight, nil), tape.Messages{In: picks})
 }
 
-// byRow fills m with a row for each of in's, and byEntry with one for each of its entries.
+// byRow fills m with a row for each of in's.
 func byRow(m *graph.Sparse, cols int, in *graph.Sparse, add func(entry int32)) {
 	m.Reset(cols)
 	for row := range in.Rows() {
@@ -31,16 +36,6 @@ func byRow(m *graph.Sparse, cols int, in *graph.Sparse, add func(entry int32)) {
 			add(e)
 		}
 		m.EndRow()
-	}
-}
-
-func byEntry(m *graph.Sparse, cols int, in *graph.Sparse, add func(row int, entry int32)) {
-	m.Reset(cols)
-	for row := range in.Rows() {
-		for e := in.Start[row]; e < in.Start[row+1]; e++ {
-			add(row, e)
-			m.EndRow()
-		}
 	}
 }
 
@@ -57,42 +52,70 @@ func (at stage) wireOwn(c *backend.Connections) {
 	c.Add(&at.own)
 }
 
-func (at stage) wireReceivers(c *backend.Connections) {
-	byEntry(&at.receiverOf, at.In.Cols, &at.In, func(row int, _ int32) { at.receiverOf.Add(at.Self.Index[row], 1) })
-	c.Add(&at.receiverOf)
+// numbered returns the numbers from 0 to that of In's entries, and a 1 for each entry.
+func (at stage) numbered() (numbers []int32, ones []float32) {
+	entries := len(at.In.Index)
+	if len(at.numbers) <= entries {
+		room := entries + entries/8
+		at.numbers, at.ones = graph.Numbers(room+1), slices.Repeat([]float32{1}, room)
+	}
+	return at.numbers[:entries+1], at.ones[:entries]
 }
 
-func (at stage) wireAttention(c *backend.Connections) {
-	in := &at.In
-	byEntry(&at.senderOf, in.Cols, in, func(_ int, e int32) { at.senderOf.Add(in.Index[e], 1) })
-	byRow(&at.senders, in.Cols, in, func(e int32) { at.senders.AddEdge(in.Index[e], e, in.Coef[e]) })
-	c.Add(&at.senderOf)
-	c.Gathers = append(c.Gathers, backend.Links{In: &at.senders, Segments: true})
+// lend makes m a matrix of the given arrays, which it does not copy.
+func lend(m *graph.Sparse, cols int, start, index, kind []int32, coef []float32) {
+	m.View(&graph.Sparse{Start: start, Index: index, Coef: coef}, len(start)-1, cols)
+	m.Kind = kind
+}
+
+func (at stage) wireAttention(c *backend.Connections, scoresReceivers bool) {
+	in, links := &at.In, backend.Links{In: &at.senderOf}
+	numbers, ones := at.numbered()
+	if scoresReceivers {
+		at.receivers, links.Kinds = in.EntryRows(at.receivers), in.Cols
+		for e, row := range at.receivers {
+			at.receivers[e] = at.Self.Index[row]
+		}
+	}
+	lend(&at.senderOf, in.Cols, numbers, in.Index, at.receivers, ones)
+	lend(&at.senders, in.Cols, in.Start, in.Index, numbers[:len(ones)], in.Coef)
+	c.Gathers = append(c.Gathers, links, backend.Links{In: &at.senders, Segments: true})
 }
 
 func (at stage) wireEntries(c *backend.Connections, attends bool) {
-	byRow(&at.entries, len(at.In.Index), &at.In, func(e int32) { at.entries.AddEdge(e, e, at.In.Coef[e]) })
+	numbers, ones := at.numbered()
+	lend(&at.entries, len(ones), at.In.Start, numbers[:len(ones)], numbers[:len(ones)], at.In.Coef)
 	c.Gathers = append(c.Gathers, backend.Links{In: &at.entries, Segments: attends})
 }
 
 // wireKinds gives a loop that the model asked for the mean of its row's other entries.
 func (at stage) wireKinds(c *backend.Connections) {
 	in, m, loop := &at.In, &at.kindOf, at.Plan.LoopKind()
-	byEntry(m, at.edges.sparse.Rows(), in, func(row int, e int32) {
-		if in.Kind[e] != loop {
-			m.Add(in.Kind[e], 1)
-			return
-		}
-		first, total := len(m.Coef), float32(0)
-		for other := in.Start[row]; other < in.Start[row+1]; other++ {
-			if in.Kind[other] != loop {
-				m.Add(in.Kind[other], in.Coef[other])
-				total += in.Coef[other]
+	m.Reset(at.edges.sparse.Rows())
+	m.Start, m.Index, m.Coef = slices.Grow(m.Start, len(in.Kind)), slices.Grow(m.Index, 2*len(in.Kind)), slices.Grow(m.Coef, 2*len(in.Kind))
+	for row := range in.Rows() {
+		kinds, coef := in.Kind[in.Start[row]:in.Start[row+1]], in.Coef[in.Start[row]:]
+		for _, kind := range kinds {
+			if kind != loop {
+				m.Add(kind, 1)
+			} else {
+				addMean(m, kinds, coef, loop)
 			}
+			m.EndRow()
 		}
-		for i := first; i < len(m.Coef); i++ {
-			m.Coef[i] /= total
-		}
-	})
+	}
 	c.Add(m)
+}
+
+func addMean(m *graph.Sparse, kinds []int32, coef []float32, except int32) {
+	first, total := len(m.Coef), float32(0)
+	for i, kind := range kinds {
+		if kind != except {
+			m.Add(kind, coef[i])
+			total += coef[i]
+		}
+	}
+	for i := first; i < len(m.Coef); i++ {
+		m.Coef[i] /= total
+	}
 }

@@ -43,15 +43,13 @@ func (gat) needs() (fold.EdgeWeights, fold.Loops) { return fold.Unit, fold.Repla
 func (g gat) rereads() bool                       { return true }
 
 func (g gat) wire(at stage, c *backend.Connections) {
-	at.wireAttention(c)
-	at.wireReceivers(c)
+	at.wireAttention(c, true)
 	if g.edges != nil {
 		at.wireKinds(c)
 	}
 }
 
 func (g gat) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
-	const leak = 0.2
 	var kinds *tape.Value
 	if g.edges != nil {
 		kinds = t.Share(g.edges.forward(t, &at.edges))
@@ -59,14 +57,23 @@ func (g gat) forward(t *tape.Tape, x *tape.Value, at stage) *tape.Value {
 	outputs := make([]*tape.Value, len(g.heads))
 	for i, h := range g.heads {
 		z := t.Share(at.send(t, x, h.weight))
-		scores := []*tape.Value{score(t, z, h.senderScore, &at.senderOf), score(t, z, h.receiverScore, &at.receiverOf)}
-		if kinds != nil {
-			scores = append(scores, score(t, t.Linear(kinds, h.edgeWeight, nil), h.edgeScore, &at.kindOf))
-		}
-		outputs[i] = t.Aggregate(z, tape.Messages{In: &at.senders, Weights: t.Softmax(t.Sum(scores...), &at.senders, leak, 1)})
+		outputs[i] = t.Aggregate(z, tape.Messages{In: &at.senders, Weights: h.attention(t, z, kinds, at)})
 	}
 	if g.mean {
 		return at.addBias(t, t.Aggregate(t.Sum(outputs...), tape.Messages{In: &at.byHeads}), g.bias)
 	}
 	return at.addBias(t, t.Join(outputs...), g.bias)
+}
+
+// attention returns each entry's weight. A receiver's score meets the sender's as an edge's row meets a message.
+func (h gatHead) attention(t *tape.Tape, z, kinds *tape.Value, at stage) *tape.Value {
+	const leak = 0.2
+	pairs := func(slope float32) *tape.Value {
+		return t.Aggregate(t.Linear(z, h.senderScore, nil), tape.Messages{In: &at.senderOf, Edge: t.Linear(z, h.receiverScore, nil), Slope: slope})
+	}
+	if kinds == nil {
+		return t.Softmax(pairs(leak), &at.senders, tape.Identity, 1)
+	}
+	edges := score(t, t.Linear(kinds, h.edgeWeight, nil), h.edgeScore, &at.kindOf)
+	return t.Softmax(t.Sum(pairs(tape.Identity), edges), &at.senders, leak, 1)
 }

@@ -55,7 +55,7 @@ type Backend interface {
 
 	// Softmax takes a score for each of in's entries, and sets each one's weight to
 	// Coef·exp(scale·score) over the sum of that in its row. Both have one column.
-	Softmax(weights, scores Matrix, in *graph.Sparse, scale float32)
+	Softmax(weights Matrix, scores Rows, in *graph.Sparse, scale float32)
 	// SoftmaxBack turns grad, in place, from the weights' gradient into the scores'.
 	SoftmaxBack(grad, weights Matrix, in *graph.Sparse, scale float32)
 

@@ -86,8 +86,8 @@ func (f frugal) PassBack(x backend.Rows, grad matrix, to backend.Sink) {
 	f.with(func() { f.Backend.PassBack(realRows(f, x), f.real(grad), f.realSink(to)) }, x, grad, to.Grad)
 }
 
-func (f frugal) Softmax(weights, scores matrix, in *graph.Sparse, scale float32) {
-	softmax := func() { f.Backend.Softmax(f.real(weights), f.real(scores), in, scale) }
+func (f frugal) Softmax(weights matrix, scores backend.Rows, in *graph.Sparse, scale float32) {
+	softmax := func() { f.Backend.Softmax(f.real(weights), realRows(f, scores), in, scale) }
 	f.with(softmax, scores, weights)
 	f.remember(weights, scores, softmax)
 }

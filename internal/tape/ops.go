@@ -114,7 +114,10 @@ func (t *Tape) Dropout(x *Value, rate float32) *Value {
 
 // Activate returns dropout(max(x, slope·x)).
 func (t *Tape) Activate(x *Value, slope, dropout float32) *Value {
-	return t.derive(&backend.Activation{X: t.store(x), Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
+	if t.training { // the backward pass reads it
+		t.store(x)
+	}
+	return t.derive(&backend.Activation{X: x.rows, Slope: slope, Dropout: t.mask(dropout)}, func(out *Value) {
 		passBack(x, out, out.grad)
 	}, x)
 }
@@ -190,11 +193,9 @@ func (t *Tape) storeAfter(x *Value, rows int) {
 func (t *Tape) Softmax(scores *Value, in *graph.Sparse, slope, scale float32) *Value {
 	if scores.full = true; slope != Identity {
 		scores = t.Sum(t.Activate(scores, slope, 0))
-		scores.full = true
 	}
-	stored := t.store(scores)
-	weights := t.arena.Like(stored)
-	t.device.Softmax(weights, stored, in, scale)
+	weights := t.full(scores.Shape())
+	t.device.Softmax(weights, scores.rows, in, scale)
 	out := t.derive(weights, func(out *Value) {
 		t.device.SoftmaxBack(out.sink.Grad, weights, in, scale)
 		passBack(scores, out, out.sink.Grad)

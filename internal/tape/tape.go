@@ -109,8 +109,10 @@ func (t *Tape) Filled(rows, cols int, fill func(backend.Matrix)) *Value {
 // Fixed presents stored rows as a value that needs no gradient, and that any number of operations may read.
 func (t *Tape) Fixed(m backend.Matrix) *Value { return &Value{rows: m, constant: true, shared: true} }
 
-// Table presents a parameter as a value, to be gathered from.
-func (t *Tape) Table(p *Param) *Value { return &Value{rows: p.Value, sink: backend.Sink{Grad: p.Grad}} }
+// Table presents a parameter as a value, from which any number of operations may gather.
+func (t *Tape) Table(p *Param) *Value {
+	return &Value{rows: p.Value, sink: backend.Sink{Grad: p.Grad}, shared: true}
+}
 
 // Download computes v and copies it to the host.
 func (t *Tape) Download(dst []float32, v *Value) {

@@ -34,7 +34,7 @@ func testAttention(s *suite, rows, cols int) {
 	g := &backend.Gather{X: x, In: in, Weights: s.fullOutput(entries, 1)}
 	s.connections.Gathers = append(s.connections.Gathers, g.Links())
 	s.rewire()
-	s.device.Softmax(g.Weights, scores, in, attentionScale)
+	s.device.Softmax(g.Weights, &backend.Activation{X: scores, Slope: 0.2}, in, attentionScale) // which changes no positive score
 	s.expect("weights", g.Weights, s.value(g.Weights), 0) // for their padding
 	s.expect("attended", s.store(g), attend(in, s.value(scores), s.value(x)), s.rounding)
 

@@ -67,7 +67,7 @@ func (*counter) ProductBack(*backend.Product, backend.Rows, matrix, matrix, back
 func (*counter) GatherBack(*backend.Gather, matrix, matrix, matrix, backend.Sink)         {}
 func (*counter) WeightsBack(*backend.Gather, matrix, backend.Sink)                        {}
 func (*counter) PassBack(backend.Rows, matrix, backend.Sink)                              {}
-func (*counter) Softmax(matrix, matrix, *graph.Sparse, float32)                           {}
+func (*counter) Softmax(matrix, backend.Rows, *graph.Sparse, float32)                     {}
 func (*counter) SoftmaxBack(matrix, matrix, *graph.Sparse, float32)                       {}
 func (*counter) Max(matrix, matrix, matrix, *graph.Sparse)                                {}
 func (*counter) MaxBack(matrix, matrix, matrix, *graph.Sparse)                            {}

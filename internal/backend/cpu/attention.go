@@ -11,44 +11,51 @@ import (
 // cell returns the one value in an entry's row of a float32 matrix.
 func cell(m kernel.Block, entry int32) *float32 { return &m.Data[int(entry)*backend.Align] }
 
-// eachRowsEntries visits the range of each row's entries.
-func (b *Backend) eachRowsEntries(in *graph.Sparse, visit func(first, end int32)) {
+// Softmax implements backend.Backend. It finds a block's scores in the place of its weights.
+func (b *Backend) Softmax(weights backend.Matrix, scores backend.Rows, in *graph.Sparse, scale float32) {
+	b.scratch.Reset()
+	k := blocksOf(weights.Rows)
+	dst, from := block(weights), b.source(scores, k)
 	b.eachBlock(blocksOf(in.Rows()), func(s span) {
-		for row := s.first; row < s.first+s.rows; row++ {
-			visit(in.Start[row], in.Start[row+1])
+		starts := in.Start[s.first:][:s.rows+1]
+		for first, end := int(starts[0]), int(starts[s.rows]); first < end; first += k.size {
+			part := span{s.worker, first / k.size, first, min(k.size, end-first)}
+			b.fill(part.of(dst), from, part, backend.Align)
+		}
+		for row, first := range starts[:s.rows] {
+			softmax(dst.Data[int(first)*backend.Align:], in.Coef[first:starts[row+1]], scale)
 		}
 	})
 }
 
-// Softmax implements backend.Backend.
-func (b *Backend) Softmax(weights, scores backend.Matrix, in *graph.Sparse, scale float32) {
-	dst, src := block(weights), block(scores)
-	b.eachRowsEntries(in, func(first, end int32) {
-		clear(dst.Data[int(first)*backend.Align : int(end)*backend.Align])
-		top, total := float32(math.Inf(-1)), 0.0
-		for e := first; e < end; e++ {
-			top = max(top, src.Cell(int(e), 0))
-		}
-		for e := first; e < end; e++ {
-			*cell(dst, e) = in.Coef[e] * float32(math.Exp(float64(scale*(src.Cell(int(e), 0)-top))))
-			total += float64(*cell(dst, e))
-		}
-		for e := first; e < end; e++ {
-			*cell(dst, e) /= float32(total)
-		}
-	})
+// softmax works in place on padded rows of one cell, as many as there are coefficients.
+func softmax(cells, coef []float32, scale float32) {
+	top, total := float32(math.Inf(-1)), 0.0
+	for i := range coef {
+		top = max(top, cells[i*backend.Align])
+	}
+	for i, c := range coef {
+		cell := &cells[i*backend.Align]
+		*cell = c * float32(math.Exp(float64(scale*(*cell-top))))
+		total += float64(*cell)
+	}
+	for i := range coef {
+		cells[i*backend.Align] /= float32(total)
+	}
 }
 
 // SoftmaxBack implements backend.Backend.
 func (b *Backend) SoftmaxBack(grad, weights backend.Matrix, in *graph.Sparse, scale float32) {
 	g, w := block(grad), block(weights)
-	b.eachRowsEntries(in, func(first, end int32) {
-		var mean float64
-		for e := first; e < end; e++ {
-			mean += float64(*cell(w, e) * g.Cell(int(e), 0))
-		}
-		for e := first; e < end; e++ {
-			g.SetCell(int(e), 0, scale**cell(w, e)*(g.Cell(int(e), 0)-float32(mean)))
+	b.eachBlock(blocksOf(in.Rows()), func(s span) {
+		for row := s.first; row < s.first+s.rows; row++ {
+			var mean float64
+			for e := in.Start[row]; e < in.Start[row+1]; e++ {
+				mean += float64(*cell(w, e) * g.Cell(int(e), 0))
+			}
+			for e := in.Start[row]; e < in.Start[row+1]; e++ {
+				g.SetCell(int(e), 0, scale**cell(w, e)*(g.Cell(int(e), 0)-float32(mean)))
+			}
 		}
 	})
 }
@@ -77,8 +84,10 @@ func (b *Backend) weighed(m *graph.Sparse, weights backend.Matrix) *graph.Sparse
 		return m
 	}
 	coef, w := block(b.scratch.Matrix(1, len(m.Kind))).Data, block(weights)
-	for e, number := range m.Kind {
-		coef[e] = *cell(w, number)
-	}
+	b.eachBlock(blocking{len(m.Kind), 1 << 12}, func(s span) {
+		for e := s.first; e < s.first+s.rows; e++ {
+			coef[e] = *cell(w, m.Kind[e])
+		}
+	})
 	return &graph.Sparse{Start: m.Start, Index: m.Index, Coef: coef}
 }

@@ -7,9 +7,11 @@ import (
 )
 
 // Softmax implements backend.Backend.
-func (b *Backend) Softmax(weights, scores backend.Matrix, in *graph.Sparse, scale float32) {
+func (b *Backend) Softmax(weights backend.Matrix, scores backend.Rows, in *graph.Sparse, scale float32) {
 	defer b.enter().leave()
-	launch(b, flat(in.Rows()), kernel.Softmax{Weights: floats(weights), Scores: floats(scores), In: b.segments(in), Scale: scale})
+	stored := b.borrow(scores, false)
+	b.store(stored, scores)
+	launch(b, flat(in.Rows()), kernel.Softmax{Weights: floats(weights), Scores: floats(stored), In: b.segments(in), Scale: scale})
 }
 
 // SoftmaxBack implements backend.Backend.
