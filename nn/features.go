@@ -20,6 +20,8 @@ type features struct {
 	table   backend.Matrix // of all the graph's nodes
 	picks   graph.Sparse
 	picking backend.Wiring // apart from the batch's, which would be transposed too
+
+	sparse *sparseInputs // in place of all those
 }
 
 func (f *features) gather(nodes []int32, width int) []float32 {
@@ -50,7 +52,7 @@ func (f *features) upload(device backend.Backend, dst backend.Matrix, nodes []in
 
 func (n *Network) inputRows(b *Batch) *tape.Value {
 	f := &b.features
-	if f.pinned.Exists() {
+	if f.pinned.Exists() || f.sparse != nil {
 		return n.tape.Fixed(f.pinned)
 	}
 	return n.tape.Filled(len(b.Plan.NodeKinds), len(n.config.Nodes.Mean), func(m backend.Matrix) {
@@ -91,7 +93,9 @@ func (n *Network) PrepareFrom(b *Batch, table backend.Matrix, training bool) {
 
 // Pin moves a batch's features to the device until Unpin, for a batch that will serve again and again.
 func (n *Network) Pin(b *Batch) {
-	b.features = features{pinned: n.NewTable(b.Plan.NodeKinds, b.features.fill)}
+	if b.features.sparse == nil {
+		b.features = features{pinned: n.NewTable(b.Plan.NodeKinds, b.features.fill)}
+	}
 }
 
 // Unpin frees the features of a batch that is done with. It may be nil.

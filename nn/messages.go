@@ -14,8 +14,8 @@ type exchange struct {
 	tables     []Table          // those that the layers have not yet read
 	copies     []backend.Matrix // optional: where the next messages are to be left
 	summed     *tape.Value      // messages that are of no use once they have been summed
-	// ahead, in a sweep, may hold the previous rows' products with each weight, in place of those rows.
-	ahead map[*tape.Param]backend.Matrix
+	// product, if it is not nil, stands in for the previous rows: it returns their product with a weight.
+	product func(*tape.Tape, *tape.Param) *tape.Value
 }
 
 // Table is stored messages, and room for their gradient if that is wanted.
@@ -39,20 +39,22 @@ func (c Config) messageWidth(s shape) int {
 	return s.headWidth()
 }
 
+// gatherCost is that of a cell, in multiplications.
+const gatherCost = 16
+
 // cheaperToSendFirst compares the two orders of a stage's product and gather.
 func (at stage) cheaperToSendFirst(inputs, outputs int) bool {
-	const gatherCost = 16 // of a cell, in multiplications
 	weights, entries := inputs*outputs, gatherCost*len(at.In.Index)
 	// The backward pass of a product computes its input again, so a gather before it runs three times to the other's two.
 	return 2*(at.In.Cols*weights+entries*outputs) < 2*at.In.Rows()*weights+3*entries*inputs
 }
 
-// madeAhead returns the previous rows times the weight if a sweep has made that, or else nil.
+// madeAhead returns the previous rows times the weight if only that is to be had, or else nil.
 func (at stage) madeAhead(t *tape.Tape, weight *tape.Param) *tape.Value {
-	if at.exchange == nil || at.ahead == nil {
+	if at.exchange == nil || at.product == nil {
 		return nil
 	}
-	return t.Fixed(at.ahead[weight])
+	return at.product(t, weight)
 }
 
 // weights lists those that meet a layer's input in a network for nodes: the ones that make messages, and all.

@@ -30,6 +30,9 @@ func (n *Network) wireNodes(b *Batch, training bool) {
 			c.Counts = append(c.Counts, level.Count)
 		}
 	}
+	if b.features.sparse != nil {
+		b.features.sparse.wire(&c)
+	}
 	slices.Reverse(c.Counts) // they begin at one address, and the first layer's is the longest
 	b.wiring.Prepare(c)
 }
@@ -68,8 +71,11 @@ func (n *Network) forwardNodes(b *Batch, copies ...backend.Matrix) *tape.Value {
 	var known *tape.Value // what the jump has made of the layers so far
 	for i, layer := range n.layers {
 		at, s := b.nodeStage(i), n.config.shapeOf(i)
-		at.exchange, at.dropout, x.summed = x, float32(n.config.Dropout), nil
-		x.sendsFirst = at.Senders != nil || copies != nil || at.cheaperToSendFirst(s.inputs, n.config.messageWidth(s))
+		at.exchange, at.dropout, x.summed, x.product = x, float32(n.config.Dropout), nil, nil
+		if i == 0 && b.features.sparse != nil {
+			x.product = b.features.sparse.times
+		}
+		x.sendsFirst = x.product != nil || at.Senders != nil || copies != nil || at.cheaperToSendFirst(s.inputs, n.config.messageWidth(s))
 		if layer.conv.rereads() {
 			h = t.Share(h)
 			t.KeepOnly(h, known)

@@ -157,7 +157,9 @@ func (n *Network) sweepRun(s Sweep, layer int, from swept, nodes []int32) (h, kn
 	n.wireNodes(n.run, false)
 	n.device.Use(n.run.wiring)
 	t, at := n.tape, n.run.nodeStage(0)
-	at.exchange = &exchange{sendsFirst: from.products != nil, ahead: from.products}
+	if at.exchange = new(exchange); from.products != nil {
+		at.sendsFirst, at.product = true, func(t *tape.Tape, weight *tape.Param) *tape.Value { return t.Fixed(from.products[weight]) }
+	}
 	if from.known.Exists() {
 		known = t.Fixed(from.known)
 	}
