@@ -3,13 +3,10 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/graphfold/graphfold/metric"
 	"github.com/graphfold/graphfold/model"
@@ -30,12 +27,10 @@ type fit struct {
 	seconds float64
 }
 
-func (c *accuracyCommand) Run() error {
-	dir, err := c.prepare()
-	if err != nil {
+func (c *accuracyCommand) Run(dir scratch) error {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	table := newTable()
 	table.line("table\tmetric\ttest\tleast seconds\tChemprop's test\tleast seconds\tratio")
 	for _, path := range c.Tables {
@@ -73,13 +68,10 @@ func (c *accuracyCommand) Validate() error {
 	return nil
 }
 
-func (c *accuracyCommand) train(path, dir string, seed uint64) (f fit, err error) {
-	m, text, err := watch([]string{c.Program, "train", path, "-o", filepath.Join(dir, "model"), "--seed", fmt.Sprint(seed), "--json"})
-	if err != nil {
-		return f, err
-	}
+func (c *accuracyCommand) train(path string, dir scratch, seed uint64) (f fit, err error) {
+	m, err := readOutput(&f, c.Program, "train", path, "-o", dir.path("model"), "--seed", fmt.Sprint(seed), "--json")
 	f.seconds = m.seconds
-	return f, json.Unmarshal(text, &f)
+	return f, err
 }
 
 func summarise(fits []fit) (scores string, leastSeconds float64) {
@@ -87,6 +79,5 @@ func summarise(fits []fit) (scores string, leastSeconds float64) {
 	for _, f := range fits {
 		leastSeconds = min(leastSeconds, f.seconds)
 	}
-	mean, deviation := spread(fits, func(f fit) float64 { return float64(f.Test) })
-	return strings.TrimSuffix(fmt.Sprintf("%.3f ± %.3f", mean, deviation), " ± NaN"), leastSeconds
+	return spread(fits, 3, func(f fit) float64 { return float64(f.Test) }), leastSeconds
 }

@@ -3,12 +3,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -18,7 +16,7 @@ import (
 )
 
 // trainChemprop trains for the task that graphfold found, and scores the test predictions by the same code.
-func trainChemprop(program, path, dir string, seed uint64, ours fit) (fit, error) {
+func trainChemprop(program, path string, dir scratch, seed uint64, ours fit) (fit, error) {
 	rows, err := readCSV(path)
 	if err != nil {
 		return fit{}, err
@@ -33,7 +31,7 @@ func trainChemprop(program, path, dir string, seed uint64, ours fit) (fit, error
 			test = append(test, row[:split])
 		}
 	}
-	input, out := filepath.Join(dir, "table.csv"), filepath.Join(dir, fmt.Sprint("chemprop-", filepath.Base(path), seed))
+	input, out := dir.path("table.csv"), dir.path(fmt.Sprint("chemprop-", filepath.Base(path), seed))
 	if err := atomicfile.Write(input, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) }); err != nil {
 		return fit{}, err
 	}
@@ -58,14 +56,6 @@ func trainChemprop(program, path, dir string, seed uint64, ours fit) (fit, error
 		return fit{}, fmt.Errorf("%s: Chemprop made %d test predictions, for %d labels", path, len(predicted), len(actual))
 	}
 	return fit{Test: model.Number(metric.Score(ours.Metric, predicted, actual, split-1).Mean), seconds: m.seconds}, nil
-}
-
-func readCSV(path string) ([][]string, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return csv.NewReader(bytes.NewReader(text)).ReadAll()
 }
 
 // numbersAfterSMILES reads a blank as NaN.

@@ -5,8 +5,6 @@ package main
 import (
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 )
@@ -19,28 +17,31 @@ type cpuCommand struct {
 	Rounds int  `default:"2" help:"Each side runs this many times, in turn, and its fastest run counts."`
 }
 
-func (o *cpuCommand) Run() error {
-	if o.AVX2 {
-		if err := holdToAVX2(); err != nil {
-			return err
-		}
+// AfterApply is called by kong, before there is a scratch folder that a new start would leave behind.
+func (c *cpuCommand) AfterApply() error {
+	if c.AVX2 {
+		return holdToAVX2()
 	}
+	return nil
+}
+
+func (c *cpuCommand) Run(dir scratch) error {
 	// The programs run first: Linux counts a parent's memory in its child's peak.
-	r, err := o.runPrograms()
+	r, err := c.runPrograms(dir)
 	if err != nil {
 		return err
 	}
 	log.Print("measuring the processor's peak, the products and the colouring")
 	peak, kernels := fmaPeak()
-	forward, backward := productRates(o.Width)
-	colouring, data, err := colouringTime(o.Data, o.Layers)
+	forward, backward := productRates(c.Width)
+	colouring, data, err := colouringSeconds(c.Data, c.Layers)
 	if err != nil {
 		return err
 	}
 	nodes, _ := data.Graphs.Size(data.Split.Train)
 	nodesPerGraph := float64(nodes) / float64(len(data.Split.Train))
 	// A row meets two products of 2·width² multiply-adds, in three passes.
-	trainingRate := r.train.GraphsPerSecond * nodesPerGraph * r.train.RowsRatio * float64(o.Layers*24*o.Width*o.Width)
+	trainingRate := r.train.GraphsPerSecond * nodesPerGraph * r.train.RowsRatio * float64(c.Layers*24*c.Width*c.Width)
 	epoch := float64(len(data.Split.Train)) / r.train.GraphsPerSecond
 
 	table := newTable()
@@ -54,7 +55,7 @@ func (o *cpuCommand) Run() error {
 	share := func(what string, rate float64) {
 		line("%s\t%.0f GFLOP/s\t%.0f%% of the peak", what, rate/1e9, 100*rate/peak)
 	}
-	line("GIN %d x %d, batches of %d, %s, %d threads, %s\n", o.Layers, o.Width, o.Batch, map[bool]string{false: "float32", true: "bfloat16"}[o.BF16], runtime.GOMAXPROCS(0), kernels)
+	line("GIN %d x %d, batches of %d, %s, %d threads, %s\n", c.Layers, c.Width, c.Batch, map[bool]string{false: "float32", true: "bfloat16"}[c.BF16], runtime.GOMAXPROCS(0), kernels)
 	line("\tgraphfold\tPyG\tratio")
 	faster("training, graphs/s", r.train.GraphsPerSecond, r.peerTrain.GraphsPerSecond)
 	faster("prediction, graphs/s", r.predict.GraphsPerSecond, r.peerPredict.GraphsPerSecond)
@@ -64,8 +65,8 @@ func (o *cpuCommand) Run() error {
 	smaller("peak RSS in prediction, MB", r.predict.peakMB, r.peerPredict.peakMB)
 	line("\nrows\t%.3f of unfolded in training\t%.3f in prediction", r.train.RowsRatio, r.predict.RowsRatio)
 	line("one thread\t%.0f graphs/s\tall are %.2fx that", r.oneThread.GraphsPerSecond, r.train.GraphsPerSecond/r.oneThread.GraphsPerSecond)
-	line("colouring all graphs\t%.0f ms\t%.1f%% of an epoch", 1e3*colouring.Seconds(), 100*colouring.Seconds()/epoch)
-	if o.BF16 {
+	line("colouring all graphs\t%.0f ms\t%.1f%% of an epoch", 1e3*colouring, 100*colouring/epoch)
+	if c.BF16 {
 		return table.Flush()
 	}
 	share("FMA peak", peak)
@@ -75,26 +76,24 @@ func (o *cpuCommand) Run() error {
 	return table.Flush()
 }
 
-type results struct{ train, oneThread, predict, peerTrain, peerPredict measured }
+type cpuRuns struct{ train, oneThread, predict, peerTrain, peerPredict measured }
 
-func (o *cpuCommand) runPrograms() (r results, err error) {
-	dir, err := o.prepare()
-	if err != nil {
+func (c *cpuCommand) runPrograms(dir scratch) (r cpuRuns, err error) {
+	if err := c.prepare(dir); err != nil {
 		return r, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	program, model := o.Program, filepath.Join(dir, "model.safetensors")
-	shape := o.shape(o.Batch)
-	train := slices.Concat([]string{program, "train", o.Data, "--preset", "ogb", "--json", "-o", model}, shape)
-	predict := []string{program, "predict", model, o.Data, "--json", "-o", filepath.Join(dir, "out.csv")}
-	if o.BF16 {
+	program, model := c.Program, dir.path("model.safetensors")
+	shape := c.shape(c.Batch)
+	train := slices.Concat([]string{program, "train", c.Data, "--preset", "ogb", "--json", "-o", model}, shape)
+	predict := []string{program, "predict", model, c.Data, "--json", "-o", dir.path("out.csv")}
+	if c.BF16 {
 		train, predict, shape = append(train, "--precision", "bf16"), append(predict, "--precision", "bf16"), append(shape, "--bf16")
 	}
 	peer := func(job string) []string {
 		// Always about 6,000 graphs, which is the script's own default.
-		return slices.Concat([]string{o.Python, o.Peer, job, o.Data, "--batches", fmt.Sprint(max(6144/o.Batch, 2))}, shape)
+		return slices.Concat([]string{c.Python, c.Peer, job, c.Data, "--batches", fmt.Sprint(max(6144/c.Batch, 2))}, shape)
 	}
-	for round := range o.Rounds {
+	for round := range c.Rounds {
 		for _, job := range []struct {
 			name    string
 			best    *measured

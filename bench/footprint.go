@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 
 	"github.com/graphfold/graphfold/internal/moltest"
 )
@@ -15,16 +14,14 @@ type footprintCommand struct {
 	Library  string `arg:"" type:"existingfile" help:"The molecules to train on: a list of SMILES, or a CSV file with a smiles column."`
 	Screened []int  `default:"1000000,10000000" help:"How many distinct chains of C, N and O the default model scores."`
 	Trained  []int  `default:"100000,500000" help:"How many molecules a small network trains on, for one epoch."`
-	programs
+	ourProgram
 }
 
-func (c *footprintCommand) Run() error {
-	dir, err := c.prepare()
-	if err != nil {
+func (c *footprintCommand) Run(dir scratch) error {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	data, model := filepath.Join(dir, "data.csv"), filepath.Join(dir, "model")
+	data, model := dir.path("data.csv"), dir.path("model")
 	peakMB := func(rows int, smiles func(int) string, args ...string) (float64, error) {
 		if err := writeTable(data, rows, smiles); err != nil {
 			return 0, err

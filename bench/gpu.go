@@ -11,9 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,7 +29,7 @@ type gpuCommand struct {
 
 var precisions = []model.Precision{model.F32, model.TF32, model.BF16}
 
-func (c *gpuCommand) Run() error {
+func (c *gpuCommand) Run(dir scratch) error {
 	data, err := dataset.Read(context.Background(), c.Data, dataset.Options{})
 	if err != nil {
 		return err
@@ -42,11 +40,9 @@ func (c *gpuCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	dir, err := c.prepare()
-	if err != nil {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	graphs := len(data.Split.Train)
 	peers, failed := c.runPeers(graphs, dir)
 
@@ -76,7 +72,7 @@ func (c *gpuCommand) Run() error {
 }
 
 // runPeers returns the modes that ran, and why any did not.
-func (c *gpuCommand) runPeers(graphs int, dir string) (peers []*peerRun, err error) {
+func (c *gpuCommand) runPeers(graphs int, dir scratch) (peers []*peerRun, err error) {
 	log.Print("PyG is loading and compiling")
 	for _, batch := range c.Batches {
 		for _, precision := range precisions {
@@ -111,7 +107,7 @@ type gpuRun struct {
 
 var epochLine = regexp.MustCompile(`^epoch .* (\d+) graphs/s`)
 
-func (c *gpuCommand) runOurs(graphs, batch int, precision model.Precision, dir string) (r gpuRun, err error) {
+func (c *gpuCommand) runOurs(graphs, batch int, precision model.Precision, dir scratch) (r gpuRun, err error) {
 	idle, err := cardMB()
 	if err != nil {
 		return r, err
@@ -120,7 +116,7 @@ func (c *gpuCommand) runOurs(graphs, batch int, precision model.Precision, dir s
 	steps := graphs / batch
 	cmd := exec.Command(c.Program, slices.Concat([]string{
 		"train", c.Data, "--preset", "ogb", "--device", "cuda", "--precision", precision.String(),
-		"--epochs", strconv.Itoa(c.Epochs), "--patience", "0", "--json", "-o", filepath.Join(dir, "model.safetensors"),
+		"--epochs", strconv.Itoa(c.Epochs), "--patience", "0", "--json", "-o", dir.path("model.safetensors"),
 	}, c.shape((graphs+steps-1)/steps))...)
 	var result, messages bytes.Buffer
 	cmd.Stdout = &result
@@ -150,8 +146,6 @@ func (c *gpuCommand) runOurs(graphs, batch int, precision model.Precision, dir s
 	if err := <-busy; err != nil {
 		return r, err
 	}
-	r.steps, r.wholeEpochs = middle(stepRates), middle(epochRates)
+	r.steps, r.wholeEpochs = median(stepRates), median(epochRates)
 	return r, json.Unmarshal(result.Bytes(), &r.measured)
 }
-
-func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

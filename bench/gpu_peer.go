@@ -5,22 +5,17 @@ package main
 import (
 	"bufio"
 	"bytes"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/graphfold/graphfold/model"
 )
-
-//go:embed paused_peer.py
-var pausedPeer string
 
 // peerRun is PyG in one mode, which waits before and after it is timed.
 type peerRun struct {
@@ -43,10 +38,10 @@ func (p *peerRun) mode() string {
 	return fmt.Sprint("eager ", p.precision)
 }
 
-func (p *peerRun) start(r *rivals, batches int, dir string) (err error) {
-	args := slices.Concat([]string{"-c", pausedPeer, r.Peer, "train", r.Data, "--device", "cuda", "--batches", strconv.Itoa(batches)}, r.shape(p.batch))
+func (p *peerRun) start(r *rivals, batches int, dir scratch) (err error) {
+	args := slices.Concat([]string{dir.path("paused_peer.py"), r.Peer, "train", r.Data, "--device", "cuda", "--batches", strconv.Itoa(batches)}, r.shape(p.batch))
 	// Each compiles for its own sizes, and so has a cache of its own.
-	env := append(os.Environ(), "TORCHINDUCTOR_CACHE_DIR="+filepath.Join(dir, fmt.Sprint(p.precision, "-", p.batch)), "TORCHINDUCTOR_COMPILE_THREADS=4")
+	env := append(os.Environ(), "TORCHINDUCTOR_CACHE_DIR="+dir.path(fmt.Sprint(p.precision, "-", p.batch)), "TORCHINDUCTOR_COMPILE_THREADS=4")
 	switch p.precision {
 	case model.TF32:
 		env = append(env, "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1")
@@ -107,8 +102,7 @@ func (p *peerRun) finish() error {
 }
 
 func askCard(what string) (string, error) {
-	text, _, err := output("nvidia-smi", "--id=0", "--format=csv,noheader,nounits", "--query-gpu="+what)
-	return strings.TrimSpace(string(text)), err
+	return outputLine("nvidia-smi", "--id=0", "--format=csv,noheader,nounits", "--query-gpu="+what)
 }
 
 // cardMB returns the memory that all processes hold on the card.

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
@@ -18,32 +17,18 @@ import (
 	"github.com/graphfold/graphfold/internal/backend/cpu/kernel"
 )
 
-// times runs f again and again, and returns how long it took, in order of length.
-func times(runs int, f func()) []time.Duration {
-	all := make([]time.Duration, runs)
-	for i := range all {
-		start := time.Now()
-		f()
-		all[i] = time.Since(start)
-	}
-	slices.Sort(all)
-	return all
-}
-
-func median(runs int, f func()) time.Duration { return times(runs, f)[runs/2] }
-
 // fmaPeak returns the most operations a second that all cores do together on registers alone.
 func fmaPeak() (flops float64, kernels string) {
 	const rounds = 20_000_000
 	set, threads := kernel.Usable()[0], runtime.GOMAXPROCS(0)
-	shortest := times(20, func() {
+	shortest := slices.Min(times(20, func() {
 		var all sync.WaitGroup
 		for range threads {
 			all.Go(func() { set.Burn(kernel.Burn{Rounds: rounds}) })
 		}
 		all.Wait()
-	})[0]
-	return float64(threads*rounds*set.BurnFlops) / shortest.Seconds(), set.Name
+	}))
+	return float64(threads*rounds*set.BurnFlops) / shortest, set.Name
 }
 
 // productRates times both products of a GIN layer on a typical level, packing included.
@@ -60,20 +45,20 @@ func productRates(width int) (forward, backward float64) {
 		device.Upload(m, cells)
 		return m
 	}
-	var forwardTime, backwardTime time.Duration
+	var forwardTime, backwardTime float64
 	for _, size := range [][2]int{{width, 2 * width}, {2 * width, width}} {
 		in, out := size[0], size[1]
 		p := &backend.Product{X: random(rows, in), Weight: random(in, out), Bias: random(1, out)}
 		y, weightGrad, xGrad := random(rows, out), random(in, out), backend.Sink{Grad: random(rows, in)}
-		forwardTime += median(51, func() { device.Store(y, p) })
-		backwardTime += median(51, func() { device.ProductBack(p, y, weightGrad, backend.Matrix{}, xGrad) })
+		forwardTime += median(times(51, func() { device.Store(y, p) }))
+		backwardTime += median(times(51, func() { device.ProductBack(p, y, weightGrad, backend.Matrix{}, xGrad) }))
 	}
 	flops := float64(rows * 8 * width * width)
-	return flops / forwardTime.Seconds(), 2 * flops / backwardTime.Seconds()
+	return flops / forwardTime, 2 * flops / backwardTime
 }
 
-// colouringTime times, on one thread, the exact plan of all the data as one batch.
-func colouringTime(path string, depth int) (time.Duration, *dataset.Dataset, error) {
+// colouringSeconds times, on one thread, the exact plan of all the data as one batch.
+func colouringSeconds(path string, depth int) (float64, *dataset.Dataset, error) {
 	data, err := dataset.Read(context.Background(), path, dataset.Options{})
 	if err != nil {
 		return 0, nil, err
@@ -81,8 +66,8 @@ func colouringTime(path string, depth int) (time.Duration, *dataset.Dataset, err
 	if data.Split == nil {
 		return 0, nil, errors.New(path + " has no split")
 	}
-	return median(3, func() {
+	return median(times(3, func() {
 		builder := fold.Builder{Set: data.Graphs, Needs: fold.Needs{Layers: depth}}
 		builder.Build(new(fold.Plan), data.Graphs.All(), 0)
-	}), data, nil
+	})), data, nil
 }

@@ -5,12 +5,14 @@
 package main
 
 import (
-	"fmt"
+	"embed"
 	"log"
 	"os"
-	"text/tabwriter"
+	"path/filepath"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/graphfold/graphfold/internal/backend"
 )
 
 var commands struct {
@@ -27,21 +29,42 @@ var commands struct {
 	Footprint footprintCommand `cmd:"" help:"Measure how resident memory grows with the molecules, in predict and in train."`
 	Synthetic syntheticCommand `cmd:"" help:"Write seeded files in the layout and size of a large benchmark."`
 	Scale     scaleCommand     `cmd:"" help:"Run a graphfold command, and print its wall time and peak resident memory."`
-	Wide      wideCommand      `cmd:"" help:"Time many shapes, readers and small files, each beside its peer or its limit, the worst first."`
+	Wide      wideCommand      `cmd:"" help:"Time the models, readers, commands, library and server, each beside its peer or its limit, the worst first."`
 	Ranks     ranksCommand     `cmd:"" help:"Train on one MPI rank and on two, and model the cost on more."`
 	Paper     paperCommand     `cmd:"" help:"Train the paper's models with several seeds, and print its table."`
 }
 
 func main() {
 	log.SetFlags(0)
-	if err := kong.Parse(&commands).Run(); err != nil {
+	if err := run(kong.Parse(&commands)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-type table struct{ *tabwriter.Writer }
+func run(command *kong.Context) (err error) {
+	defer backend.Recover(&err)
+	dir := must(os.MkdirTemp("", "graphfold-bench"))
+	defer func() { _ = os.RemoveAll(dir) }()
+	check(os.CopyFS(dir, scripts))
+	return command.Run(scratch(dir))
+}
 
-func newTable() table { return table{tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)} }
+//go:embed *.py
+var scripts embed.FS
 
-// line leaves errors for Flush to report.
-func (t table) line(format string, args ...any) { _, _ = fmt.Fprintf(t, format+"\n", args...) }
+// scratch is a folder that lasts as long as the command, and begins with the peers' scripts.
+type scratch string
+
+func (s scratch) path(name string) string { return filepath.Join(string(s), name) }
+
+// check ends the command at an error. It serves the long lists of cases, in which any failure is final.
+func check(err error) {
+	if err != nil {
+		panic(backend.Failure{Err: err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

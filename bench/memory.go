@@ -5,12 +5,8 @@ package main
 import (
 	"cmp"
 	"context"
-	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,14 +15,10 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend/counting"
-	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/train"
 )
-
-//go:embed paper_gin.py
-var paperGIN string
 
 type memoryCommand struct {
 	Data string `arg:"" help:"ogbg_molhiv, or another molecule set in OGB's layout."`
@@ -37,7 +29,7 @@ type memoryCommand struct {
 	Batches int         `default:"3" help:"Both sides take the same so many batches, and their mean counts."`
 }
 
-func (c *memoryCommand) Run() error {
+func (c *memoryCommand) Run(dir scratch) error {
 	if c.Batches < 1 || slices.ContainsFunc(c.Batch, func(size int) bool { return size < 1 }) {
 		return errors.New("--batch and --batches must be positive")
 	}
@@ -52,9 +44,8 @@ func (c *memoryCommand) Run() error {
 	}
 	graphs := data.Graphs.All()
 	if data.Split != nil {
-		graphs = slices.Clone(data.Split.Train)
+		graphs = data.Split.Train
 	}
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
 
 	table, heading := newTable(), "layers\tweights\tbatch\tPyG, MB"
 	modes := append([]fold.Mode{fold.Off}, c.Folds...)
@@ -67,12 +58,12 @@ func (c *memoryCommand) Run() error {
 			if size > len(graphs) {
 				return fmt.Errorf("%d training graphs do not fill a batch of %d", len(graphs), size)
 			}
-			batches := slices.Collect(slices.Chunk(graphs[:min(c.Batches, len(graphs)/size)*size], size))
+			batches := drawBatches(graphs, size, c.Batches)
 			ours, network, err := keptBytes(*data, batches, layers, modes)
 			if err != nil {
 				return err
 			}
-			peer, err := c.peerBytes(data.Graphs, batches, network)
+			peer, err := c.peerBytes(dir, data.Graphs, batches, network)
 			if err != nil {
 				return err
 			}
@@ -108,19 +99,8 @@ func keptBytes(data dataset.Dataset, batches [][]int32, layers int, modes []fold
 }
 
 // peerBytes returns PyG's mean over the batches, if its network has as many weights as ours.
-func (c *memoryCommand) peerBytes(set *graph.Set, batches [][]int32, n nn.Config) (float64, error) {
-	dir, err := os.MkdirTemp("", "graphfold-bench")
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	script := filepath.Join(dir, "paper_gin.py")
-	err = cmp.Or(os.WriteFile(script, []byte(paperGIN), 0o666), os.WriteFile(filepath.Join(dir, "stock_layers.py"), []byte(stockLayers), 0o666))
-	command := []string{c.Python, script}
-	for i, batch := range batches {
-		file := filepath.Join(dir, fmt.Sprint(i))
-		command, err = append(command, file), cmp.Or(err, tensorfile.Write(file, collate(set, batch)))
-	}
+func (c *memoryCommand) peerBytes(dir scratch, set *graph.Set, batches [][]int32, n nn.Config) (float64, error) {
+	files, err := writeBatches(dir, set, batches)
 	if err != nil {
 		return 0, err
 	}
@@ -130,12 +110,11 @@ func (c *memoryCommand) peerBytes(set *graph.Set, batches [][]int32, n nn.Config
 			flags += fmt.Sprintf(" --%s %d", name, slices.Max(values)+1)
 		}
 	}
-	text, _, err := output(append(command, strings.Fields(flags)...)...)
 	var peer struct {
 		SavedBytes float64 `json:"saved_bytes"`
 		Weights    int     `json:"weights"`
 	}
-	if err = cmp.Or(err, json.Unmarshal(text, &peer)); err != nil {
+	if _, err := readOutput(&peer, slices.Concat([]string{c.Python, dir.path("paper_gin.py")}, files, strings.Fields(flags))...); err != nil {
 		return 0, err
 	}
 	if peer.Weights != n.Weights() {

@@ -3,20 +3,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	_ "embed"
-	"encoding/json"
-	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/cuda"
-	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
@@ -26,9 +19,6 @@ import (
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/nodes"
 )
-
-//go:embed sklearn_kmeans.py
-var sklearnKMeans string
 
 type nodesCommand struct {
 	Data string `arg:"" type:"existingdir" help:"One large graph in OGB's layout."`
@@ -50,13 +40,13 @@ type nodeTimes struct {
 	clusters   int
 }
 
-func (c *nodesCommand) compare(dir string) (ours, peer nodeTimes, err error) {
-	path, rows := filepath.Join(dir, "model"), filepath.Join(dir, "rows")
+func (c *nodesCommand) compare(dir scratch) (ours, peer nodeTimes, err error) {
+	path, rows := dir.path("model"), dir.path("rows")
 	trained, err := measure([]string{c.Program, "train", c.Data, "--model", "gcn", "--epochs", strconv.Itoa(c.Epochs), "--device", c.Device, "--json", "-o", path})
 	if err != nil {
 		return ours, peer, err
 	}
-	predicted, err := measure([]string{c.Program, "predict", path, c.Data, "--device", c.Device, "--json", "-o", filepath.Join(dir, "scores.csv")})
+	predicted, err := measure([]string{c.Program, "predict", path, c.Data, "--device", c.Device, "--json", "-o", dir.path("scores.csv")})
 	if err != nil {
 		return ours, peer, err
 	}
@@ -64,33 +54,25 @@ func (c *nodesCommand) compare(dir string) (ours, peer nodeTimes, err error) {
 	if err != nil {
 		return ours, peer, err
 	}
-	data, err := dataset.ReadNodes(context.Background(), c.Data, nodes.ReadOptions(m, ""))
+	g, err := bindNodes(m, c.Data)
 	if err != nil {
 		return ours, peer, err
 	}
-	ours = nodeTimes{fromFiles: predicted.seconds, Epoch: float64(len(data.Split.Train)) / trained.NodesPerSecond, PeakMB: max(trained.peakMB, predicted.peakMB)}
-	ours.clusters, err = c.timeInProcess(&ours, m, data, rows)
-	if err != nil {
+	ours = nodeTimes{fromFiles: predicted.seconds, Epoch: float64(len(g.Split.Train)) / trained.NodesPerSecond, PeakMB: max(trained.peakMB, predicted.peakMB)}
+	if err := c.timeInProcess(&ours, g, rows); err != nil || c.Peer == "" {
 		return ours, peer, err
 	}
-	for _, command := range [][]string{{c.Python, c.Peer, c.Data}, {c.Python, "-c", sklearnKMeans, rows, strconv.Itoa(ours.clusters)}} {
-		if c.Peer == "" {
-			break
-		}
-		text, _, err := output(command...)
-		if err = cmp.Or(err, json.Unmarshal(text, &peer)); err != nil {
-			return ours, peer, err
-		}
+	if _, err := readOutput(&peer, c.Python, c.Peer, c.Data); err != nil {
+		return ours, peer, err
 	}
-	return ours, peer, nil
+	_, err = readOutput(&peer, c.Python, dir.path("sklearn_kmeans.py"), rows, strconv.Itoa(ours.clusters))
+	return ours, peer, err
 }
 
-func (c *nodesCommand) Run() error {
-	dir, err := c.prepare()
-	if err != nil {
+func (c *nodesCommand) Run(dir scratch) error {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	ours, peer, err := c.compare(dir)
 	if err != nil {
 		return err
@@ -110,31 +92,17 @@ func (c *nodesCommand) Run() error {
 	return table.Flush()
 }
 
-func seconds(job func()) float64 {
-	start := time.Now()
-	job()
-	return time.Since(start).Seconds()
-}
-
 // timeInProcess times what the peer does with its data in memory, and leaves k-means's rows at a path.
-func (c *nodesCommand) timeInProcess(t *nodeTimes, m *model.Model, data *dataset.Nodes, rowsPath string) (clusters int, err error) {
+func (c *nodesCommand) timeInProcess(t *nodeTimes, g *nodes.Graph, rowsPath string) error {
 	device, err := cuda.Named(c.Device)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	opts := model.RunOptions{Device: device}
-	g, err := nodes.Bind(m, data)
-	if err != nil {
-		return 0, err
-	}
-	g.Split = data.Split
-	err = nodes.WithNetwork(m, opts, func(device backend.Backend, n *nn.Network) error {
-		whole := g.Whole().Batch(n, graph.Numbers(data.Count), false)
+	err = nodes.WithNetwork(g.Model, opts, func(device backend.Backend, n *nn.Network) error {
+		whole := g.Whole().Batch(n, graph.Numbers(g.Data.Count), false)
 		n.Pin(whole)
-		t.WholeGraph = math.Inf(1)
-		for range 3 {
-			t.WholeGraph = min(t.WholeGraph, seconds(func() { nodes.Outputs(n, whole) }))
-		}
+		t.WholeGraph = slices.Min(times(3, func() { nodes.Outputs(n, whole) }))
 		part, space := g.ForTraining(), dense.NewSpace(device)
 		var inputs []dense.Matrix
 		pass, weights := part.Sweep(), make([]float32, len(part.Nodes))
@@ -142,9 +110,9 @@ func (c *nodesCommand) timeInProcess(t *nodeTimes, m *model.Model, data *dataset
 		n.Sweep(pass, nil)
 		x := space.Compute(dense.Join(inputs))
 		part.Batch(n, part.Nodes, false).Plan.Levels[0].In.AddColumns(weights)
-		clusters = len(part.Nodes) / 100
+		t.clusters = len(part.Nodes) / 100
 		var found kmeans.Clusters
-		t.KMeans = seconds(func() { found = kmeans.Fit(context.Background(), space, x, weights, clusters, 0) })
+		t.KMeans = seconds(func() { found = kmeans.Fit(context.Background(), space, x, weights, t.clusters, 0) })
 		cells := space.Read(x)
 		for i, j := range found.Of {
 			for d, centre := range found.Centres[int(j)*x.Cols:][:x.Cols] {
@@ -156,17 +124,17 @@ func (c *nodesCommand) timeInProcess(t *nodeTimes, m *model.Model, data *dataset
 		}})
 	})
 	if err != nil {
-		return 0, err
+		return err
 	}
 	t.OneNode, err = timeOneNode(g, opts)
-	return clusters, err
+	return err
 }
 
 // timeOneNode returns the median time of a test node's answer from the default bundle, ids to outputs.
 // The node has all its edges in the whole graph, as the peer's has.
 func timeOneNode(g *nodes.Graph, opts model.RunOptions) (float64, error) {
-	ctx, data := context.Background(), g.Data
-	c, err := compress.New(g.Model, data, "", opts)
+	ctx := context.Background()
+	c, err := compress.New(g.Model, g.Data, "", opts)
 	if err != nil {
 		return 0, err
 	}
@@ -180,16 +148,12 @@ func timeOneNode(g *nodes.Graph, opts model.RunOptions) (float64, error) {
 		return 0, err
 	}
 	defer server.Close()
-	var times []float64
+	var took []float64
 	for run := range slices.Chunk(g.Split.Test, len(g.Split.Test)/2000+1) {
-		one := &dataset.Nodes{Count: 1, IDs: []string{"new"}, Width: data.Width, Features: data.Features[int(run[0])*data.Width:][:data.Width]}
-		neighbours, _ := g.Edges.Into(run[0])
-		for i, u := range neighbours {
-			one.Outside, one.Edges.From, one.Edges.To = append(one.Outside, g.ID(u)), append(one.Edges.From, 0), append(one.Edges.To, int32(1+i))
-		}
-		if times = append(times, seconds(func() { _, _, err = server.Outputs(ctx, one, compress.Asking{}) })); err != nil {
+		one := arrivals(g, run[:1])
+		if took = append(took, seconds(func() { _, _, err = server.Outputs(ctx, one, compress.Asking{}) })); err != nil {
 			return 0, err
 		}
 	}
-	return middle(times), nil
+	return median(took), nil
 }

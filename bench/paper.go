@@ -108,7 +108,7 @@ func (c *paperCommand) Run() error {
 func (c *paperCommand) finish(ctx context.Context, data *dataset.Dataset, s model.Settings, opts train.Options) error {
 	entry := score{Row: rowOf(data, s), Seed: s.Seed}
 	path := filepath.Join(c.Results, entry.fileName())
-	if _, err := os.Stat(path); err == nil {
+	if exists(path) {
 		return nil
 	}
 	opts.Checkpoint = path + ".checkpoint"
@@ -126,7 +126,7 @@ func (c *paperCommand) finish(ctx context.Context, data *dataset.Dataset, s mode
 	entry.Valid, entry.Test, entry.RowsRatio, entry.ActivationBytes = r.Valid, r.Test, r.RowsRatio, r.ActivationBytes
 	entry.Metric, entry.History = r.Model.Task.Metric, r.Model.Training.History
 	log.Printf("%s: valid %v, test %v, %.0f s", entry.fileName(), r.Valid, r.Test, time.Since(start).Seconds())
-	if err := entry.save(path); err != nil {
+	if err := writeJSON(path, entry); err != nil {
 		return err
 	}
 	return os.Remove(opts.Checkpoint)

@@ -3,40 +3,21 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
-
-// measured is what a program printed, and what the system saw of it.
-type measured struct {
-	GraphsPerSecond    float64 `json:"graphs_per_second"`
-	PredictedPerSecond float64 `json:"predicted_per_second"`
-	NodesPerSecond     float64 `json:"nodes_per_second"`
-	RowsRatio          float64 `json:"rows_ratio"`
-	ActivationBytes    float64 `json:"activation_bytes"`
-	SavedMB            float64 `json:"saved_for_backward_mb"`
-	PeakBytes          float64 `json:"peak_bytes"`
-	PeakGPUMB          float64 `json:"peak_gpu_mb"`
-	peakMB, seconds    float64
-}
 
 type python struct {
 	Python string `env:"GRAPHFOLD_PYTHON" help:"A Python with PyTorch Geometric (default: the one that .ci/python-env installs)."`
 }
 
-func (p *python) find() error {
-	if p.Python != "" {
-		return nil
+func (p *python) find() (err error) {
+	if p.Python == "" {
+		p.Python, err = outputLine("bash", ".ci/python-env")
 	}
-	path, _, err := output("bash", ".ci/python-env")
-	p.Python = strings.TrimSpace(string(path))
 	return err
 }
 
@@ -59,63 +40,24 @@ type rivals struct {
 	Layers int `default:"5"`
 }
 
-// prepare finds both programs, and returns a folder that the caller must remove.
-func (r *programs) prepare() (dir string, err error) {
-	if err := r.find(); err != nil {
-		return "", err
+// prepare finds both programs.
+func (p *programs) prepare(dir scratch) error { return cmp.Or(p.find(), p.ourProgram.prepare(dir)) }
+
+func (p *ourProgram) prepare(dir scratch, buildFlags ...string) error {
+	if p.Program != "" {
+		return nil
 	}
-	return r.ourProgram.prepare()
+	p.Program = dir.path("graphfold")
+	_, _, err := output(slices.Concat([]string{"go", "build", "-o", p.Program}, buildFlags, []string{"./cmd/graphfold"})...)
+	return err
 }
 
-func (r *ourProgram) prepare() (dir string, err error) {
-	if dir, err = os.MkdirTemp("", "graphfold-bench"); err != nil || r.Program != "" {
-		return dir, err
-	}
-	r.Program = filepath.Join(dir, "graphfold")
-	if _, _, err = output("go", "build", "-o", r.Program, "./cmd/graphfold"); err != nil {
-		_ = os.RemoveAll(dir)
-	}
-	return dir, err
+// serve listens on a free port of loopback.
+func (p *ourProgram) serve(args ...string) *exec.Cmd {
+	return exec.Command(p.Program, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 }
 
 // shape returns flags that both programs take.
 func (r *rivals) shape(batch int) []string {
 	return strings.Fields(fmt.Sprintf("--width %d --layers %d --batch %d", r.Width, r.Layers, batch))
-}
-
-func measure(command []string) (measured, error) {
-	m, text, err := watch(command)
-	if err == nil {
-		err = json.Unmarshal(text, &m)
-	}
-	return m, err
-}
-
-// watch is measure for a program that prints no JSON.
-func watch(command []string) (m measured, text []byte, err error) {
-	start := time.Now()
-	text, state, err := output(command...)
-	if err != nil {
-		return m, nil, err
-	}
-	m.seconds, m.peakMB = time.Since(start).Seconds(), peakMB(state)
-	return m, text, nil
-}
-
-func peerCommand(command ...string) *exec.Cmd {
-	cmd := exec.Command(command[0], command[1:]...)
-	// These settings would hold the peer's BLAS to an older processor's kernels.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "OPENBLAS_") })
-	return cmd
-}
-
-func output(command ...string) ([]byte, *os.ProcessState, error) {
-	var messages bytes.Buffer
-	cmd := peerCommand(command...)
-	cmd.Stderr = &messages
-	text, err := cmd.Output()
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &messages)
-	}
-	return text, cmd.ProcessState, nil
 }

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -30,13 +28,11 @@ type ranksCommand struct {
 	Batches   []int    `default:"512,4096" help:"Of the cost model."`
 }
 
-func (c *ranksCommand) Run() error {
-	dir, err := c.prepare()
-	if err != nil {
+func (c *ranksCommand) Run(dir scratch) error {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := c.compare(filepath.Join(dir, "model")); err != nil {
+	if err := c.compare(dir.path("model")); err != nil {
 		return err
 	}
 	return c.extrapolate()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -18,13 +17,11 @@ type scaleCommand struct {
 }
 
 // Run passes the command's notes on, each after the time at which it came.
-func (c *scaleCommand) Run() error {
-	dir, err := c.prepare()
-	if err != nil {
+func (c *scaleCommand) Run(dir scratch) error {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	cmd := peerCommand(append([]string{c.Program}, c.Args...)...)
+	cmd := newProcess(append([]string{c.Program}, c.Args...)...)
 	cmd.Stdout = os.Stdout
 	notes, err := cmd.StderrPipe()
 	if err != nil {
@@ -52,8 +49,4 @@ func (c *scaleCommand) Run() error {
 	fmt.Fprintf(os.Stderr, "wall %.2f s, CPU %.2f s, peak RSS %.0f MB%s\n", time.Since(start).Seconds(),
 		(state.UserTime() + state.SystemTime()).Seconds(), peakMB(state), firstStep)
 	return nil
-}
-
-func peakMB(state *os.ProcessState) float64 {
-	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 }

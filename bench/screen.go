@@ -3,17 +3,10 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/graphfold/graphfold/internal/atomicfile"
 )
 
 type screenCommand struct {
@@ -24,33 +17,19 @@ type screenCommand struct {
 	programs
 }
 
-// writeTable writes so many rows of SMILES. Their labels mean nothing, since speed and memory do not depend on them.
-func writeTable(path string, rows int, smiles func(row int) string) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		out := bufio.NewWriter(w)
-		fmt.Fprintln(out, "smiles,y")
-		for row := range rows {
-			fmt.Fprintf(out, "%s,%d\n", smiles(row), row%2)
-		}
-		return out.Flush()
-	})
-}
-
-func (c *screenCommand) Run() error {
+func (c *screenCommand) Run(dir scratch) error {
 	if c.Peer == "" && c.Chemprop == "" {
 		return errors.New("give --peer or --chemprop")
 	}
-	dir, err := c.prepare()
-	if err != nil {
+	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	in := func(name string) string { return filepath.Join(dir, name) }
+	in := dir.path
 	smiles, err := sampleSMILES(c.Library, math.MaxInt32)
 	if err != nil {
 		return err
 	}
-	row := func(i int) string { return string(smiles[i]) }
+	row := func(i int) string { return smiles[i] }
 	if err := errors.Join(writeTable(in("few.csv"), min(len(smiles), 100), row), writeTable(in("all.csv"), len(smiles), row)); err != nil {
 		return err
 	}

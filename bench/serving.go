@@ -4,9 +4,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -17,7 +15,6 @@ import (
 	"github.com/graphfold/graphfold/cuda"
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/atomicfile"
-	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/report"
 	"github.com/graphfold/graphfold/train"
@@ -41,16 +38,9 @@ type servingTable struct {
 	run                 func(*study) []float64
 }
 
-// study is a model on a graph. Its methods panic with a backend.Failure.
+// study is a model on a graph.
 type study struct {
 	*compress.Compressor
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(backend.Failure{Err: err})
-	}
-	return value
 }
 
 func (s *study) bundle(opts compress.Options) *compress.Result {
@@ -58,8 +48,7 @@ func (s *study) bundle(opts compress.Options) *compress.Result {
 	return must(s.Compress(context.Background(), opts))
 }
 
-func (c *servingCommand) Run() (err error) {
-	defer backend.Recover(&err)
+func (c *servingCommand) Run() error {
 	if err := os.MkdirAll(c.Results, 0o777); err != nil {
 		return err
 	}
@@ -113,22 +102,22 @@ func (c *servingCommand) row(t servingTable, data, kind string) string {
 func (c *servingCommand) figures(t servingTable, data, kind string, seed int) (figures []float64) {
 	modelPath := c.trained(data, kind, seed)
 	path := strings.TrimSuffix(modelPath, "safetensors") + t.name + ".json"
-	if text, err := os.ReadFile(path); err == nil {
-		err = json.Unmarshal(text, &figures)
-		return must(figures, err)
+	if exists(path) {
+		check(readJSON(path, &figures))
+		return figures
 	}
 	log.Print("making ", path)
 	nodes := must(dataset.ReadNodes(context.Background(), data, dataset.NodeOptions{}))
 	compressor := must(compress.New(must(model.Load(modelPath)), nodes, "", model.RunOptions{Device: must(cuda.Named(c.Device))}))
 	defer compressor.Close()
 	figures = t.run(&study{compressor})
-	return must(figures, atomicfile.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(figures) }))
+	return must(figures, writeJSON(path, figures))
 }
 
 // trained returns the path of a model with the default settings.
 func (c *servingCommand) trained(data, kind string, seed int) string {
 	path := filepath.Join(c.Results, fmt.Sprintf("%s-%s-%d.safetensors", filepath.Base(data), kind, seed))
-	if _, err := os.Stat(path); err == nil {
+	if exists(path) {
 		return path
 	}
 	log.Print("training ", path)
@@ -140,7 +129,7 @@ func (c *servingCommand) trained(data, kind string, seed int) string {
 
 func (c *servingCommand) page(data string) string {
 	path := filepath.Join(c.Results, filepath.Base(data)+".html")
-	if _, err := os.Stat(path); err == nil {
+	if exists(path) {
 		return path
 	}
 	page := must(report.Build(context.Background(), []string{c.trained(data, "gcn", 0)}, report.Options{Data: data}))

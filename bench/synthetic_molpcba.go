@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/graphfold/graphfold/chem"
@@ -20,7 +19,7 @@ var substituents = strings.Fields(`C CC CC(C) CO CCO CN CN(C) N O F Cl Br N#C FC
 // molpcba writes molecules of the libraries, each with a substituent, and random labels.
 // Its mapping/mol.csv.gz holds the same as a table.
 func (c *syntheticCommand) molpcba() error {
-	var library [][]byte
+	var library []string
 	for _, path := range c.From {
 		smiles, err := sampleSMILES(path, math.MaxInt32)
 		if err != nil {
@@ -62,11 +61,11 @@ func (c *syntheticCommand) molpcba() error {
 }
 
 // grow returns the nearest of a few tries to a size that is drawn around molpcba's mean.
-func grow(library [][]byte, rng *rand.Rand) (smiles []byte, g chem.Graph) {
+func grow(library []string, rng *rand.Rand) (smiles []byte, g chem.Graph) {
 	var parser chem.Parser
 	wanted, miss := 26+6*rng.NormFloat64(), math.Inf(1)
 	for tries := 0; miss > 2+float64(tries)/4; tries++ {
-		try := slices.Concat([]byte(substituents[rng.IntN(len(substituents))]), library[rng.IntN(len(library))])
+		try := []byte(substituents[rng.IntN(len(substituents))] + library[rng.IntN(len(library))])
 		if m, err := parser.SMILES(try); err == nil && math.Abs(float64(m.Atoms())-wanted) < miss {
 			smiles, miss = try, math.Abs(float64(m.Atoms())-wanted)
 			chem.OGB.Featurise(&g, m)

@@ -4,8 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -23,18 +21,13 @@ type soakCommand struct {
 // mostGrowth is how far a later fifth's median RSS may lie above the second's.
 const mostGrowth = 1.1
 
-func (c *soakCommand) Run() error {
-	c.Python = "unused"
-	dir, err := c.prepare()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
+func (c *soakCommand) Run(dir scratch) error {
+	var buildFlags []string
 	if c.Race {
-		c.Program = filepath.Join(dir, "graphfold-race")
-		if _, _, err := output("go", "build", "-race", "-o", c.Program, "./cmd/graphfold"); err != nil {
-			return err
-		}
+		c.Program, buildFlags = "", []string{"-race"}
+	}
+	if err := c.prepare(dir, buildFlags...); err != nil {
+		return err
 	}
 	molecules, err := c.molecules(dir, 5000)
 	if err != nil {
@@ -44,7 +37,7 @@ func (c *soakCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	server, err := loadtest.Start(c.command(append([]string{molecules.Path, nodes.Path}, loadtest.SoakFlags...)...))
+	server, err := loadtest.Start(c.serve(append([]string{molecules.Path, nodes.Path}, loadtest.SoakFlags...)...))
 	if err != nil {
 		return err
 	}
@@ -58,7 +51,7 @@ func (c *soakCommand) Run() error {
 				samples[i] = residentMB(server, "VmRSS")
 				time.Sleep(c.Time / (parts * samplesEach))
 			}
-			found = append(found, middle(samples))
+			found = append(found, median(samples))
 		}
 		medians <- found
 	}()

@@ -1,0 +1,101 @@
+//go:build linux
+
+package main
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/nodes"
+)
+
+// question is what one call or request asks about: molecules, or else new nodes.
+type question struct {
+	smiles []string
+	nodes  *dataset.Nodes
+}
+
+// questionsOf returns for each size a list of distinct questions, with 512 items in all or else one question.
+func questionsOf[Item any](items []Item, sizes []int, ask func([]Item) question) [][]question {
+	lists := make([][]question, len(sizes))
+	for i, size := range sizes {
+		for some := range slices.Chunk(items[:max(size, 512)], size) {
+			lists[i] = append(lists[i], ask(some))
+		}
+	}
+	return lists
+}
+
+func (c *wideCommand) moleculeQuestions(sizes []int) [][]question {
+	library := must(sampleSMILES(c.file("molecules/libraries/enamine50k.csv.gz"), slices.Max(sizes)))
+	return questionsOf(library, sizes, func(smiles []string) question { return question{smiles: smiles} })
+}
+
+func nodeQuestions(g *nodes.Graph, sizes []int) [][]question {
+	return questionsOf(g.Split.Test, sizes, func(like []int32) question { return question{nodes: arrivals(g, like)} })
+}
+
+// input is a tensor of the Open Inference Protocol.
+type input struct {
+	Name       string         `json:"name"`
+	Datatype   string         `json:"datatype"`
+	Shape      []int          `json:"shape"`
+	Data       any            `json:"data,omitzero"`
+	Parameters map[string]int `json:"parameters,omitzero"`
+}
+
+func (q question) inputs() []input {
+	if q.nodes == nil {
+		return []input{{Name: "smiles", Datatype: "BYTES", Shape: []int{len(q.smiles)}, Data: q.smiles}}
+	}
+	n, ends := q.nodes, []string{}
+	for i, from := range n.Edges.From {
+		ends = append(ends, n.Outside[int(from)-n.Count], n.IDs[n.Edges.To[i]])
+	}
+	return []input{
+		{Name: "features", Datatype: "FP32", Shape: []int{n.Count, n.Width}, Data: n.Features},
+		{Name: "ids", Datatype: "BYTES", Shape: []int{n.Count}, Data: n.IDs},
+		{Name: "edges", Datatype: "BYTES", Shape: []int{len(ends) / 2, 2}, Data: ends},
+	}
+}
+
+// The forms of a request. Each returns its path, any further header, and its body.
+
+func (q question) plain(model string) (path, header string, body []byte) {
+	request := map[string]any{"smiles": q.smiles}
+	if n := q.nodes; n != nil {
+		neighbours, list := make([][]string, n.Count), []any{}
+		for i, to := range n.Edges.To {
+			neighbours[to] = append(neighbours[to], n.Outside[int(n.Edges.From[i])-n.Count])
+		}
+		for i, id := range n.IDs {
+			list = append(list, map[string]any{"id": id, "features": n.Features[i*n.Width:][:n.Width], "neighbours": append([]string{}, neighbours[i]...)})
+		}
+		request = map[string]any{"nodes": list}
+	}
+	return "/predict/" + model, "", must(json.Marshal(request))
+}
+
+func (q question) v2(model string) (path, header string, body []byte) {
+	return "/v2/models/" + model + "/infer", "", must(json.Marshal(map[string]any{"inputs": q.inputs()}))
+}
+
+func (q question) v2Binary(model string) (path, header string, body []byte) {
+	inputs, cells := q.inputs(), []byte{}
+	for i, in := range inputs {
+		before := len(cells)
+		if texts, isText := in.Data.([]string); isText {
+			for _, text := range texts {
+				cells = append(binary.LittleEndian.AppendUint32(cells, uint32(len(text))), text...)
+			}
+		} else {
+			cells = must(binary.Append(cells, binary.LittleEndian, in.Data))
+		}
+		inputs[i].Data, inputs[i].Parameters = nil, map[string]int{"binary_data_size": len(cells) - before}
+	}
+	body = must(json.Marshal(map[string]any{"inputs": inputs, "parameters": map[string]bool{"binary_data_output": true}}))
+	return "/v2/models/" + model + "/infer", fmt.Sprintf("Inference-Header-Content-Length: %d\r\n", len(body)), append(body, cells...)
+}
