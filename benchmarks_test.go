@@ -199,10 +199,15 @@ func TestTheLayoutOfCode2(t *testing.T) {
 		if !slices.Equal(p.Words, names) || p.UnknownNodes != unknownNodes {
 			t.Errorf("%s: got %q and %d unknown nodes, want %q and %d", data, p.Words[:4], p.UnknownNodes, names[:4], unknownNodes)
 		}
+		// In other data the test graphs, which repeat those of the training, count as trained on.
+		part, want := "test", want
+		if unknownNodes > 0 {
+			part, want = "train", (want+4)/5
+		}
 		e, err := Evaluate(t.Context(), m, data, "", RunOptions{})
 		check(t, err)
-		if got := float64(e.Score("test")); !(math.Abs(got-want) <= 1e-12) {
-			t.Errorf("%s: the test F1 is %g, want %g", data, got, want)
+		if got := float64(e.Score(part)); !(math.Abs(got-want) <= 1e-12) {
+			t.Errorf("%s: the %s F1 is %g, want %g", data, part, got, want)
 		}
 	}
 }

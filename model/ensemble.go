@@ -11,8 +11,8 @@ import (
 	"github.com/graphfold/graphfold/nn"
 )
 
-// MaxMembers limits an ensemble.
-const MaxMembers = 64
+// maxMembers limits an ensemble.
+const maxMembers = 64
 
 // Size returns the number of networks in the model.
 func (m *Model) Size() int { return max(m.Members, 1) }
@@ -57,7 +57,7 @@ func MemberSeed(seed uint64, member int) uint64 { return seed + uint64(member)*0
 
 // Check reports a tensor that is missing, unused or of the wrong shape for the model.
 func (m *Model) Check(all nn.Weights) error {
-	if m.Members < 0 || m.Members > MaxMembers {
+	if m.Members < 0 || m.Members > maxMembers {
 		return fmt.Errorf("an ensemble cannot have %d members", m.Members)
 	}
 	unused := maps.Clone(all)

@@ -17,14 +17,14 @@ type Evaluation struct {
 	Split   string      `json:"split,omitempty"`
 	Parts   []Part      `json:"parts"`
 	// OtherSplit warns that the model was trained on this data under another
-	// split, so that any part may hold graphs that it has seen.
+	// split and has no record of it, so that any part may hold graphs that it has seen.
 	OtherSplit bool `json:"other_split"`
 	// AlreadyKnown warns that a bundle was made with the scored nodes in its graph, so that truly new ones may fare worse.
 	AlreadyKnown bool `json:"already_known"`
 	// UnknownNodes and SkippedEdges are as in Predictions.
 	UnknownNodes int `json:"unknown_nodes"`
 	SkippedEdges int `json:"skipped_edges"`
-	// Notes say how molecules or nodes were read, and Skipped which molecules were not.
+	// Notes say how the data was read and divided, and Skipped which molecules were not read.
 	Notes   []string         `json:"notes,omitempty"`
 	Skipped []molecules.Skip `json:"skipped,omitempty"`
 }
@@ -50,8 +50,8 @@ func (e *Evaluation) Score(part string) Number {
 
 // Evaluate scores the model on the data's Split, or on a drawn one if splitName is
 // RandomSplit. With no name, on the data that the model was trained on with a random
-// split, it draws that split again, so that no training graph counts as a test. Nor does a molecule that the
-// model was trained or validated on, in any data.
+// split, it draws that split again, so that no training graph counts as a test. Nor, in any other data or
+// split, does a graph that the model was trained or validated on.
 func (m *Model) Evaluate(ctx context.Context, data *dataset.Dataset, splitName string, opts RunOptions) (*Evaluation, error) {
 	x, err := m.examine(data, splitName)
 	if err != nil {

@@ -22,8 +22,6 @@ type exam struct {
 	notes      []string
 }
 
-var partNames = []string{"train", "valid", "test"}
-
 // ReadOptions returns how to read data that the model is to be scored on. The split is named
 // as in Settings; if it is empty, the one that the model was trained with is preferred.
 func (m *Model) ReadOptions(split string) dataset.Options {
@@ -46,23 +44,29 @@ func (m *Model) examine(data *dataset.Dataset, splitName string) (x exam, err er
 	if x.truth, err = m.Task.Truth(labels); err != nil {
 		return x, err
 	}
-	trained, split := m.Training.Data, data.Split
-	sameData := trained.Fingerprint == SourceOf(data, labels).Fingerprint
-	redraw := splitName == RandomSplit || splitName == "" && sameData && trained.Drawn && m.Molecules == nil
-	if redraw && data.Format != molecules.Format { // which ReadMolecules has split
+	trained, source, split := m.Training.Data, SourceOf(data, labels), data.Split
+	if m.Molecules == nil { // whose splits are drawn otherwise
+		splitName = trained.SplitFor(source, splitName)
+	}
+	if splitName == RandomSplit && data.Format != molecules.Format { // which ReadMolecules has split
 		split = dataset.RandomSplit(labels, data.Graphs.Len(), m.Training.Settings.Seed)
 	} else if split == nil && len(data.SplitNames) > 0 {
 		return x, fmt.Errorf("%s: name the split to score, one of %q", data.Path, data.SplitNames)
 	}
+	sameData := trained.Fingerprint == source.Fingerprint
 	x.otherSplit = sameData && (split == nil || SplitFingerprint(split) != trained.SplitFingerprint)
 	if split != nil {
-		x.split, x.names, x.parts = split.Name, partNames, [][]int32{split.Train, split.Valid, split.Test}
+		x.divide(split)
 	}
 	for i, graphs := range x.parts {
 		x.parts[i] = Scorable(data, labels, graphs)
 	}
-	x.keepTestUnseen(sameData && !x.otherSplit)
+	x.keepTestUnseen(sameData)
 	return x, nil
+}
+
+func (x *exam) divide(s *dataset.Split) {
+	x.split, x.names, x.parts = s.Name, []string{"train", "valid", "test"}, [][]int32{s.Train, s.Valid, s.Test}
 }
 
 // answer fails, naming the graph, if the model has no answer for one.

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -24,9 +24,6 @@ const (
 	CheckpointFormat = "graphfold-checkpoint"
 	BundleFormat     = "graphfold-bundle" // a model with what it keeps of its graph, which the package compress reads
 )
-
-// ErrBundle is the error of loading a bundle as a model.
-var ErrBundle = errors.New("it is a bundle, not a model")
 
 // Checkpoint is the best model so far, with what it takes to go on training.
 type Checkpoint struct {
@@ -47,17 +44,11 @@ func (p *Progress) groups() map[string]nn.Weights {
 
 // hashLists gives each list of hashes its name in the metadata.
 func (m *Model) hashLists() map[string]*[]uint64 {
-	lists := map[string]*[]uint64{}
-	var met *dataset.Met
-	switch {
-	case m.Familiar != nil:
-		met, lists["surroundings"] = &m.Familiar.Met, &m.Familiar.Surroundings
-	case m.Nodes != nil:
-		met = &m.Nodes.Met
-	default:
-		return nil
+	met := m.met()
+	lists := map[string]*[]uint64{"trained": (*[]uint64)(&met.Trained), "validated": (*[]uint64)(&met.Validated), "inherited": (*[]uint64)(&met.Inherited)}
+	if m.Familiar != nil {
+		lists["surroundings"] = &m.Familiar.Surroundings
 	}
-	lists["trained"], lists["validated"], lists["inherited"] = (*[]uint64)(&met.Trained), (*[]uint64)(&met.Validated), (*[]uint64)(&met.Inherited)
 	return lists
 }
 
@@ -133,7 +124,7 @@ func FromFile(file tensorfile.File) (*Model, error) {
 		if err != nil {
 			return nil, fmt.Errorf("metadata %q: %w", name, err)
 		}
-		for ; len(hashes) >= 8; hashes = hashes[8:] {
+		for *list = slices.Grow(*list, len(hashes)/8); len(hashes) >= 8; hashes = hashes[8:] {
 			*list = append(*list, binary.LittleEndian.Uint64(hashes))
 		}
 	}
@@ -152,7 +143,7 @@ func CheckpointIn(file tensorfile.File) (c Checkpoint, err error) {
 	case ModelFormat:
 		return c, c.Validate()
 	case BundleFormat:
-		return c, ErrBundle
+		return c, errors.New("it is a bundle, not a model")
 	}
 
 	c.Progress = &Progress{Weights: nn.Weights{}, Adam: nn.AdamState{First: nn.Weights{}, Second: nn.Weights{}}}

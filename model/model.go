@@ -3,12 +3,9 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/molecules"
@@ -34,6 +31,8 @@ type Model struct {
 	Training Training   `json:"training"`
 	Imported *Import    `json:"imported,omitempty"`
 	Weights  nn.Weights `json:"-"`
+
+	graphsMet dataset.Met // unless Familiar or Nodes holds the record
 }
 
 // NodeColumns names what a model for nodes reads and answers.
@@ -60,93 +59,22 @@ func (c *NodeColumns) validate(m *Model) error {
 	return nil
 }
 
-// Training records how a model was made. It holds no times, so that one seed gives one file.
-type Training struct {
-	Settings  Settings `json:"settings"`
-	Data      Source   `json:"data"`
-	History   []Epoch  `json:"history"`
-	BestEpoch int      `json:"best_epoch"` // from 1: the epoch whose weights the model has
-	// Folds holds the test scores of a cross-validation's other models, and FoldSplit says how its folds were drawn.
-	Folds     []Part `json:"folds,omitempty"`
-	FoldSplit string `json:"fold_split,omitempty"`
-}
-
-// Valid returns the validation score of the best epoch, which is undefined before the first.
-func (t Training) Valid() Number {
-	if t.BestEpoch == 0 {
-		return Undefined()
+// Classes returns the label of each of Task.Classes, as the data writes it, and whether those are names and not numbers.
+func (m *Model) Classes() (labels []string, named bool) {
+	switch {
+	case m.Nodes != nil && m.Task.Kind != MultiLabel:
+		return m.Nodes.Classes, true
+	case m.Task.ClassNames != nil:
+		return m.Task.ClassNames, true
 	}
-	return t.History[t.BestEpoch-1].Valid
-}
-
-// RowsRatio returns folded rows over unfolded, as a mean of the epochs.
-func (t Training) RowsRatio() (mean float64) {
-	for _, epoch := range t.History {
-		mean += epoch.RowsRatio / float64(len(t.History))
+	for class := range m.Task.Classes {
+		labels = append(labels, m.Task.ClassName(class))
 	}
-	return mean
+	return labels, false
 }
 
-// ActivationBytes returns the most that any epoch kept for a backward pass.
-func (t Training) ActivationBytes() (most int) {
-	for _, epoch := range t.History {
-		most = max(most, epoch.ActivationBytes)
-	}
-	return most
-}
-
-// Source identifies the data that a model was trained on.
-type Source struct {
-	Name        string `json:"name"`
-	Graphs      int    `json:"graphs"` // or nodes
-	Fingerprint string `json:"fingerprint"`
-	// Labels identifies those of nodes, which Fingerprint leaves out so that the graph is known without them.
-	// For molecules, it identifies the bounds and the names of the classes.
-	Labels           string `json:"labels,omitempty"`
-	Split            string `json:"split"`
-	SplitFingerprint string `json:"split_fingerprint"`
-	Drawn            bool   `json:"drawn"` // the split was drawn from the seed, not read from files
-}
-
-// Epoch is one pass over the training graphs.
-type Epoch struct {
-	Number          int     `json:"epoch"`
-	Loss            float64 `json:"loss"`
-	ValidLoss       Number  `json:"valid_loss"`
-	Valid           Number  `json:"valid"`
-	RowsRatio       float64 `json:"rows_ratio"`       // folded rows over unfolded, in all layers
-	ActivationBytes int     `json:"activation_bytes"` // the most kept for a backward pass
-}
-
-// Number is a figure that may be undefined: NaN in Go, and null in JSON.
-type Number float64
-
-// Undefined returns the Number that is none.
-func Undefined() Number { return Number(math.NaN()) }
-
-// Defined reports whether n is finite.
-func (n Number) Defined() bool { return n-n == 0 }
-
-func (n Number) String() string {
-	if !n.Defined() {
-		return "undefined"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%#.4g", float64(n)), ".")
-}
-
-// MarshalJSON implements json.Marshaler.
-func (n Number) MarshalJSON() ([]byte, error) {
-	if !n.Defined() {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(n))
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (n *Number) UnmarshalJSON(text []byte) error {
-	*n = Undefined()
-	return json.Unmarshal(text, (*float64)(n))
-}
+// Parameters counts the weights of all the model's networks.
+func (m *Model) Parameters() int { return m.Size() * m.Network.Weights() }
 
 // Validate reports why m cannot be used.
 func (m *Model) Validate() error {

@@ -2,12 +2,9 @@ package model
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/dataset"
@@ -75,15 +72,6 @@ func (m *Model) Layout(given molecules.Layout) molecules.Layout {
 	return given
 }
 
-// SourceOfMolecules is SourceOf, and also identifies the bounds and the names of the classes.
-func SourceOfMolecules(data *molecules.Data) Source {
-	s, h := SourceOf(data.Dataset, data.Labels), xxh3.New()
-	hashAll(h, data.Bounds)
-	_, _ = fmt.Fprintf(h, "%q", data.Classes)
-	s.Labels = fmt.Sprintf("%016x", h.Sum64())
-	return s
-}
-
 // ReadMolecules reads labelled molecules to score the model on. With no way named to split them, those that it
 // was trained on are split as they were then, and others go by their own column, if they have one.
 func (m *Model) ReadMolecules(ctx context.Context, path, split string, opts TableOptions) (*molecules.Data, error) {
@@ -108,11 +96,7 @@ func (m *Model) ReadMolecules(ctx context.Context, path, split string, opts Tabl
 		return nil, errTargets
 	}
 	data.Labels.Names = m.Task.Targets
-	trained := m.Training.Data
-	if split == "" && trained.Drawn && trained.Fingerprint == SourceOfMolecules(data).Fingerprint {
-		split = trained.Split
-	}
-	if split != "" || data.HasSplitColumn() {
+	if split = m.Training.Data.SplitFor(SourceOf(data.Dataset, data.Labels), split); split != "" || data.HasSplitColumn() {
 		err = data.Divide(split, m.Training.Settings.Seed)
 	}
 	return data, err
@@ -133,5 +117,3 @@ func (m *Model) EvaluateMolecules(ctx context.Context, data *molecules.Data, opt
 	}
 	return e, err
 }
-
-var errNotFamiliar = errors.New("--novelty needs a record of the training molecules, which this model lacks; train it on molecules with this version")

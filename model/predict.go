@@ -83,7 +83,7 @@ func (m *Model) NewPredictor(opts RunOptions) (p *Predictor, err error) {
 	case !opts.Fold.Lossless():
 		return nil, fmt.Errorf("folding by %q is for training; predictions fold by exact or off", opts.Fold)
 	case opts.Novelty && m.Familiar == nil:
-		return nil, errNotFamiliar
+		return nil, errors.New("--novelty needs a record of the training molecules, which this model lacks; train it on molecules with this version")
 	}
 	err = SetUpDevice(opts, func(device backend.Backend) error {
 		runner := NewRunner(m.On(device), new(graph.Set), opts.Fold)
@@ -170,8 +170,9 @@ func (pr *Predictor) blank(problems []error) *Predictions {
 	switch {
 	case pr.runner.eachClass:
 		p.Targets = nil
-		for class := range m.Task.Classes {
-			p.Targets = append(p.Targets, m.Task.Targets[0]+"_"+m.Task.ClassName(class))
+		classes, _ := m.Classes()
+		for _, class := range classes {
+			p.Targets = append(p.Targets, m.Task.Targets[0]+"_"+class)
 		}
 	case m.Task.Kind == Subtokens || m.Task.Kind == MultiClass && m.Task.ClassNames != nil:
 		p.Words = make([]string, rows)

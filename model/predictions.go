@@ -38,7 +38,7 @@ type Predictions struct {
 	UnknownNodes int
 	// SkippedEdges counts the edges to ids that a bundle does not know, which were left out on request.
 	SkippedEdges int
-	// Notes say how the nodes of one large graph were read.
+	// Notes say how a file of molecules, or the nodes of one large graph, were read.
 	Notes []string
 
 	RowsRatio float64

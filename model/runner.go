@@ -28,12 +28,11 @@ type Runner struct {
 	vectors, eachClass bool // see RunOptions
 }
 
-// DefaultChunkBytes is the ChunkBytes of a new Runner.
-const DefaultChunkBytes = 32 << 20
+const defaultChunkBytes = 32 << 20
 
 // NewRunner returns a runner for the set's graphs.
 func NewRunner(members Ensemble, set *graph.Set, mode fold.Mode) *Runner {
-	return &Runner{ChunkBytes: DefaultChunkBytes, members: members, config: members[0].Config(), set: set, feed: members[0].NewFeed(set, mode, false)}
+	return &Runner{ChunkBytes: defaultChunkBytes, members: members, config: members[0].Config(), set: set, feed: members[0].NewFeed(set, mode, false)}
 }
 
 // moveTo overwrites the runner's set. The feed keeps the plan of an order that comes again, so orders change their seed.

@@ -63,8 +63,8 @@ type MoleculeSettings struct {
 	Init        string   `json:"init,omitempty"`        // the model file whose weights training starts from
 }
 
-// MaxFolds limits a cross-validation.
-const MaxFolds = 100
+// maxFolds limits a cross-validation.
+const maxFolds = 100
 
 // Unused reports an error if any is set, for data of another kind.
 func (s MoleculeSettings) Unused() error {
@@ -146,10 +146,10 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("patience must be at least 0, not %d", s.Patience)
 	case s.Form != nn.ForNodes && (s.Transductive || s.Fanout != nil || s.ID != "" || s.Features != nil || s.Ignore != nil):
 		return errors.New("--transductive, --fanout, --id, --feature and --ignore are for the nodes of one large graph")
-	case s.Ensemble < 0 || s.Ensemble > MaxMembers:
-		return fmt.Errorf("an ensemble has from 1 to %d members, not %d", MaxMembers, s.Ensemble)
-	case s.Folds < 0 || s.Folds == 1 || s.Folds > MaxFolds:
-		return fmt.Errorf("a cross-validation has from 2 to %d folds, not %d", MaxFolds, s.Folds)
+	case s.Ensemble < 0 || s.Ensemble > maxMembers:
+		return fmt.Errorf("an ensemble has from 1 to %d members, not %d", maxMembers, s.Ensemble)
+	case s.Folds < 0 || s.Folds == 1 || s.Folds > maxFolds:
+		return fmt.Errorf("a cross-validation has from 2 to %d folds, not %d", maxFolds, s.Folds)
 	case s.Form == nn.ForNodes && (s.Ensemble > 1 || s.Balance):
 		return errors.New("--ensemble and --balance are for datasets of many graphs")
 	case s.Form == nn.ForNodes && s.Unused() != nil:

@@ -11,7 +11,30 @@ import (
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/rawbytes"
+	"github.com/graphfold/graphfold/molecules"
 )
+
+// Source identifies the data that a model was trained on.
+type Source struct {
+	Name        string `json:"name"`
+	Graphs      int    `json:"graphs"` // or nodes
+	Fingerprint string `json:"fingerprint"`
+	// Labels identifies those of nodes, which Fingerprint leaves out so that the graph is known without them.
+	// For molecules, it identifies the bounds and the names of the classes.
+	Labels           string `json:"labels,omitempty"`
+	Split            string `json:"split"`
+	SplitFingerprint string `json:"split_fingerprint"`
+	Drawn            bool   `json:"drawn"` // the split was drawn from the seed, not read from files
+}
+
+// SplitFor names the split to score other data by: the one that is asked for, or else, if
+// the data is the same and its split was drawn, that one again. Empty means the data's own.
+func (s Source) SplitFor(other Source, asked string) string {
+	if asked == "" && s.Drawn && s.Fingerprint == other.Fingerprint {
+		return s.Split
+	}
+	return asked
+}
 
 // SourceOf identifies graphs and their labels, wherever and however they are stored.
 func SourceOf(data *dataset.Dataset, labels dataset.Labels) Source {
@@ -45,23 +68,34 @@ func SourceOfNodes(data *dataset.Nodes, edges *graph.Adjacency) Source {
 	return source(data.Path, data.Count, h.Sum64())
 }
 
+// SourceOfMolecules is SourceOf, and also identifies the bounds and the names of the classes.
+func SourceOfMolecules(data *molecules.Data) Source {
+	s, h := SourceOf(data.Dataset, data.Labels), xxh3.New()
+	hashAll(h, data.Bounds)
+	_, _ = fmt.Fprintf(h, "%q", data.Classes)
+	s.Labels = fingerprint(h.Sum64())
+	return s
+}
+
 func source(path string, count int, hash uint64) Source {
 	path, _ = filepath.Abs(path) // only for the last name, in case the path is "."
-	return Source{Name: filepath.Base(path), Graphs: count, Fingerprint: fmt.Sprintf("%016x", hash)}
+	return Source{Name: filepath.Base(path), Graphs: count, Fingerprint: fingerprint(hash)}
 }
+
+func fingerprint(hash uint64) string { return fmt.Sprintf("%016x", hash) }
 
 // LabelFingerprint identifies labels.
 func LabelFingerprint(labels dataset.Labels) string {
 	h := xxh3.New()
 	hashAll(h, labels.Values)
-	return fmt.Sprintf("%016x", h.Sum64())
+	return fingerprint(h.Sum64())
 }
 
 // SplitFingerprint identifies the members of a split's parts.
 func SplitFingerprint(s *dataset.Split) string {
 	h := xxh3.New()
 	hashAll(h, s.Train, s.Valid, s.Test)
-	return fmt.Sprintf("%016x", h.Sum64())
+	return fingerprint(h.Sum64())
 }
 
 func hashAll[T rawbytes.Number](h *xxh3.Hasher, arrays ...[]T) {

@@ -87,7 +87,7 @@ func (t Task) validate() error {
 	return nil
 }
 
-// ClassName returns a class's label, as the data writes it.
+// ClassName returns a class's label. Model.Classes also knows those of nodes.
 func (t Task) ClassName(class int) string {
 	if t.ClassNames != nil {
 		return t.ClassNames[class]

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/graphfold/graphfold/dataset"
@@ -61,6 +62,8 @@ func TestNodeVectorsPoolToThePredictions(t *testing.T) {
 func TestHeldOutIsTheLastPartThatEvaluateScores(t *testing.T) {
 	m, data := trained(t, "default")
 	other := *data
+	other.Graphs = graphtest.Rings(slices.Repeat([]int{20}, data.Graphs.Len())...) // larger than any that it was trained on
+	other.Graphs.NodeFeatures, other.Graphs.EdgeFeatures = data.Graphs.NodeFeatures, data.Graphs.EdgeFeatures
 	other.Labels.Values = append([]float64{math.NaN()}, data.Labels.Values[1:]...)
 	noTest := other
 	noTest.Split = &dataset.Split{Train: []int32{0, 1, 2}, Valid: []int32{3, 4}}

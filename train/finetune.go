@@ -60,9 +60,9 @@ func inheritance(data *molecules.Data, opts Options) dataset.Roll {
 		return slices.ContainsFunc(data.Labels.Names, func(name string) bool { return table.Key(name) == table.Key(target) })
 	}
 	switch {
-	case opts.From != nil && opts.From.RecordsMolecules():
+	case opts.From != nil && opts.From.Familiar != nil:
 		return opts.From.Familiar.Met.Inherited
-	case opts.Init != nil && opts.Init.RecordsMolecules() && slices.ContainsFunc(opts.Init.Task.Targets, isOurs):
+	case opts.Init != nil && opts.Init.Familiar != nil && slices.ContainsFunc(opts.Init.Task.Targets, isOurs):
 		return opts.Init.Familiar.Met.Learnt()
 	}
 	return nil

@@ -56,7 +56,11 @@ func RunMolecules(ctx context.Context, data *molecules.Data, s model.Settings, o
 		return nil, err
 	}
 	p.notes, p.skipped, p.unlabelled = data.Notes, slices.Concat(data.Skipped, p.leaveOut(inherited, data)), data.Unlabelled()
-	p.recordChemistry(start, inherited)
+	var familiar *molecules.Familiar
+	if start != nil {
+		familiar = start.Familiar
+	}
+	p.model.Record(data.Graphs, p.train, p.valid, inherited, familiar)
 	result, err := p.solve(ctx, opts, newGraphCourse)
 	if err != nil {
 		return result, err
@@ -99,16 +103,4 @@ func newMoleculeProblem(data *molecules.Data, split *dataset.Split, s model.Sett
 	}
 	p.truth, err = p.truth.Bounded(data)
 	return p, err
-}
-
-// recordChemistry notes what the training graphs hold, if they are molecules.
-func (p *problem) recordChemistry(start *model.Model, inherited dataset.Roll) {
-	var before *molecules.Familiar
-	if start != nil {
-		before = start.Familiar
-	}
-	if f, err := p.model.Featuriser(); err == nil {
-		p.model.Familiar = molecules.FamiliarFrom(p.data.Graphs, p.train, before)
-		p.model.Familiar.Met = dataset.NewMet(molecules.Identities(p.data.Graphs, f), p.train, p.valid, inherited)
-	}
 }

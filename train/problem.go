@@ -48,7 +48,7 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.recordChemistry(nil, nil)
+	p.model.Record(data.Graphs, p.train, p.valid, nil, nil)
 	return p, nil
 }
 
@@ -126,7 +126,7 @@ func (p *problem) adopt(c *model.Checkpoint) error {
 	before, after := byName(*was), byName(*is)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))) {
 		if string(before[name]) != string(after[name]) {
-			return fmt.Errorf("it has %s %s, and this run has %s", name, cmp.Or(string(before[name]), "false"), cmp.Or(string(after[name]), "false"))
+			return fmt.Errorf("it has %s %s, and this run has %s", name, cmp.Or(string(before[name]), "unset"), cmp.Or(string(after[name]), "unset"))
 		}
 	}
 	switch task := p.model.Task; {

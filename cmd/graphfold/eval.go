@@ -28,9 +28,6 @@ func (c *evalCommand) Run(ctx context.Context, job *mpi.Job) error {
 		return err
 	}
 	progress.noteReading(e.Notes, e.Skipped)
-	if progress.items == "molecules" && !a.model.RecordsMolecules() {
-		progress.note("the model has no record of its training molecules; any that are scored here flatter it")
-	}
 	noteUnknown(progress, e.UnknownNodes, e.SkippedEdges)
 	if e.OtherSplit {
 		noteOtherSplit(progress)
