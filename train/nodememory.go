@@ -3,7 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
-	"math"
+	"iter"
 	"runtime/debug"
 	"slices"
 
@@ -18,8 +18,8 @@ import (
 // The training nodes in a step that draws its neighbours.
 const largestSample, smallestSample = 1024, 32
 
-// wholeStep is the most bytes that a step of all training nodes takes on the CPU, unless Options.Memory allows more.
-const wholeStep = 5e9
+// mostWholeBytes is the most that a step of all training nodes takes on the CPU, unless Options.Memory allows more.
+const mostWholeBytes = 5e9
 
 // fit takes all training nodes in each step if that fits on every rank, and otherwise as many as do.
 func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
@@ -32,35 +32,18 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 }
 
 func (r *nodeCourse) fitAlone(device backend.Backend) error {
-	settings, traits := &r.model.Training.Settings, device.Traits()
 	r.device = device
-	sizes, mostWhole := []int{settings.Batch}, math.MaxInt
-	if settings.Batch == 0 {
-		sizes[0], mostWhole = len(r.train), cmp.Or(traits.Bytes, r.opts.Memory, wholeStep)
-		for size := largestSample; size >= smallestSample; size /= 2 {
-			sizes = append(sizes, min(size, len(r.train)))
-		}
-		if len(r.train) > largestSample && r.leastWholeStep() > mostWhole { // even its rehearsal would be slow
-			sizes = sizes[1:]
-		}
-	}
-	scoring, heap := r.rehearseScoring(), r.heapBytes()
+	traits, scoring, heap := device.Traits(), r.rehearseScoring(), r.heapBytes()
 	var needed int
-	for _, settings.Batch = range sizes {
-		for _, step := range r.rehearseStep(traits.Builders) {
-			if settings.Batch == len(r.train) && len(r.train) > largestSample && step.arena+step.inputs+step.plan > mostWhole {
-				continue
-			}
-			arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
-			host, onDevice := heap+plans*9/8, arena+step.inputs+scoring.layers+4*r.network.ScratchFloats()
-			needed = max(r.programBytes()+host+r.mappedBytes(step.pins)+onDevice, peakResidentBytes())
-			fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
-			if traits.Bytes > 0 {
-				fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
-			}
-			if r.pins = step.pins; !fits {
-				continue
-			}
+	for step := range r.steps(traits) {
+		arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
+		host, onDevice := heap+plans*9/8, arena+step.inputs+scoring.layers+4*r.network.ScratchFloats()
+		needed = max(r.programBytes()+host+r.mappedBytes(step.pins)+onDevice, peakResidentBytes())
+		fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
+		if traits.Bytes > 0 {
+			fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
+		}
+		if r.pins = step.pins; fits {
 			if device.Arena().Reserve(arena); r.opts.Memory > 0 {
 				debug.SetMemoryLimit(min(int64(host), debug.SetMemoryLimit(-1)))
 			}
@@ -74,6 +57,44 @@ func (r *nodeCourse) fitAlone(device backend.Backend) error {
 		return TooLittleMemory{r.opts.Container, needed, true}
 	}
 	return nil // the estimate has a margin, so the smallest may still run
+}
+
+// steps yields the ways to take a step, the best first. Where the settings leave the batch open, it sets that to suit each.
+func (r *nodeCourse) steps(traits backend.Traits) iter.Seq[footprint] {
+	settings := &r.model.Training.Settings
+	return func(yield func(footprint) bool) {
+		sizes := []int{settings.Batch}
+		if settings.Batch == 0 {
+			settings.Batch, sizes = len(r.train), nil
+			if whole, ok := r.wholeStep(traits); ok && !yield(whole) {
+				return
+			}
+			for size := largestSample; size >= smallestSample; size /= 2 {
+				if size < len(r.train) {
+					sizes = append(sizes, size)
+				}
+			}
+		}
+		for _, settings.Batch = range sizes {
+			for _, step := range r.rehearseStep(traits.Builders) {
+				if !yield(step) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// wholeStep rehearses a step of all training nodes, and reports whether it is small enough to be preferred to samples.
+func (r *nodeCourse) wholeStep(traits backend.Traits) (step footprint, ok bool) {
+	tooLarge := func(bytes int) bool {
+		return len(r.train) > largestSample && bytes > cmp.Or(traits.Bytes, r.opts.Memory, mostWholeBytes)
+	}
+	if tooLarge(r.leastWholeStep()) { // even its rehearsal would be slow
+		return step, false
+	}
+	step = r.rehearseStep(traits.Builders)[0]
+	return step, !tooLarge(step.arena + step.inputs + step.plan)
 }
 
 // leastWholeStep counts the training nodes' own features, and a row of theirs for each hidden layer and for one gradient.

@@ -6,9 +6,11 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/gputest"
 	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/model"
@@ -38,6 +40,30 @@ func sampled(kind string) model.Settings {
 	s := nodetest.Settings(kind)
 	s.Batch, s.Fanout, s.Epochs, s.Precision = 64, []int{4, 3}, 12, model.BF16
 	return s
+}
+
+func TestStepsGoFromTheWholeGraphToSmallSamples(t *testing.T) {
+	for _, c := range []struct {
+		nodes, batch, memory int
+		want                 []int // a sample is tried with its features pinned, and then without
+	}{
+		{200, 0, 1, []int{120, 64, 64, 32, 32}}, {200, 50, 0, []int{50, 50}},
+		{2000, 0, 0, []int{1200, 1024, 1024, 512}}, {2000, 0, 1, []int{1024, 1024, 512, 512}}, {2000, 1200, 1, []int{1200}},
+	} {
+		s := nodetest.Settings("sage")
+		s.Batch = c.batch
+		g := nodetest.Must(nodes.Untrained(nodetest.Communities(1, c.nodes, 4, false), s))
+		r := &nodeCourse{run: &run{problem: &problem{model: g.Model, truth: g.Truth, train: g.Split.Train}, opts: Options{Memory: c.memory}}, graph: g, seen: g.ForTraining()}
+		var got []int
+		for range r.steps(backend.Traits{}) {
+			if got = append(got, g.Model.Training.Settings.Batch); len(got) == max(len(c.want), 4) {
+				break
+			}
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
 }
 
 func TestSeveralLabelsANode(t *testing.T) {
