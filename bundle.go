@@ -7,6 +7,7 @@ import (
 
 	"github.com/graphfold/graphfold/compress"
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/nodes"
 )
 
@@ -23,11 +24,12 @@ func LoadBundle(path string) (*Bundle, error) { return compress.Load(path) }
 
 // Compress bundles a model for nodes with a small stand-in for the graph at one
 // path, and saves that at another. The split is named as for Evaluate. Of opts.Ranks, only rank 0 writes.
-func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string, how CompressOptions, opts RunOptions) (*CompressResult, error) {
+func Compress(ctx context.Context, m *Model, dataPath, split, bundlePath string, how CompressOptions, opts RunOptions) (_ *CompressResult, err error) {
+	defer backend.Recover(&err) // of a wait for the other ranks
 	if m.Nodes == nil {
 		return nil, fmt.Errorf("only a model for the nodes of one large graph leans on its graph; one trained on %s needs nothing but its own file", m.Training.Data.Name)
 	}
-	err := how.Validate()
+	err = how.Validate()
 	if opts.Ranks.Leads() {
 		err = cmp.Or(err, CheckOutput(bundlePath, BundleFile, dataPath))
 	}

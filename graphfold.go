@@ -25,8 +25,8 @@ type (
 	Evaluation  = model.Evaluation
 )
 
-// Preset returns named settings: "default", "molecules" for SMILES and SD files, "ogb" for OGB's molecule baseline, or
-// "cos-molhiv", "cos-molpcba", "cos-ppa" and "cos-code2" for the context-sketching paper's.
+// Preset returns named settings: "default", "molecules" for SMILES and SD files, "nodes" for one large graph, "ogb" for OGB's
+// molecule baseline, or "cos-molhiv", "cos-molpcba", "cos-ppa" and "cos-code2" for the context-sketching paper's.
 func Preset(name string) (Settings, error) { return model.Preset(name) }
 
 // Load reads a model file, or the best model in a checkpoint.
@@ -43,11 +43,11 @@ func Predict(ctx context.Context, m *Model, dataPath string, opts RunOptions) (*
 		if err != nil {
 			return nil, err
 		}
-		all.RowsRatio, all.Elapsed = t.RowsRatio, t.Elapsed
+		all.RowsRatio, all.Elapsed, all.Notes = t.RowsRatio, t.Elapsed, t.Notes
 		return all, nil
 	}
 	if m.Nodes != nil || dataset.HoldsNodes(dataPath) {
-		g, err := readNodes(ctx, m, dataPath, model.RandomSplit)
+		g, err := readNodes(ctx, m, dataPath, model.RandomSplit) // which leaves its own splits unread
 		if err != nil {
 			return nil, err
 		}

@@ -75,6 +75,17 @@ func TestADivergedRunDoesNotReplaceAModel(t *testing.T) {
 	}
 }
 
+func TestADivergedRunWritesNothingBesideADevice(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "null")
+	if err := os.Symlink(os.DevNull, path); err != nil {
+		t.Skip(err)
+	}
+	m := nodetest.Must(Load("testdata/v2/model.safetensors"))
+	if _, err := save(&TrainResult{Model: m}, train.ErrDiverged, path, ""); len(nodetest.Must(os.ReadDir(filepath.Dir(path)))) != 1 {
+		t.Errorf("a file was left beside it: %v", err)
+	}
+}
+
 func TestInputsAreProtected(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, protected := range map[string]bool{

@@ -2,6 +2,7 @@ package graphfold
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,10 +18,25 @@ import (
 
 // Description says what a file holds. A bundle has a ModelDescription too.
 type Description struct {
-	Kind string `json:"kind"` // "model", "checkpoint", "bundle" or "dataset"
+	Kind string // "model", "checkpoint", "bundle" or "dataset"
 	*ModelDescription
 	*DataDescription
-	Bundle *BundleDescription `json:"bundle,omitempty"`
+	Bundle *BundleDescription
+}
+
+// MarshalJSON writes one kind's fields. Together, a dataset's keys nodes and trees would hide a model's.
+func (d Description) MarshalJSON() ([]byte, error) {
+	if d.DataDescription != nil {
+		return json.Marshal(struct {
+			Kind string `json:"kind"`
+			*DataDescription
+		}{d.Kind, d.DataDescription})
+	}
+	return json.Marshal(struct {
+		Kind string `json:"kind"`
+		*ModelDescription
+		Bundle *BundleDescription `json:"bundle,omitempty"`
+	}{d.Kind, d.ModelDescription, d.Bundle})
 }
 
 // BundleDescription is what a bundle records of its making, and its file's sizes.
@@ -32,7 +48,7 @@ type BundleDescription struct {
 // ModelDescription is a model's metadata.
 type ModelDescription struct {
 	*Model
-	Parameters int `json:"parameters"`
+	Parameters int `json:"parameters"` // of all its networks
 }
 
 // DataDescription is a dataset's sizes.
@@ -94,7 +110,7 @@ func Inspect(ctx context.Context, path string) (*Description, error) {
 	} else if b != nil {
 		return inspectBundle(b)
 	}
-	d := &Description{Kind: "model", ModelDescription: &ModelDescription{c.Model, c.Network.Weights()}}
+	d := &Description{Kind: "model", ModelDescription: &ModelDescription{c.Model, c.Parameters()}}
 	if c.Progress != nil {
 		d.Kind = "checkpoint"
 	}
@@ -164,5 +180,5 @@ func inspectNodes(ctx context.Context, path string) (*Description, error) {
 
 func inspectBundle(b *Bundle) (*Description, error) {
 	sizes, err := b.Sizes()
-	return &Description{Kind: "bundle", ModelDescription: &ModelDescription{b.Model, b.Model.Network.Weights()}, Bundle: &BundleDescription{b.Summary, sizes}}, err
+	return &Description{Kind: "bundle", ModelDescription: &ModelDescription{b.Model, b.Model.Parameters()}, Bundle: &BundleDescription{b.Summary, sizes}}, err
 }

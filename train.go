@@ -105,7 +105,7 @@ func checkpointFor(dataPath, modelPath string, settings Settings, opts TrainOpti
 
 // save writes the model of a run, which may have been stopped, and removes its checkpoint if that is of no more use.
 func save(result *TrainResult, stopped error, modelPath, checkpoint string) (*TrainResult, error) {
-	if _, err := os.Stat(modelPath); err == nil && stopped != nil {
+	if stopped != nil && kindAt(modelPath) != "" {
 		modelPath = beside(modelPath, "last-good")
 	}
 	if err := result.Model.Save(modelPath); err != nil {

@@ -167,6 +167,9 @@ func TestTopIsTheHeadOfAFullSort(t *testing.T) {
 	s := open(t, untrained(chem.Default, 0), model.RunOptions{Vectors: true})
 	path := moltest.Table(t, "n,smiles", 4*molecules.ChunkRows, func(i int) string { return fmt.Sprintf("%d,%s%s", i, moltest.Chain(i), "("[:1-min(i%50, 1)]) })
 	all, _ := s.mustRead(t, path)
+	if err := new(Top).Add(all); err == nil {
+		t.Error("a count of 0 was taken")
+	}
 	for _, top := range []*Top{{Count: 1}, {Count: 700, Lowest: true}, {Count: math.MaxInt}} {
 		order := slices.DeleteFunc(graph.Numbers(len(all.Errors)), func(row int32) bool { return row%50 == 0 })
 		sign := map[bool]float64{false: -1, true: 1}[top.Lowest]

@@ -24,6 +24,9 @@ type Top struct {
 
 // Add takes in the next part.
 func (t *Top) Add(p *model.Predictions) (err error) {
+	if t.Count < 1 {
+		return fmt.Errorf("the rows to keep must be at least 1, not %d", t.Count)
+	}
 	if t.kept.Targets == nil {
 		if t.target, err = t.findTarget(p); err != nil {
 			return err

@@ -149,19 +149,17 @@ func keyOf(m *model.Model) string {
 
 func describeTask(m *model.Model) string {
 	t, detail := m.Task, ""
+	classes, named := m.Classes()
 	switch t.Kind {
 	case model.MultiClass:
-		detail = fmt.Sprintf(" with %d classes", len(t.Classes))
-		if t.ClassNames != nil {
-			detail += " (" + listed(t.ClassNames) + ")"
+		detail = fmt.Sprintf(" with %d classes", len(classes))
+		if named {
+			detail += " (" + listed(classes) + ")"
 		}
 	case model.Subtokens:
 		detail = fmt.Sprintf(" (up to %d, from a vocabulary of %d)", t.Positions, len(t.Vocabulary))
 	case model.Binary, model.MultiLabel:
-		detail = fmt.Sprintf(" (%s against %s)", t.ClassName(1), t.ClassName(0))
-		if m.Nodes != nil && t.Kind == model.Binary {
-			detail = fmt.Sprintf(" (%s against %s)", m.Nodes.Classes[1], m.Nodes.Classes[0])
-		}
+		detail = fmt.Sprintf(" (%s against %s)", classes[1], classes[0])
 	}
 	return fmt.Sprintf("%s%s on %s, scored by %s", t.Kind, detail, listed(t.Targets), t.Metric)
 }

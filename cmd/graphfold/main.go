@@ -7,12 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"runtime"
 	"runtime/debug"
-	"strings"
-	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -39,28 +34,16 @@ type commands struct {
 	Version versionFlag `help:"Print the version."`
 }
 
-// wrongCall marks an error in the command line, as against a failure of the work.
-type wrongCall struct{ error }
-
 func main() {
 	allowGarbage(25)
 	followContainer()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	if len(os.Args) > 1 && os.Args[1] != "serve" {
-		// A reader may wait on a silent pipe, and heed nothing. Files are replaced whole, so none is spoilt.
-		context.AfterFunc(ctx, func() {
-			time.Sleep(10 * time.Second)
-			os.Exit(complain(os.Stderr, ctx.Err()))
-		})
-	}
-
-	job, err := mpi.Join(ctx)
-	if err != nil {
+	interrupts := watchInterrupts()
+	var job *mpi.Job
+	if err := interrupts.cutShort(func(ctx context.Context) (err error) { job, err = mpi.Join(ctx); return err }); err != nil {
 		os.Exit(complain(os.Stderr, err))
 	}
 	stderr := os.Stderr // which all ranks but the first are about to lose
-	if err := run(ctx, job, os.Args[1:]); err != nil {
+	if err := interrupts.cutShort(func(ctx context.Context) error { return run(ctx, interrupts, job, os.Args[1:]) }); err != nil {
 		code := complain(stderr, ownError(job, err))
 		job.Abort(code)
 		os.Exit(code)
@@ -88,41 +71,23 @@ func allowGarbage(percent int) {
 	}
 }
 
-func run(ctx context.Context, job *mpi.Job, args []string) (err error) {
+func run(ctx context.Context, interrupts *interrupts, job *mpi.Job, args []string) (err error) {
 	defer backend.Recover(&err) // of a wait for the other ranks
 	if err := settle(job); err != nil {
 		return err
 	}
-	parser := kong.Must(new(commands), kong.Name("graphfold"), kong.Bind(job), kong.Exit(func(code int) { job.Finish(); os.Exit(code) }),
+	parser := kong.Must(new(commands), kong.Name("graphfold"), kong.Bind(job, interrupts), kong.Exit(func(code int) { job.Finish(); os.Exit(code) }),
 		kong.Description("Train graph neural networks, and predict with them, in a fraction of the usual time and memory."),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if len(args) > 1 && args[0] == completeCall {
 		return printCompletions(parser.Model.Node, args[1:])
 	}
 	parsed, err := parser.Parse(args)
-	if err != nil && strings.HasPrefix(err.Error(), "unexpected argument") && strings.Contains(strings.ToLower(strings.Join(args, " ")), "edge") {
-		return wrongCall{fmt.Errorf("%w; give the folder that holds the tables of nodes and edges", err)}
-	} else if err != nil {
-		return wrongCall{fmt.Errorf("%w (see graphfold --help)", err)}
+	if err != nil {
+		return wrongCall{explain(err)}
 	}
 	if err := takePart(job, parsed); err != nil {
 		return err
 	}
 	return parsed.Run()
-}
-
-// threadsFlag is shared by the commands that compute.
-type threadsFlag struct {
-	Threads int `help:"Threads to use (default: all cores). Results do not depend on it." placeholder:"N"`
-}
-
-const maxThreads = 1024
-
-// AfterApply holds the whole process, readers and plan builder too, to the threads asked for.
-func (f threadsFlag) AfterApply() error {
-	if f.Threads < 0 || f.Threads > maxThreads {
-		return fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, f.Threads)
-	}
-	runtime.GOMAXPROCS(f.Threads) // 0 changes nothing
-	return nil
 }

@@ -60,10 +60,3 @@ func byteSize(bytes int) string {
 	}
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
 }
-
-// isStandardOutput reports whether writing to path would mix with the summary.
-func isStandardOutput(path string) bool {
-	file, err := os.Stat(path)
-	out, outErr := os.Stdout.Stat()
-	return err == nil && outErr == nil && os.SameFile(file, out) && path != os.DevNull
-}

@@ -37,10 +37,6 @@ func (c *predictCommand) files() []string {
 	return append(c.modelOnData.files(), c.Output, c.Embeddings, fmt.Sprint(c.Shard))
 }
 
-func (c *predictCommand) toFile() bool {
-	return c.Output != "" && c.Output != "-" && !isStandardOutput(c.Output)
-}
-
 var notCSV = []string{".xlsx", ".xls", ".parquet", ".sdf", ".sd", ".mol", ".smi", ".tsv", ".gz", ".zst"}
 
 func (c *predictCommand) check() error {
@@ -61,7 +57,7 @@ func (c *predictCommand) check() error {
 			return err
 		}
 	}
-	if !c.toFile() {
+	if !namesFile(c.Output) {
 		return nil
 	}
 	if err := checkOutput(graphfold.PredictionsFile, c.Output, c.Model, c.Data); err != nil {
@@ -106,7 +102,7 @@ func (c *predictCommand) Run(ctx context.Context, job *mpi.Job) error {
 		return err
 	}
 	switch {
-	case c.toFile():
+	case namesFile(c.Output):
 		err = atomicfile.Write(c.Output, toCSV)
 	case c.JSON:
 		t, err = c.stream(ctx, a, progress, func(p *graphfold.Predictions) error {
@@ -121,7 +117,7 @@ func (c *predictCommand) Run(ctx context.Context, job *mpi.Job) error {
 	}
 	progress.finish()
 	c.noteTally(progress, a.model, t)
-	if c.toFile() || c.JSON {
+	if namesFile(c.Output) || c.JSON {
 		err = c.report(t, &all, keyOf(a.model), progress.items)
 	}
 	if err == nil && t.Failed > 0 && t.Failed == t.Rows {
@@ -163,11 +159,7 @@ func (c *predictCommand) choose(ctx context.Context, a answerer, progress *progr
 
 func (c *predictCommand) noteTally(p *progress, m *graphfold.Model, t *screen.Tally) {
 	p.noteReading(t.Notes, nil)
-	names := m.Task.ClassNames
-	if m.Nodes != nil {
-		names = m.Nodes.Classes
-	}
-	if len(names) == 2 && m.Task.Kind != model.MultiClass {
+	if names, named := m.Classes(); named && m.Task.Kind != model.MultiClass {
 		p.note("a prediction is the probability of %q, against %q", names[1], names[0])
 	}
 	noteUnknown(p, t.UnknownNodes, t.SkippedEdges)
@@ -198,7 +190,7 @@ func (c *predictCommand) report(t *screen.Tally, all *graphfold.Predictions, key
 	if t.Doubtful > 0 {
 		object["unseen_elements"] = t.Unseen
 	}
-	if c.toFile() {
+	if namesFile(c.Output) {
 		object["output"] = c.Output
 	} else {
 		object["columns"], object["rows"] = all.Header(), jsonRows(all)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -55,7 +56,7 @@ func (c *serveCommand) options() serve.Options {
 	}
 }
 
-func (c *serveCommand) Run(ctx context.Context) error {
+func (c *serveCommand) Run(ctx context.Context, interrupts *interrupts) error {
 	opts := c.options()
 	if token, set := os.LookupEnv("GRAPHFOLD_TOKEN"); set && c.TokenFile == "" {
 		if opts.Token = token; token == "" { // as when a secret failed to arrive
@@ -74,6 +75,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer server.Close()
+	interrupts.allow(math.MaxInt64) // it bounds its own draining
 	allowGarbage(50)
 	go func() {
 		for {

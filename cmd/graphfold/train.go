@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/metric"
@@ -72,9 +73,9 @@ func (c *trainCommand) settings(from *model.Checkpoint, start *graphfold.Model) 
 
 func (c *trainCommand) files() []string { return []string{c.Data, c.Output, c.Init} }
 
-func (c *trainCommand) Run(ctx context.Context, job *mpi.Job) (err error) {
-	if c.Output == "-" || isStandardOutput(c.Output) {
-		return wrongCall{errors.New("a model cannot go to standard output; give -o the name of a file")}
+func (c *trainCommand) Run(ctx context.Context, job *mpi.Job, interrupts *interrupts) (err error) {
+	if err := needFile(graphfold.ModelFile, c.Output); err != nil {
+		return err
 	}
 	var from *model.Checkpoint
 	if c.Resume {
@@ -113,7 +114,11 @@ func (c *trainCommand) Run(ctx context.Context, job *mpi.Job) (err error) {
 	result, err := graphfold.Train(ctx, c.Data, c.Output, settings, graphfold.TrainOptions{
 		Device: device, Ranks: job.Ranks, Memory: int(c.Memory), Container: containerBytes() / len(job.Ranks.OnHost()),
 		From: from, Init: start, Strict: c.Strict, LeastSteps: leastSteps,
-		OnStart: log.start, OnStep: log.step, OnEpoch: log.epoch, OnFold: log.startFold,
+		OnStart: func(s train.Start) {
+			interrupts.allow(10 * time.Second) // to end a step and write the checkpoint
+			log.start(s)
+		},
+		OnStep: log.step, OnEpoch: log.epoch, OnFold: log.startFold,
 	})
 	log.finish()
 	switch {
@@ -142,7 +147,7 @@ func (c *trainCommand) report(r *graphfold.TrainResult) error {
 	lines.add("test "+string(name), "%v", r.Test)
 	object := map[string]any{
 		"model": c.Output, "task": r.Model.Task.Kind, "metric": name, "valid": r.Valid, "test": r.Test,
-		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Size() * r.Model.Network.Weights(),
+		"best_epoch": record.BestEpoch, "epochs": len(record.History), "parameters": r.Model.Parameters(),
 		keyOf(r.Model) + "_per_second": r.GraphsPerSecond, "rows_ratio": r.RowsRatio, "activation_bytes": r.ActivationBytes,
 		"peak_bytes": r.PeakBytes,
 	}

@@ -30,8 +30,10 @@ func (l *trainLog) start(s train.Start) {
 		l.note("skipped %d with no label, on lines %s", len(s.Unlabelled), listed(strings.Fields(strings.Trim(fmt.Sprint(s.Unlabelled), "[]"))))
 	}
 	l.note("data: %s, %s split: %d train, %d valid, %d test", m.Training.Data.Name, m.Training.Data.Split, s.Train, s.Valid, s.Test)
-	if s.LeftOut > 0 {
-		l.note("left out: %d %s", s.LeftOut, map[string]string{"graphs": "graphs with no label or no nodes", "nodes": "nodes of the split with no label"}[l.items])
+	if s.LeftOut > 0 && m.Nodes != nil {
+		l.note("left out: %d nodes of the split with no label", s.LeftOut)
+	} else if s.LeftOut > 0 {
+		l.note("left out: %d %s with no label or no nodes", s.LeftOut, l.items)
 	}
 	l.note("task: %s", describeTask(m))
 	if m.Molecules != nil {

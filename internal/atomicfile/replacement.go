@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 const (
@@ -22,6 +23,16 @@ type replacement struct {
 	unlock func()
 }
 
+// unfinished has a key for the name of each of this process's replacements.
+var unfinished sync.Map
+
+// Abandon removes the temporary files of the writes under way, for a process that exits without waiting for them.
+func Abandon() {
+	for name := range unfinished.Range {
+		_ = os.Remove(name.(string))
+	}
+}
+
 func newReplacement(dest destination) (*replacement, error) {
 	permissions := fs.FileMode(0o666)
 	if dest.existing != nil {
@@ -34,6 +45,7 @@ func newReplacement(dest destination) (*replacement, error) {
 		if err != nil {
 			return nil, err
 		}
+		unfinished.Store(name, nil)
 		// Where locks do not work, nobody can lock the file to remove it either.
 		unlock, _ := lock(name, true)
 		r := &replacement{File: file, dest: dest, unlock: unlock}
@@ -69,6 +81,7 @@ func (r *replacement) commit() error {
 func (r *replacement) release() {
 	_ = r.Close()
 	_ = os.Remove(r.Name())
+	unfinished.Delete(r.Name())
 	r.unlock()
 }
 
