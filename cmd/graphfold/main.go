@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
+	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -35,7 +36,7 @@ type commands struct {
 }
 
 func main() {
-	allowGarbage(25)
+	startCollectingLate()
 	followContainer()
 	interrupts := watchInterrupts()
 	var job *mpi.Job
@@ -63,12 +64,16 @@ func complain(stderr io.Writer, err error) (code int) {
 	return 1
 }
 
-// allowGarbage sets how far the heap may outgrow its live data, in percent. It is a few large arrays with no
-// pointers, so collecting often costs next to nothing, and keeps the process near the size of its data.
-func allowGarbage(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
+// grammar returns the commands, or only the one that is called: describing all to the parser takes a tenth of a short run.
+func grammar(args []string) any {
+	fields := reflect.VisibleFields(reflect.TypeFor[commands]())
+	for _, field := range fields {
+		if len(args) > 0 && args[0] == strings.ToLower(field.Name) && field.Name != "Version" {
+			version := fields[len(fields)-1]
+			return reflect.New(reflect.StructOf([]reflect.StructField{field, version})).Interface()
+		}
 	}
+	return new(commands)
 }
 
 func run(ctx context.Context, interrupts *interrupts, job *mpi.Job, args []string) (err error) {
@@ -76,7 +81,7 @@ func run(ctx context.Context, interrupts *interrupts, job *mpi.Job, args []strin
 	if err := settle(job); err != nil {
 		return err
 	}
-	parser := kong.Must(new(commands), kong.Name("graphfold"), kong.Bind(job, interrupts), kong.Exit(func(code int) { job.Finish(); os.Exit(code) }),
+	parser := kong.Must(grammar(args), kong.Name("graphfold"), kong.Bind(job, interrupts), kong.Exit(func(code int) { job.Finish(); os.Exit(code) }),
 		kong.Description("Train graph neural networks, and predict with them, in a fraction of the usual time and memory."),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if len(args) > 1 && args[0] == completeCall {
