@@ -41,7 +41,8 @@ func ExampleTrain() {
 	result := must(graphfold.Train(ctx, "examples/accounts", filepath.Join(folder, "model.safetensors"), settings, graphfold.TrainOptions{}))
 
 	scores := must(graphfold.Evaluate(ctx, result.Model, "examples/accounts", "", graphfold.RunOptions{}))
-	fmt.Println(result.Model.Nodes.Classes, scores.Metric, scores.Score("test") > 0.75)
+	classes, _ := result.Model.Classes()
+	fmt.Println(classes, scores.Metric, scores.Score("test") > 0.75)
 	// Output: [cooking cycling gardening] accuracy true
 }
 
