@@ -79,6 +79,9 @@ func (c *sketchCommand) Run(ctx context.Context) error {
 }
 
 func (c *sketchCommand) read(ctx context.Context, s model.Settings) (*dataset.Dataset, error) {
+	if dataset.HoldsNodes(c.Data) {
+		return nil, fmt.Errorf("%s is one large graph, and only datasets of many graphs are folded", c.Data)
+	}
 	if !molecules.Holds(c.Data) {
 		return dataset.Read(ctx, c.Data, s.ReadOptions())
 	}
