@@ -139,8 +139,12 @@ func decode(file tensorfile.File) (b *Bundle, err error) {
 		return nil, errors.New("its model is not for nodes")
 	case !slices.Contains(Methods, b.Method):
 		return nil, fmt.Errorf("its method is %q, which a newer graphfold may know", b.Method)
+	case !b.Method.Serves(b.Model.Network.Model):
+		return nil, fmt.Errorf("its method %s does not serve its model, a %s", b.Method, b.Model.Network.Model)
 	case b.Known < 1 || b.Known > MaxKnown || b.Rows < 0 || b.Rows > MaxKnown:
 		return nil, fmt.Errorf("it claims %d known nodes and %d rows, and the limit is %d", b.Known, b.Rows, MaxKnown)
+	case b.unpackedBytes() > allowance(b.contents.bytes()):
+		return nil, expansionError("graph", b.contents.bytes())
 	case file.Blobs[idsName] != nil:
 		b.ids, err = unpackIDs(file.Blobs[idsName], b.Known)
 	}

@@ -34,6 +34,16 @@ func (c contents) has(name string) bool {
 	return tensor || blob
 }
 
+func (c contents) bytes() (total int) {
+	for _, tensor := range c.tensors {
+		total += 4 * len(tensor.Data)
+	}
+	for _, blob := range c.blobs {
+		total += len(blob)
+	}
+	return total
+}
+
 // read hands a blob's frames to use.
 func (c contents) read(name string, use func(*frames)) {
 	f := &frames{rest: c.blobs[name]}
@@ -117,6 +127,7 @@ func (c contents) sparse(name string, rows, cols int) *graph.Sparse {
 func (c contents) factors(name string, rows, cols int) (left, right *graph.Sparse) {
 	if shape := c.tensors[name+".left"].Shape; len(shape) == 2 {
 		rank := shape[1]
+		require(rank > 0 && rank <= min(rows, cols), name)
 		return graph.Dense(rows, rank, c.floats(name+".left", rows, rank)), graph.Dense(rank, cols, c.floats(name+".right", rank, cols))
 	}
 	if c.blobs[name] == nil {

@@ -14,44 +14,50 @@ import (
 )
 
 // The table of ids is one DEFLATE stream. For each id it holds two varints, the bytes shared
-// with the id before and the bytes that follow, and then those.
+// with the id before and the bytes that follow, and then those. Padding may follow the stream.
 
-const maxIDBytes = 1 << 20
+// idOverhead is what an id takes in memory beside its text.
+const idOverhead = 32
 
 func packIDs(ids []string) []byte {
 	var plain []byte
-	last := ""
+	last, unpacked := "", 0
 	for _, id := range ids {
 		shared := 0
 		for shared < min(len(id), len(last)) && id[shared] == last[shared] {
 			shared++
 		}
 		plain = append(binary.AppendUvarint(binary.AppendUvarint(plain, uint64(shared)), uint64(len(id)-shared)), id[shared:]...)
-		last = id
+		last, unpacked = id, unpacked+len(id)+idOverhead
 	}
 	var packed bytes.Buffer
 	w, _ := flate.NewWriter(&packed, flate.DefaultCompression) // neither the level nor a buffer can fail
 	_, _ = w.Write(plain)
 	_ = w.Close()
-	return packed.Bytes()
+	return append(packed.Bytes(), padding(packed.Len(), unpacked)...)
 }
 
 func unpackIDs(packed []byte, count int) (ids []string, err error) {
 	r, malformed := bufio.NewReader(flate.NewReader(bytes.NewReader(packed))), errors.New("its table of ids is malformed")
+	room, tooLarge := allowance(len(packed))-count*idOverhead, expansionError("table of ids", len(packed))
+	if room < 0 {
+		return nil, tooLarge
+	}
 	var id []byte
-	const mostPerByte = 1032 / 2 // DEFLATE's greatest ratio, over an id's least bytes
-	ids = make([]string, 0, min(count, mostPerByte*len(packed)))
+	ids = make([]string, 0, count)
 	for range count {
 		shared, errShared := binary.ReadUvarint(r)
 		more, errMore := binary.ReadUvarint(r)
-		if errShared != nil || errMore != nil || shared > uint64(len(id)) || more > maxIDBytes-shared {
+		if errShared != nil || errMore != nil || shared > uint64(len(id)) {
 			return nil, malformed
+		} else if more > uint64(room) || shared+more > uint64(room) {
+			return nil, tooLarge
 		}
 		id = append(id[:shared], make([]byte, more)...)
 		if _, err := io.ReadFull(r, id[shared:]); err != nil {
 			return nil, malformed
 		}
-		ids = append(ids, string(id))
+		ids, room = append(ids, string(id)), room-len(id)
 	}
 	return ids, nil
 }

@@ -6,7 +6,19 @@ import (
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/dense"
+	"github.com/graphfold/graphfold/nn"
 )
+
+// codesShape reads the start of the blob of codes. Each stage follows, as its number of codewords and then every node's.
+func codesShape(f *frames) (rank, stages int) { return f.number(mostAxes), f.number(mostStages) }
+
+// messageWidth is that of all that a node sends, joined.
+func messageWidth(c nn.Config) (width int) {
+	for _, part := range c.MessageWidths() {
+		width += part
+	}
+	return width
+}
 
 // openCodes multiplies each codeword out to a whole message, so that a node's message is a sum of a few rows.
 func (e *engine) openCodes(c contents, known, rows int) memory {
@@ -14,8 +26,9 @@ func (e *engine) openCodes(c contents, known, rows int) memory {
 	var stages [][]int32
 	starts := []int32{0}
 	c.read("codes", func(f *frames) {
-		rank = f.number(mostAxes)
-		for range f.number(mostStages) {
+		var stageCount int
+		rank, stageCount = codesShape(f)
+		for range stageCount {
 			count := f.number(mostWords)
 			stages, starts = append(stages, f.integers(known, count)), append(starts, starts[len(stages)]+int32(count))
 		}
@@ -27,8 +40,9 @@ func (e *engine) openCodes(c contents, known, rows int) memory {
 		var typical []float64
 		c.read("degrees", func(f *frames) { typical = stepsOf(f.next(len(factors))) })
 		require(slices.Min(typical) >= 1, "degrees")
-		for _, code := range stages[0] {
-			s.degrees = append(s.degrees, float32(typical[code]-1))
+		s.degrees = make([]float32, known)
+		for v, code := range stages[0] {
+			s.degrees[v] = float32(typical[code] - 1)
 		}
 		for j := range factors {
 			factors[j] = 1 / folded(float32(typical[j]-1))
@@ -45,10 +59,7 @@ func (e *engine) openCodes(c contents, known, rows int) memory {
 
 // multiplyOut returns the codewords' messages. Those of the first stage take the mean, which is the basis's last row.
 func (e *engine) multiplyOut(c contents, rows, rank, inFirstStage int) (parts []dense.Matrix) {
-	widths, width := e.network.Config().MessageWidths(), 0
-	for _, w := range widths {
-		width += w
-	}
+	width := messageWidth(e.network.Config())
 	var words, basis []float32
 	c.read("words", func(f *frames) {
 		cells := f.rounded(rows, rank)
@@ -63,7 +74,7 @@ func (e *engine) multiplyOut(c contents, rows, rank, inFirstStage int) (parts []
 	left, whole := e.space.Set(e.space.New(rows, rank+1), words), e.space.Set(e.space.New(rank+1, width), basis)
 	defer dense.Free(left, whole)
 	first := 0
-	for _, w := range widths {
+	for _, w := range e.network.Config().MessageWidths() {
 		right := e.space.Compute(&backend.Shift{X: whole, By: -first, Cols: w})
 		parts, first = append(parts, e.space.Compute(&backend.Product{X: left, Weight: right})), first+w
 		dense.Free(right)

@@ -40,6 +40,10 @@ func (s *source) fit(ctx context.Context, effort float64, opts Options) fitted {
 		kept := s.choose(ctx, b.Method, effort)
 		b.contents, b.Rows = s.keep(kept), len(kept)
 	}
+	if zeros := padding(b.contents.bytes(), b.unpackedBytes()); len(zeros) > 0 {
+		b.contents.blobs["padding"] = zeros
+	}
+	// The header is counted with the longest scores, and an entry for the ids.
 	const longest, idsEntry = 0.123456, 96
 	b.Full = Scores{longest, longest, longest, longest}
 	b.Alone, b.Own = b.Full, b.Full

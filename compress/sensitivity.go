@@ -21,7 +21,7 @@ func (s *source) rehearsal() request {
 // of the gradients that the margins of a rehearsal send to the exact messages, which it frees. It needs no labels, and no node that is not known.
 func (s *source) sensitivity(r request, exact *storedMessages) *mat.Dense {
 	defer exact.free()
-	width := widthOf(s.messageParts())
+	width := messageWidth(s.Model.Network)
 	g := mat.NewDense(width, width, nil)
 	if len(r.known) > 0 {
 		g = s.gradientGram(exact, r, rivalLabels(s.Model.Task, s.outputs(exact, r), s.seed()))
