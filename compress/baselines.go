@@ -85,6 +85,7 @@ func (s *source) multiply(a, b dense.Matrix) dense.Matrix {
 // fitSparse keeps the largest entries of the propagation and of the features. Each takes eight bytes, where a full graph's takes four.
 func (s *source) fitSparse(share float64) contents {
 	c := newContents()
+	requireNumbered(len(s.Nodes), s.Data.Width)
 	c.putSparse("adjacency", largestEntries(s.wholePropagation(), share/2))
 	c.putSparse("features", largestEntries(graph.Dense(len(s.Nodes), s.Data.Width, s.featuresOf(graph.Numbers(len(s.Nodes)))), share/2))
 	return s.withDegrees(c)

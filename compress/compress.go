@@ -70,6 +70,8 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 	g, err := nodes.Bind(m, data)
 	if err != nil {
 		return nil, err
+	} else if len(data.Outside) > 0 {
+		return nil, fmt.Errorf("%s: an edge names %q, which is not among its nodes", data.Path, data.Outside[0])
 	} else if err := cmp.Or(g.ReadLabels(), chooseSplit(g, split)); err != nil {
 		return nil, err
 	}

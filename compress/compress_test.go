@@ -169,6 +169,7 @@ func TestAmbiguousRequestsAreRefused(t *testing.T) {
 	for cause, spoil := range map[string]func(*dataset.Nodes){
 		`already knows a node "n0"`:  func(d *dataset.Nodes) { d.IDs[0] = "n0" },
 		`"n0" and "n2" has no new`:   func(d *dataset.Nodes) { d.Edges.From[0], d.Edges.To[0] = 1, 2 },
+		`Outside lists "n0" twice`:   func(d *dataset.Nodes) { d.Outside[1] = "n0" },
 		"has 5 features a node, but": func(d *dataset.Nodes) { d.Width = 5 },
 	} {
 		d := newcomers(data, data.Split.Test[:1])
@@ -297,6 +298,10 @@ func TestWhatCannotBeDoneIsRefused(t *testing.T) {
 		if _, err := c.Compress(t.Context(), opts); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
+	}
+	data.Outside, data.Edges.From[0] = []string{"ghost"}, int32(data.Count)
+	if _, err := New(c.graph.Model, data, "", model.RunOptions{}); err == nil || !strings.Contains(err.Error(), `"ghost", which is not among`) {
+		t.Errorf("an edge from outside gave %v", err)
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	stop()

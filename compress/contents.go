@@ -28,6 +28,13 @@ func require(ok bool, name string) {
 	}
 }
 
+// requireNumbered stops at a matrix whose cells a graph.Sparse cannot number.
+func requireNumbered(rows, cols int) {
+	if rows*cols > math.MaxInt32 {
+		panic(backend.Failure{Err: fmt.Errorf("the method needs a matrix of %d × %d cells, over the limit of %d; use codes", rows, cols, math.MaxInt32)})
+	}
+}
+
 func (c contents) has(name string) bool {
 	_, tensor := c.tensors[name]
 	_, blob := c.blobs[name]
@@ -125,13 +132,18 @@ func (c contents) sparse(name string, rows, cols int) *graph.Sparse {
 
 // factors reads a matrix that is dense, sparse, or the product of NAME.left and NAME.right. Right is nil unless it is a product.
 func (c contents) factors(name string, rows, cols int) (left, right *graph.Sparse) {
+	whole := func(name string, rows, cols int) *graph.Sparse {
+		cells := c.floats(name, rows, cols)
+		requireNumbered(rows, cols)
+		return graph.Dense(rows, cols, cells)
+	}
 	if shape := c.tensors[name+".left"].Shape; len(shape) == 2 {
 		rank := shape[1]
 		require(rank > 0 && rank <= min(rows, cols), name)
-		return graph.Dense(rows, rank, c.floats(name+".left", rows, rank)), graph.Dense(rank, cols, c.floats(name+".right", rank, cols))
+		return whole(name+".left", rows, rank), whole(name+".right", rank, cols)
 	}
 	if c.blobs[name] == nil {
-		return graph.Dense(rows, cols, c.floats(name, rows, cols)), nil
+		return whole(name, rows, cols), nil
 	}
 	left = c.sparse(name, rows, cols)
 	require(len(left.Coef) == len(left.Index), name)

@@ -3,10 +3,12 @@ package compress
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/internal/gputest"
@@ -131,5 +133,17 @@ func TestARequestHoldsOneLayersMessagesAtATime(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestSparseRefusesMoreFeaturesThanItCanNumber(t *testing.T) {
+	huge := &source{Part: &nodes.Part{Graph: &nodes.Graph{Data: &dataset.Nodes{Width: 1 << 15}}, Nodes: make([]int32, 1<<16)}}
+	err := func() (err error) {
+		defer backend.Recover(&err)
+		huge.fitSparse(0.1)
+		return nil
+	}()
+	if err == nil || !strings.Contains(err.Error(), "65536 × 32768 cells") {
+		t.Errorf("got %v", err)
 	}
 }

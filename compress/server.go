@@ -74,7 +74,7 @@ func (e UnknownIDError) Error() string {
 }
 
 // Outputs returns the network's outputs for each of the data's nodes, whose Outside are
-// known ids, and the number of edges that were skipped.
+// distinct known ids, and the number of edges that were skipped.
 func (s *Server) Outputs(ctx context.Context, data *dataset.Nodes, how Asking) (outputs []float32, skipped int, err error) {
 	defer backend.Recover(&err)
 	r, skipped, err := s.request(data, how.SkipUnknown)
@@ -109,6 +109,9 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 			return r, 0, fmt.Errorf("%s: %w; give --skip-unknown to leave such edges out", data.Path, UnknownIDError{id})
 		}
 	}
+	if known, found := repeated(r.known); found { // it would have two degrees, and an edge to both would count twice
+		return r, 0, fmt.Errorf("%s: Outside lists %q twice", data.Path, data.Outside[slices.Index(r.known, known)])
+	}
 	for i, from := range data.Edges.From {
 		first, last := int(min(from, data.Edges.To[i]))-r.count, int(max(from, data.Edges.To[i]))-r.count
 		if first >= 0 {
@@ -119,6 +122,18 @@ func (s *Server) request(data *dataset.Nodes, skipUnknown bool) (r request, skip
 	}
 	r.edges = graph.NewAdjacency(r.count+len(r.known), s.bundle.Model.EdgesRead(data.Edges), s.bundle.Model.Directed)
 	return r, skipped, nil
+}
+
+// repeated finds a known node that is listed twice.
+func repeated(known []int32) (int32, bool) {
+	sorted := slices.Clone(known)
+	slices.Sort(sorted)
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] >= 0 && sorted[i] == sorted[i-1] {
+			return sorted[i], true
+		}
+	}
+	return 0, false
 }
 
 // Predict answers for the data's nodes. On the data that the bundle was made from, its validation

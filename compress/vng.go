@@ -72,6 +72,7 @@ func (s *source) fitVNG(ctx context.Context, ratio float64, opts Options) (c con
 	c, g := newContents(), s.virtualGraph(ctx, clustering{s.share(ratio), !opts.Unweighted})
 	left, right := lowRankMap(g.before, g.after, opts.rank())
 	if opts.Prune > 0 {
+		requireNumbered(g.Count, g.Count)
 		whole := dense.Cells(dense.Mul(left, right))
 		c.putSparse("adjacency", largestEntries(graph.Dense(g.Count, g.Count, whole), 1-opts.Prune))
 	} else {
