@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/graphfold/graphfold/fold"
@@ -14,13 +13,6 @@ import (
 )
 
 // The paper only names its five baselines. These are our readings.
-
-// shuffled returns the known nodes' places in a seeded order.
-func (s *source) shuffled() []int32 {
-	order := graph.Numbers(len(s.Nodes))
-	rand.New(rand.NewPCG(s.seed(), 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	return order
-}
 
 // choose returns the nodes that Random, Degree or KMeans keeps, in ascending order.
 func (s *source) choose(ctx context.Context, method Method, ratio float64) []int32 {
@@ -73,7 +65,7 @@ func (s *source) fitSVD(share float64) contents {
 	_, kept := dense.Eigen(s.space.Gram(right), rank, 0)
 	c.putFactors("adjacency", dense.Mul(left, kept), dense.Mul(s.space.ReadDense(right), kept).T())
 	dense.Free(mixes, right)
-	return s.withDegrees(c)
+	return s.addDegrees(c)
 }
 
 // multiply returns a·b, and frees both.
@@ -88,7 +80,7 @@ func (s *source) fitSparse(share float64) contents {
 	requireNumbered(len(s.Nodes), s.Data.Width)
 	c.putSparse("adjacency", largestEntries(s.wholePropagation(), share/2))
 	c.putSparse("features", largestEntries(graph.Dense(len(s.Nodes), s.Data.Width, s.featuresOf(graph.Numbers(len(s.Nodes)))), share/2))
-	return s.withDegrees(c)
+	return s.addDegrees(c)
 }
 
 // largestEntries returns that share of m's entries which are farthest from zero, and no zeros.

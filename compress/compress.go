@@ -77,8 +77,8 @@ func New(m *model.Model, data *dataset.Nodes, split string, opts model.RunOption
 	}
 	g.KeepTestUnseen(g.Split)
 	part := g.Without(g.Split.Valid, g.Split.Test)
-	if len(part.Nodes) == 0 || data.Count > MaxKnown {
-		return nil, fmt.Errorf("%s has %d training nodes of %d; a bundle needs one, and holds at most %d", data.Path, len(part.Nodes), data.Count, MaxKnown)
+	if len(part.Nodes) == 0 || data.Count > maxKnown {
+		return nil, fmt.Errorf("%s has %d training nodes of %d; a bundle needs one, and holds at most %d", data.Path, len(part.Nodes), data.Count, maxKnown)
 	}
 	err = withEngine(m, opts, func(e *engine) error {
 		g.Ranks, e.space.Ranks = opts.Ranks, opts.Ranks
@@ -187,15 +187,4 @@ func (c *Compressor) measure(f fitted) (scores Scores, elapsed time.Duration) {
 		return c.outputs(m, x.request)
 	})
 	return scores, elapsed
-}
-
-// ids returns nil if the nodes are all of the data's rows.
-func (s *source) ids() (ids []string) {
-	if len(s.Nodes) == s.Data.Count {
-		return slices.Clone(s.Data.IDs)
-	}
-	for _, node := range s.Nodes {
-		ids = append(ids, s.ID(node))
-	}
-	return ids
 }

@@ -43,7 +43,7 @@ var trainedModels = map[string]func() *model.Model{}
 func init() {
 	for _, kind := range nodetest.Kinds {
 		trainedModels[kind] = sync.OnceValue(func() *model.Model {
-			return nodetest.Must(train.RunNodes(context.Background(), nodetest.Communities(1, 2000, 24, false), nodetest.Settings(kind), train.Options{})).Model
+			return nodetest.Must(train.RunNodes(context.Background(), communities(), nodetest.Settings(kind), train.Options{})).Model
 		})
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/dense"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -78,16 +81,15 @@ func (c contents) integers(name string, count, end int) (values []int32) {
 
 // putDegrees codes them if they are whole numbers, as they are where edges have no weights.
 func (c contents) putDegrees(edges *graph.Adjacency) {
-	degrees, whole := make([]float32, edges.Nodes()), make([]int32, edges.Nodes())
-	for v := range degrees {
-		degrees[v] = edges.Degree(int32(v))
-		whole[v] = int32(degrees[v])
+	if edges.Weight != nil {
+		c.putFloats("degrees", edges.Degrees, edges.Nodes())
+		return
 	}
-	if edges.Weight == nil {
-		c.putIntegers("degrees", whole)
-	} else {
-		c.putFloats("degrees", degrees, len(degrees))
+	whole := make([]int32, edges.Nodes())
+	for v, degree := range edges.Degrees {
+		whole[v] = int32(degree)
 	}
+	c.putIntegers("degrees", whole)
 }
 
 func (c contents) degrees(count int) []float32 {
@@ -128,6 +130,22 @@ func (c contents) sparse(name string, rows, cols int) *graph.Sparse {
 		m.Coef = c.floats(name+".values", len(m.Index))
 	}
 	return m
+}
+
+func (c contents) putDense(name string, m mat.Matrix) {
+	rows, cols := m.Dims()
+	c.putFloats(name, dense.Cells(m), rows, cols)
+}
+
+// putFactors writes their product, if that is smaller.
+func (c contents) putFactors(name string, left, right mat.Matrix) {
+	rows, rank := left.Dims()
+	if _, cols := right.Dims(); rows*cols <= rank*(rows+cols) {
+		c.putDense(name, dense.Mul(left, right))
+		return
+	}
+	c.putDense(name+".left", left)
+	c.putDense(name+".right", right)
 }
 
 // factors reads a matrix that is dense, sparse, or the product of NAME.left and NAME.right. Right is nil unless it is a product.

@@ -31,6 +31,15 @@ func withEngine(m *model.Model, opts model.RunOptions, setUp func(*engine) error
 // Close frees the device.
 func (e *engine) Close() { e.device.Close() }
 
+// memory is what stands for the known nodes on a device.
+type memory interface {
+	// outputs answers a request that has nodes.
+	outputs(e *engine, r request) []float32
+	// sibling returns the same memory, for another goroutine's requests.
+	sibling() memory
+	free()
+}
+
 // open decodes a bundle's contents.
 func (e *engine) open(b *Bundle) memory {
 	switch b.Method {
@@ -47,14 +56,17 @@ func (e *engine) open(b *Bundle) memory {
 func (e *engine) outputs(m memory, r request) []float32 {
 	if r.count == 0 {
 		return nil
-	} else if kept, ok := m.(*subgraph); ok && kept.sweeps(e.network.Config(), r) {
-		return kept.sweep(e, r)
 	}
-	e.network.Prepare(e.batch, m.build(e.batch, e.reach, r), false)
+	return m.outputs(e, r)
+}
+
+// run computes the plan in e.batch.
+func (e *engine) run(features func(dst []float32, node int32)) []float32 {
+	e.network.Prepare(e.batch, features, false)
 	return nodes.Outputs(e.network, e.batch)
 }
 
-// outputsOneByOne answers for some of the request's nodes, each as if it had come alone.
+// outputsOneByOne answers each of some requests in turn.
 func (e *engine) outputsOneByOne(ctx context.Context, m memory, singles []request) (outputs []float32) {
 	for _, one := range singles {
 		stopIfDone(ctx)

@@ -32,7 +32,7 @@ func deflated(plain []byte) []byte {
 }
 
 func TestASmallFileCannotAskForMuchMemory(t *testing.T) {
-	const long, many = 1 << 19, MaxKnown
+	const long, many = 1 << 19, maxKnown
 	withFreeBytes(t, 1<<20)
 	data := nodetest.Communities(2, 50, 6, false)
 	c := compressor(t, untrained(data, "sage", false), data)

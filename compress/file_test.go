@@ -38,6 +38,17 @@ func TestIntegersAndIDsSurviveTheirCoding(t *testing.T) {
 	}
 }
 
+// modest returns a small bundle of the training nodes.
+func modest(tb testing.TB, c *Compressor, method Method) *Bundle {
+	effort := 0.3
+	if method == Codes {
+		effort = 500
+	}
+	b := c.training.fit(tb.Context(), effort, Options{Method: method}).Bundle
+	b.ids = c.training.ids()
+	return b
+}
+
 // A checksum guards against damage, so this stands for a file that was written wrongly.
 func FuzzBundlesContents(f *testing.F) {
 	data := nodetest.Communities(2, 100, 6, false)
@@ -45,8 +56,7 @@ func FuzzBundlesContents(f *testing.F) {
 	var bundles []*Bundle
 	var names []string
 	for _, method := range Methods {
-		b := c.training.fit(f.Context(), map[bool]float64{true: 500, false: 0.3}[method == Codes], Options{Method: method}).Bundle
-		b.ids = c.training.ids()
+		b := modest(f, c, method)
 		for _, name := range slices.Sorted(maps.Keys(b.contents.blobs)) {
 			blob := b.contents.blobs[name]
 			f.Add(uint8(len(names)), blob)
@@ -75,8 +85,7 @@ func FuzzBundlesMetadata(f *testing.F) {
 	c, fresh := compressor(f, untrained(data, "gcn", false), data), newcomers(data, data.Split.Test)
 	var files []tensorfile.File
 	for i, method := range Methods {
-		b := c.training.fit(f.Context(), map[bool]float64{true: 500, false: 0.3}[method == Codes], Options{Method: method}).Bundle
-		b.ids = c.training.ids()
+		b := modest(f, c, method)
 		file, _, err := b.file()
 		files = append(files, nodetest.Must(file, err))
 		f.Add(uint8(i), file.Metadata["model"], file.Metadata["bundle"])

@@ -47,7 +47,7 @@ type Options struct {
 	// TrainOnly leaves the validation and test nodes out of the bundle, as VNG's paper does.
 	TrainOnly bool
 
-	// The rest are VNG's. The last three settings are its paper's ablations.
+	// These three are VNG's, and give its paper's ablations.
 	Rank       int // of the virtual adjacency: 0 is DefaultRank, and AnyRank sets no limit
 	Unweighted bool
 	Prune      float64 // the share of that adjacency's entries to drop, the smallest first; it then has no limit of rank
@@ -55,14 +55,15 @@ type Options struct {
 	OnTrial func(Trial) // optional
 }
 
-// Defaults and limits.
+// The defaults, and the Rank that sets no limit.
 const (
 	DefaultMaxLoss = 1.0
 	DefaultRank    = 32
 	AnyRank        = math.MaxInt
-	// AgreementSlack is how many points a chosen bundle's agreement may lie below that of unquantised messages.
-	AgreementSlack = 2.0
 )
+
+// agreementSlack is how many points a chosen bundle's agreement may lie below that of unquantised messages.
+const agreementSlack = 2.0
 
 func (o Options) method() Method { return cmp.Or(o.Method, Codes) }
 

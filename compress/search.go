@@ -122,7 +122,7 @@ func (c *Compressor) search(ctx context.Context, opts Options, r *Result) (best 
 		trial.Valid, trial.Agreement = c.valid.mark(c.outputs(m, c.valid.request))
 		const rounding = 1e-6
 		withinLoss := !c.full.Valid.Defined() || float64(100*(c.full.Valid-trial.Valid)) <= opts.maxLoss()+rounding
-		trial.Passed = withinLoss && float64(100*(r.Unquantised-trial.Agreement)) <= AgreementSlack+rounding
+		trial.Passed = withinLoss && float64(100*(r.Unquantised-trial.Agreement)) <= agreementSlack+rounding
 		if opts.Agreement > 0 {
 			trial.Passed = float64(trial.Agreement) >= opts.Agreement
 		}

@@ -78,7 +78,8 @@ func (s *source) gradientGram(exact *storedMessages, r request, labels []float32
 	config.Dropout = 0
 	network := nn.New(s.device, config, s.Model.Weights)
 	b := network.NewBatch()
-	network.Prepare(b, exact.build(b, s.reach, r), true)
+	exact.plan(b, s.reach, r)
+	network.Prepare(b, r.features, true)
 	nn.NewLearner(network, s.Model.Task.Loss(), 0).Step(b, labels)
 	return s.space.Gram(dense.Join(grads))
 }

@@ -7,13 +7,6 @@ import (
 	"github.com/graphfold/graphfold/nn"
 )
 
-// memory is what stands for the known nodes on a device.
-type memory interface {
-	// build plans a request, and returns what gives the features of the plan's input nodes.
-	build(b *nn.Batch, reach *fold.Reach, r request) (features func(dst []float32, node int32))
-	free()
-}
-
 // storedMessages has each known node send a sum of a table's rows. Nothing
 // passes among known nodes, so no request changes what they send to another.
 type storedMessages struct {
@@ -34,7 +27,7 @@ func tablesOf(parts []dense.Matrix) []nn.Table {
 // ownRow is the spelling of a table with a row for each known node.
 func ownRow(m *graph.Sparse, known int32) { m.Add(known, 1) }
 
-func (s *storedMessages) build(b *nn.Batch, reach *fold.Reach, r request) func([]float32, int32) {
+func (s *storedMessages) plan(b *nn.Batch, reach *fold.Reach, r request) {
 	links := withDegrees{r.adjacency(func(int32) bool { return true }), &r, s.degrees}
 	reach.BuildBeside(&b.Plan, links, r.count)
 	b.Plan.Spell(s.tables[0].Value.Rows, func(m *graph.Sparse, outside int32) { s.spell(m, r.known[outside]) })
@@ -42,8 +35,14 @@ func (s *storedMessages) build(b *nn.Batch, reach *fold.Reach, r request) func([
 		b.Plan.Echo(links)
 	}
 	b.Tables = s.tables
-	return r.features
 }
+
+func (s *storedMessages) outputs(e *engine, r request) []float32 {
+	s.plan(e.batch, e.reach, r)
+	return e.run(r.features)
+}
+
+func (s *storedMessages) sibling() memory { return s }
 
 func (s *storedMessages) free() {
 	for _, table := range s.tables {

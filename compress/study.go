@@ -49,7 +49,7 @@ func (c *Compressor) Sample(most int) []float32 {
 func (c *Compressor) VirtualNodes(ctx context.Context, count int) (features []float32, singularValues []float64, err error) {
 	defer backend.Recover(&err)
 	g := c.training.virtualGraph(ctx, clustering{max(count, 1), true})
-	_, squares, _ := dense.SVD(dense.Mul(lowRankMap(g.before, g.after, AnyRank)), math.MaxInt, 1e-6)
+	_, squares, _ := dense.SVD(unturnedMap(g.before, g.after), math.MaxInt, 1e-6)
 	for _, square := range squares {
 		singularValues = append(singularValues, math.Sqrt(square))
 	}

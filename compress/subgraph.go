@@ -3,7 +3,6 @@ package compress
 import (
 	"slices"
 
-	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/nn"
 )
@@ -52,8 +51,7 @@ func openSubgraph(c contents, known, rows, width int) *subgraph {
 	return s
 }
 
-// sibling returns the same subgraph, for another goroutine's requests.
-func (s *subgraph) sibling() *subgraph {
+func (s *subgraph) sibling() memory {
 	return &subgraph{edges: s.edges, width: s.width, features: s.features, place: s.place, slot: make([]int32, len(s.slot))}
 }
 
@@ -80,15 +78,14 @@ func (s *subgraph) fill(dst []float32, node int32) {
 	}
 }
 
-func (s *subgraph) build(b *nn.Batch, reach *fold.Reach, r request) func([]float32, int32) {
-	s.with(r, func() { reach.Build(&b.Plan, s, graph.Numbers(r.count), 0) })
-	b.Tables = nil
-	return s.fill
-}
-
-// sweeps reports whether a request has so many nodes that it reaches most of a large graph.
-func (s *subgraph) sweeps(c nn.Config, r request) bool {
-	return r.count > s.edges.Nodes()/16 && c.NeedsSweep(r.count+s.edges.Nodes(), len(s.edges.From)+len(r.edges.From))
+func (s *subgraph) outputs(e *engine, r request) []float32 {
+	reachesMost := r.count > s.edges.Nodes()/16
+	if reachesMost && e.network.Config().NeedsSweep(r.count+s.edges.Nodes(), len(s.edges.From)+len(r.edges.From)) {
+		return s.sweep(e, r)
+	}
+	s.with(r, func() { e.reach.Build(&e.batch.Plan, s, graph.Numbers(r.count), 0) })
+	e.batch.Tables = nil
+	return e.run(s.fill)
 }
 
 func (s *subgraph) sweep(e *engine, r request) (outputs []float32) {

@@ -97,14 +97,6 @@ func (p *picker) read(layer, first int, rows dense.Matrix) {
 
 func (p *picker) free() { dense.Free(p.rows...) }
 
-// sample returns the ascending places of at most so many nodes, drawn at random.
-func (s *source) sample(most int) []int32 {
-	if len(s.Nodes) <= most {
-		return graph.Numbers(len(s.Nodes))
-	}
-	return slices.Sorted(slices.Values(s.shuffled()[:most]))
-}
-
 // exactMessages returns the unquantised messages of the nodes at some ascending places. The caller frees them.
 func (s *source) exactMessages(ctx context.Context, places []int32) *storedMessages {
 	p := s.newPicker(s.messageParts(), places)

@@ -12,7 +12,7 @@ const mostDeviations = 50
 
 var errWild = errors.New("there is a wild feature")
 
-// likeTwin reports if a bundle of all nodes agrees with the full graph much less than its twin, whose scores it is to carry.
+// likeTwin reports whether a bundle of all nodes agrees with the full graph much less than its twin, whose scores it is to carry.
 // One wild value among the nodes that the twin never saw can take all the axes, or all the bits.
 func (c *Compressor) likeTwin(f fitted, twin Scores) error {
 	if f.source == c.training || f.Method == Full {
@@ -26,7 +26,7 @@ func (c *Compressor) likeTwin(f fitted, twin Scores) error {
 	defer m.free()
 	got := float64(agreementOf(c.graph.Model.Task, x.full, c.outputs(m, x.request)))
 	mean := (got + want) / 2
-	if luck := 3 * math.Sqrt(2*mean*(1-mean)/float64(len(asked))); got >= want-AgreementSlack/100-luck {
+	if luck := 3 * math.Sqrt(2*mean*(1-mean)/float64(len(asked))); got >= want-agreementSlack/100-luck {
 		return nil
 	}
 	fall := fmt.Errorf("with the validation and test nodes in it, the agreement of the method %s falls from %.3f to %.3f", f.Method, want, got)

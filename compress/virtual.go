@@ -5,6 +5,14 @@ import (
 	"github.com/graphfold/graphfold/internal/dense"
 )
 
+// addDegrees completes the contents of virtual nodes.
+func (s *source) addDegrees(c contents) contents {
+	if readsDegrees(s.network) {
+		c.putDegrees(s.Edges)
+	}
+	return c
+}
+
 // openVirtual reads a graph of virtual nodes, with a fixed adjacency and features. They receive
 // only from one another, so their messages are computed once, here.
 func (e *engine) openVirtual(c contents, known, rows int) memory {

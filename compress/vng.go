@@ -68,6 +68,12 @@ func lowRankMap(p, q *mat.Dense, rank int) (left, right *mat.Dense) {
 	return left, mat.DenseCopyOf(inverse.T())
 }
 
+// unturnedMap returns that A of any rank without its last factor, Uᵀ. It has A's singular values, and is only as wide as p.
+func unturnedMap(p, q *mat.Dense) *mat.Dense {
+	_, squares, v := dense.SVD(p, math.MaxInt, negligible)
+	return dense.OverRoots(dense.Mul(q, v), squares)
+}
+
 func (s *source) fitVNG(ctx context.Context, ratio float64, opts Options) (c contents, rows int) {
 	c, g := newContents(), s.virtualGraph(ctx, clustering{s.share(ratio), !opts.Unweighted})
 	left, right := lowRankMap(g.before, g.after, opts.rank())
@@ -80,28 +86,5 @@ func (s *source) fitVNG(ctx context.Context, ratio float64, opts Options) (c con
 	}
 	c.putDense("features", g.before.Slice(0, g.Count, 0, s.Data.Width))
 	c.putIntegers("clusters", g.Of)
-	return s.withDegrees(c), g.Count
-}
-
-func (s *source) withDegrees(c contents) contents {
-	if readsDegrees(s.network) {
-		c.putDegrees(s.Edges)
-	}
-	return c
-}
-
-func (c contents) putDense(name string, m mat.Matrix) {
-	rows, cols := m.Dims()
-	c.putFloats(name, dense.Cells(m), rows, cols)
-}
-
-// putFactors writes their product, if that is smaller.
-func (c contents) putFactors(name string, left, right mat.Matrix) {
-	rows, rank := left.Dims()
-	if _, cols := right.Dims(); rows*cols <= rank*(rows+cols) {
-		c.putDense(name, dense.Mul(left, right))
-		return
-	}
-	c.putDense(name+".left", left)
-	c.putDense(name+".right", right)
+	return s.addDegrees(c), g.Count
 }

@@ -32,6 +32,17 @@ func TestWithNoLimitOfRankTheMapIsLeastSquares(t *testing.T) {
 	}
 }
 
+func TestTheUnturnedMapHasTheMapsSingularValues(t *testing.T) {
+	for _, shape := range [][2]int{{9, 20}, {20, 9}} {
+		p, q := dense.Random(shape[0], shape[1], 1), dense.Random(shape[0], shape[1], 2)
+		var got, want mat.SVD
+		if !got.Factorize(unturnedMap(p, q), mat.SVDNone) || !want.Factorize(dense.Mul(lowRankMap(p, q, AnyRank)), mat.SVDNone) {
+			t.Fatal("an SVD failed")
+		}
+		nodetest.Near(t, fmt.Sprint(shape), narrowed(got.Values(nil)), narrowed(want.Values(nil)[:9]), 1e-6)
+	}
+}
+
 func TestNoMapOfTheRankFitsBetter(t *testing.T) {
 	const rank = 3
 	for _, shape := range [][2]int{{9, 20}, {20, 9}} {

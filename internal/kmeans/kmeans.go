@@ -72,7 +72,8 @@ func (c *Clusters) SortBySize() {
 	}
 }
 
-func (c *Clusters) renumber() {
+// dropEmpty closes the gaps that empty clusters leave. Centres is then stale.
+func (c *Clusters) dropEmpty() {
 	sizes := c.Sizes()
 	used := slices.DeleteFunc(graph.Numbers(c.Count), func(j int32) bool { return sizes[j] == 0 })
 	if len(used) < c.Count {

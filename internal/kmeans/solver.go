@@ -72,7 +72,7 @@ func (s *solver) assign() (cost float64) {
 
 // update drops the empty clusters, and moves the others' centres to their means.
 func (s *solver) update() {
-	s.renumber()
+	s.dropEmpty()
 	s.Centres = s.Centres[:0]
 	for mean := range slices.Chunk(s.space.Read(s.space.Gather(s.Means(s.weights), s.x)), s.x.Cols) {
 		s.Centres = append(s.Centres, mean[:s.dims]...)
