@@ -70,8 +70,8 @@ func loading(m *model.Model, path string) string {
 var stockClasses = map[string]string{"gcn": "GCN", "sage": "GraphSAGE", "gin": "GIN", "gat": "GAT"}
 
 func (s *script) stockModel(c nn.Config) {
-	norm := func(absent bool) string { return map[bool]string{true: "None", false: `"batch_norm"`}[absent] }
-	arguments := fmt.Sprintf("%d, %d, %d, %d, norm=%s", c.Nodes.Columns(), c.Width, c.Layers, c.Outputs, norm(c.NoNorm))
+	norm := map[bool]string{true: "None", false: `"batch_norm"`} // by whether there is none
+	arguments := fmt.Sprintf("%d, %d, %d, %d, norm=%s", c.Nodes.Columns(), c.Width, c.Layers, c.Outputs, norm[c.NoNorm])
 	for _, argument := range []struct {
 		set  bool
 		text string
@@ -95,7 +95,7 @@ func (s *script) stockModel(c nn.Config) {
 		if heads := max(c.LastHeads, 1); c.Model == "gat" && bare && heads != c.Heads {
 			s.line("model.convs[%d] = pyg.GATConv(%d, %d, heads=%d, concat=False)", i, inputs, outputs, heads)
 		} else if c.Model == "gin" && (inner != outputs || c.NoInnerNorm != c.NoNorm) {
-			s.line("model.convs[%d].nn = pyg.MLP([%d, %d, %d], act=model.act, act_first=model.act_first, norm=%s)", i, inputs, inner, outputs, norm(c.NoInnerNorm))
+			s.line("model.convs[%d].nn = pyg.MLP([%d, %d, %d], act=model.act, act_first=model.act_first, norm=%s)", i, inputs, inner, outputs, norm[c.NoInnerNorm])
 		}
 		inputs = outputs
 	}

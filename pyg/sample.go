@@ -76,7 +76,7 @@ func (s *sample) outputs(ctx context.Context, m *model.Model) (outputs []float32
 		}
 		g, err := nodes.Bind(m, &dataset.Nodes{Path: "x", Count: s.x.Shape[0], Width: s.x.Shape[1], Features: s.x.Data, Edges: s.edges})
 		if err == nil {
-			outputs = nodes.Outputs(n, g.Whole().Batch(n, graph.Numbers(g.Data.Count), false))
+			outputs = g.Whole().Outputs(n, graph.Numbers(g.Data.Count))
 		}
 		return cmp.Or(err, ctx.Err())
 	})

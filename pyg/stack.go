@@ -66,11 +66,16 @@ func (r *reading) readStack() {
 		}
 	}
 	r.readNorms(convs, len(hidden))
-	c.Nodes = nn.Encoding{Mean: list[float64](&r.arguments, featureMeanKey, first.inputs), Deviation: list[float64](&r.arguments, featureDeviationKey, first.inputs)}
+	r.readFeatureScaling(first.inputs)
+}
+
+func (r *reading) readFeatureScaling(columns int) {
+	c := &r.model.Network
+	c.Nodes = nn.Encoding{Mean: list[float64](&r.arguments, featureMeanKey, columns), Deviation: list[float64](&r.arguments, featureDeviationKey, columns)}
 	if c.Nodes.Mean == nil && c.Nodes.Deviation == nil {
-		c.Nodes.Mean, c.Nodes.Deviation = make([]float64, first.inputs), slices.Repeat([]float64{1}, first.inputs)
+		c.Nodes.Mean, c.Nodes.Deviation = make([]float64, columns), slices.Repeat([]float64{1}, columns)
 	}
-	centres, spreads := list[float64](&r.arguments, featureCentreKey, first.inputs), list[float64](&r.arguments, featureSpreadKey, first.inputs)
+	centres, spreads := list[float64](&r.arguments, featureCentreKey, columns), list[float64](&r.arguments, featureSpreadKey, columns)
 	if len(centres) != len(spreads) {
 		r.failf("%s and %s go together", featureCentreKey, featureSpreadKey)
 		return

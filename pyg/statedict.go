@@ -18,7 +18,7 @@ type stateDict map[string]nn.Tensor
 const batchCount = "num_batches_tracked"
 
 func newStateDict(file tensorfile.File) (stateDict, error) {
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(file.Integers)), slices.Sorted(maps.Keys(file.Blobs))) {
+	for _, name := range slices.Sorted(maps.Keys(file.Integers)) {
 		if _, ok := moduleOf(name, batchCount); !ok {
 			return nil, fmt.Errorf("tensor %s holds integers, and is no weight of a model that can be imported", name)
 		}

@@ -45,7 +45,7 @@ func (r *reading) readTask() {
 		t.Targets = numerals("label_", targets)
 	}
 	if t.Kind == model.Regression {
-		r.readScaling()
+		r.readTargetScaling()
 		return
 	}
 	for class := range classes {
@@ -63,7 +63,7 @@ func (r *reading) readTask() {
 	}
 }
 
-func (r *reading) readScaling() {
+func (r *reading) readTargetScaling() {
 	t, targets := &r.model.Task, len(r.model.Task.Targets)
 	if t.Mean = list[float64](&r.arguments, "target_mean", targets); t.Mean == nil {
 		t.Mean = make([]float64, targets)

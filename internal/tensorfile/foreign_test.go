@@ -37,6 +37,13 @@ func TestForeignTypesAreWidened(t *testing.T) {
 	}
 }
 
+func TestAForeignListOfBytesHoldsIntegers(t *testing.T) {
+	f, err := ReadForeign(holding(t, oneTensor("U8", "[2]", "[0,2]", 0)+"\xfe\x07"))
+	if got := f.Integers["w"].Data; err != nil || !slices.Equal(got, []int64{254, 7}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestForeignFilesHoldIntegers(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "f")
 	want := File{
@@ -50,7 +57,7 @@ func TestForeignFilesHoldIntegers(t *testing.T) {
 	if got, err := ReadForeign(path); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := Read(path); !errors.Is(err, ErrNoChecksum) {
+	if _, err := Read(path); !errors.Is(err, errNoChecksum) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -21,9 +21,9 @@ type header struct {
 func readHeader(r io.Reader, size int64) (header, error) {
 	opening := make([]byte, lengthBytes+1)
 	if size == 0 {
-		return header{}, fmt.Errorf("%w: it is empty", ErrNotSafetensors)
+		return header{}, fmt.Errorf("%w: it is empty", errNotSafetensors)
 	} else if size < int64(len(opening)) {
-		return header{}, fmt.Errorf("%w: it ends at byte %d, before any header", ErrNotSafetensors, size)
+		return header{}, fmt.Errorf("%w: it ends at byte %d, before any header", errNotSafetensors, size)
 	}
 	if _, err := io.ReadFull(r, opening); err != nil {
 		return header{}, fmt.Errorf("reading the header's length: %w", err)
@@ -52,13 +52,13 @@ func wrongFormat(opening []byte, cause string) error {
 	const pickled = "%w: it is %s, %w; save the tensors with safetensors.torch.save_file instead"
 	switch {
 	case bytes.HasPrefix(opening, []byte("PK\x03\x04")):
-		return fmt.Errorf(pickled, ErrNotSafetensors, "a zip archive", ErrPickle)
+		return fmt.Errorf(pickled, errNotSafetensors, "a zip archive", ErrPickle)
 	case opening[0] == 0x80 && 2 <= opening[1] && opening[1] <= 5:
-		return fmt.Errorf(pickled, ErrNotSafetensors, "a Python pickle", ErrPickle)
+		return fmt.Errorf(pickled, errNotSafetensors, "a Python pickle", ErrPickle)
 	case bytes.HasPrefix(opening, []byte("\x1f\x8b")):
 		cause = "it is compressed with gzip; unpack it first"
 	}
-	return fmt.Errorf("%w: %s", ErrNotSafetensors, cause)
+	return fmt.Errorf("%w: %s", errNotSafetensors, cause)
 }
 
 func parseHeader(text []byte) (header, error) {
@@ -104,12 +104,12 @@ func (h header) layout(fileSize int64, foreign bool) ([]string, error) {
 		var width int64
 		if e.DType == float32Type {
 			width = valueBytes
-		} else if foreign || e.DType == byteType && len(e.Shape) == 1 {
+		} else if foreign || e.isBlob() {
 			width = foreignTypes[e.DType].bytes
 		}
 		switch {
 		case width == 0:
-			return nil, fmt.Errorf("tensor %.200q: %w %.20q; save it as %s", name, ErrDType, e.DType, float32Type)
+			return nil, fmt.Errorf("tensor %.200q: %w %.20q; save it as %s", name, errDType, e.DType, float32Type)
 		case start != used:
 			return nil, damaged("tensor %.200q starts at data offset %d instead of %d, leaving a gap or an overlap", name, start, used)
 		case !ok || end < start || (end-start)%width != 0 || (end-start)/width != int64(count):

@@ -8,7 +8,7 @@ import (
 )
 
 // Read loads a file that [Write] saved, and verifies its checksum.
-func Read(path string) (File, error) { return readPath(path, true) }
+func Read(path string) (File, error) { return readPath(path, false) }
 
 // Metadata returns that of any safetensors file of size bytes, unverified. It reads only the header.
 func Metadata(r io.Reader, size int64) (map[string]string, error) {
@@ -18,16 +18,16 @@ func Metadata(r io.Reader, size int64) (map[string]string, error) {
 
 // ReadForeign loads any safetensors file, with its floats as float32 and its whole numbers as int64.
 // It ignores a checksum, since a file that was edited in Python may carry a stale one.
-func ReadForeign(path string) (File, error) { return readPath(path, false) }
+func ReadForeign(path string) (File, error) { return readPath(path, true) }
 
-func readPath(path string, verify bool) (File, error) {
+func readPath(path string, foreign bool) (File, error) {
 	// Look before opening, because opening a pipe waits for a writer.
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return File{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	case info.IsDir():
-		return File{}, fmt.Errorf("%s: %w: it is a folder", path, ErrNotSafetensors)
+		return File{}, fmt.Errorf("%s: %w: it is a folder", path, errNotSafetensors)
 	case !info.Mode().IsRegular():
 		return File{}, fmt.Errorf("%s: it is a pipe or a device; save its content to a file first", path)
 	}
@@ -41,7 +41,7 @@ func readPath(path string, verify bool) (File, error) {
 	if info, err = source.Stat(); err != nil {
 		return File{}, err
 	}
-	f, err := decode(source, info.Size(), verify)
+	f, err := decode(source, info.Size(), foreign)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -49,17 +49,17 @@ func readPath(path string, verify bool) (File, error) {
 }
 
 // decode reads a file of size bytes from r.
-func decode(r io.Reader, size int64, verify bool) (File, error) {
+func decode(r io.Reader, size int64, foreign bool) (File, error) {
 	h, err := readHeader(r, size)
 	if err != nil {
 		return File{}, err
 	}
 	recorded, hasChecksum := h.metadata[checksumKey]
 	delete(h.metadata, checksumKey)
-	if verify && !hasChecksum {
-		return File{}, ErrNoChecksum
+	if !foreign && !hasChecksum {
+		return File{}, errNoChecksum
 	}
-	names, err := h.layout(size, !verify)
+	names, err := h.layout(size, foreign)
 	if err != nil {
 		return File{}, err
 	}
@@ -67,7 +67,7 @@ func decode(r io.Reader, size int64, verify bool) (File, error) {
 	f := File{Metadata: h.metadata, Tensors: make(map[string]Tensor, len(names))}
 	for _, name := range names {
 		e := h.entries[name]
-		if bytes := e.Offsets[1] - e.Offsets[0]; e.DType == byteType && len(e.Shape) == 1 {
+		if bytes := e.Offsets[1] - e.Offsets[0]; !foreign && e.isBlob() {
 			if f.Blobs == nil {
 				f.Blobs = map[string][]byte{}
 			}
@@ -83,7 +83,7 @@ func decode(r io.Reader, size int64, verify bool) (File, error) {
 			return File{}, fmt.Errorf("tensor %q at byte %d: %w", name, h.end+e.Offsets[0], err)
 		}
 	}
-	if verify {
+	if !foreign {
 		if actual := checksum(f); actual != recorded {
 			return File{}, damaged("its content has the checksum %q, but its header records %.60q", actual, recorded)
 		}
@@ -92,5 +92,5 @@ func decode(r io.Reader, size int64, verify bool) (File, error) {
 }
 
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: %s", errDamaged, fmt.Sprintf(format, args...))
 }

@@ -12,8 +12,8 @@ import (
 	"testing"
 )
 
-func decodeBytes(content []byte, verify bool) (File, error) {
-	return decode(bytes.NewReader(content), int64(len(content)), verify)
+func decodeBytes(content []byte, foreign bool) (File, error) {
+	return decode(bytes.NewReader(content), int64(len(content)), foreign)
 }
 
 func TestEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
@@ -25,7 +25,7 @@ func TestEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
 				continue // single bits only
 			}
 			content[at] = original ^ byte(flips)
-			if got, err := decodeBytes(content, true); err == nil && !identical(got, want) {
+			if got, err := decodeBytes(content, false); err == nil && !identical(got, want) {
 				t.Fatalf("with byte %d set to %#x, read %v", at, content[at], got)
 			}
 		}
@@ -40,8 +40,8 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 		if size == 0 {
 			cause = "empty"
 		}
-		for _, verify := range []bool{true, false} {
-			if _, err := decodeBytes(content[:size], verify); err == nil || !strings.Contains(err.Error(), cause) {
+		for _, foreign := range []bool{true, false} {
+			if _, err := decodeBytes(content[:size], foreign); err == nil || !strings.Contains(err.Error(), cause) {
 				t.Errorf("got error %v, want %q", err, cause)
 			}
 		}
@@ -62,29 +62,29 @@ var badFiles = []struct {
 	kind    error
 	cause   string
 }{
-	{"", ErrNotSafetensors, "empty"},
-	{"smiles,y\nCCO,1\n", ErrNotSafetensors, "no JSON header starts at byte 8"},
-	{"PK\x03\x04\x00\x00\x08\x08\x00\x00", ErrNotSafetensors, "zip archive"},
-	{"\x80\x02\x8a\x0alegacy format", ErrNotSafetensors, "pickle"},
-	{"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03", ErrNotSafetensors, "gzip"},
-	{"\xff\xff\xff\xff\xff\xff\xff\xff{}", ErrNotSafetensors, "the limit is 100000000"},
-	{"\x00\x00\x00\x05\x00\x00\x00\x00{}", ErrDamaged, "cut off at byte 10"},
-	{framed(`{"w":?}`, 0), ErrDamaged, "at byte 13"},
-	{framed(`{"w":`+strings.Repeat("[", 20_000), 0), ErrDamaged, "depth"},
-	{framed(`{"__metadata__":{"k":1}}`, 0), ErrDamaged, "not a map of strings"},
-	{framed(`{"w":null}`, 0), ErrDamaged, `entry "w"`},
-	{oneTensor("F32", "[1]", "[0]", 4), ErrDamaged, `entry "w"`},
-	{oneTensor("F8_E4M3", "[4]", "[0,4]", 4), ErrDType, `tensor "w": unsupported dtype "F8_E4M3"`},
-	{oneTensor("F64", "[2]", "[0,8]", 8), ErrDamaged, "shape [2]"},
-	{oneTensor("F32", "[2]", "[0,4]", 4), ErrDamaged, "shape [2]"},
-	{oneTensor("F32", "[-1,-1]", "[0,4]", 4), ErrDamaged, "shape [-1 -1]"},
-	{oneTensor("F32", "[4294967296,4294967296]", "[0,0]", 0), ErrDamaged, "does not match"},
-	{oneTensor("F32", "[250000000]", "[0,1000000000]", 4), ErrDamaged, `999999996 bytes before the end of tensor "w"`},
-	{oneTensor("F32", "[1]", "[4,8]", 8), ErrDamaged, "gap"},
-	{oneTensor("F32", "[1]", "[-4,0]", 0), ErrDamaged, "offset -4"},
-	{oneTensor("F32", "[1]", "[0,4]", 7), ErrDamaged, "the 3 bytes from byte"},
+	{"", errNotSafetensors, "empty"},
+	{"smiles,y\nCCO,1\n", errNotSafetensors, "no JSON header starts at byte 8"},
+	{"PK\x03\x04\x00\x00\x08\x08\x00\x00", errNotSafetensors, "zip archive"},
+	{"\x80\x02\x8a\x0alegacy format", errNotSafetensors, "pickle"},
+	{"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03", errNotSafetensors, "gzip"},
+	{"\xff\xff\xff\xff\xff\xff\xff\xff{}", errNotSafetensors, "the limit is 100000000"},
+	{"\x00\x00\x00\x05\x00\x00\x00\x00{}", errDamaged, "cut off at byte 10"},
+	{framed(`{"w":?}`, 0), errDamaged, "at byte 13"},
+	{framed(`{"w":`+strings.Repeat("[", 20_000), 0), errDamaged, "depth"},
+	{framed(`{"__metadata__":{"k":1}}`, 0), errDamaged, "not a map of strings"},
+	{framed(`{"w":null}`, 0), errDamaged, `entry "w"`},
+	{oneTensor("F32", "[1]", "[0]", 4), errDamaged, `entry "w"`},
+	{oneTensor("F8_E4M3", "[4]", "[0,4]", 4), errDType, `tensor "w": unsupported dtype "F8_E4M3"`},
+	{oneTensor("F64", "[2]", "[0,8]", 8), errDamaged, "shape [2]"},
+	{oneTensor("F32", "[2]", "[0,4]", 4), errDamaged, "shape [2]"},
+	{oneTensor("F32", "[-1,-1]", "[0,4]", 4), errDamaged, "shape [-1 -1]"},
+	{oneTensor("F32", "[4294967296,4294967296]", "[0,0]", 0), errDamaged, "does not match"},
+	{oneTensor("F32", "[250000000]", "[0,1000000000]", 4), errDamaged, `999999996 bytes before the end of tensor "w"`},
+	{oneTensor("F32", "[1]", "[4,8]", 8), errDamaged, "gap"},
+	{oneTensor("F32", "[1]", "[-4,0]", 0), errDamaged, "offset -4"},
+	{oneTensor("F32", "[1]", "[0,4]", 7), errDamaged, "the 3 bytes from byte"},
 	{framed(`{"a":{"dtype":"F32","shape":[],"data_offsets":[0,4]},"b":{"dtype":"F32","shape":[],"data_offsets":[0,4]}}`, 4),
-		ErrDamaged, `"b" starts at data offset 0 instead of 4`},
+		errDamaged, `"b" starts at data offset 0 instead of 4`},
 }
 
 func holding(t *testing.T, content string) string {
@@ -108,20 +108,20 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 	for _, bad := range badFiles {
 		wantRefusal(t, ReadForeign, holding(t, bad.content), bad.kind, bad.cause)
 	}
-	wantRefusal(t, Read, t.TempDir(), ErrNotSafetensors, "folder")
+	wantRefusal(t, Read, t.TempDir(), errNotSafetensors, "folder")
 	wantRefusal(t, Read, filepath.Join(t.TempDir(), "missing"), fs.ErrNotExist, "")
 
 	large := holding(t, "")
 	must(t, os.Truncate(large, 1<<30))
-	wantRefusal(t, Read, large, ErrNotSafetensors, "no JSON header")
+	wantRefusal(t, Read, large, errNotSafetensors, "no JSON header")
 }
 
 func TestOnlyReadNeedsAValidChecksum(t *testing.T) {
 	_, edited := saved(t, sample())
 	edited[len(edited)-1]++
 	for content, kind := range map[string]error{
-		oneTensor("F32", "[1]", "[0,4]", 4): ErrNoChecksum,
-		string(edited):                      ErrDamaged,
+		oneTensor("F32", "[1]", "[0,4]", 4): errNoChecksum,
+		string(edited):                      errDamaged,
 	} {
 		path := holding(t, content)
 		wantRefusal(t, Read, path, kind, "checksum")
@@ -133,16 +133,17 @@ func TestOnlyReadNeedsAValidChecksum(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	_, content := saved(f, sample())
 	f.Add(content)
+	f.Add([]byte(oneTensor("I32", "[1]", "[0,4]", 4)))
 	for _, bad := range badFiles {
 		f.Add([]byte(bad.content[:min(len(bad.content), 500)]))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		file, err := decodeBytes(content, false)
+		file, err := decodeBytes(content, true)
 		if err != nil {
 			return
 		}
-		if _, err := encodeHeader(file, false); err != nil {
-			t.Errorf("accepted what Write refuses: %v", err)
+		if _, err := encodeHeader(file, ""); err != nil {
+			t.Errorf("accepted what WriteForeign refuses: %v", err)
 		}
 		values := 0
 		for _, tensor := range file.Tensors {

@@ -22,17 +22,18 @@ type Tensor struct {
 type File struct {
 	Metadata map[string]string
 	Tensors  map[string]Tensor
-	Blobs    map[string][]byte   // tensors of bytes, with one dimension
+	Blobs    map[string][]byte   // tensors of bytes, with one dimension; ReadForeign gives them as Integers
 	Integers map[string]Integers // only for ReadForeign and WriteForeign
 }
 
-// Causes of a failed read that a caller can test with [errors.Is].
+// ErrPickle is among the causes of a failed read if the file is PyTorch's own.
+var ErrPickle = errors.New("as torch.save writes")
+
 var (
-	ErrNotSafetensors = errors.New("not a safetensors file")
-	ErrDamaged        = errors.New("damaged file")
-	ErrNoChecksum     = errors.New("no checksum in its metadata, so graphfold did not write it as a model; graphfold import reads PyTorch's weights")
-	ErrPickle         = errors.New("as torch.save writes")
-	ErrDType          = errors.New("unsupported dtype")
+	errNotSafetensors = errors.New("not a safetensors file")
+	errDamaged        = errors.New("damaged file")
+	errNoChecksum     = errors.New("no checksum in its metadata, so graphfold did not write it as a model; graphfold import reads PyTorch's weights")
+	errDType          = errors.New("unsupported dtype")
 )
 
 const (
@@ -53,6 +54,8 @@ type entry struct {
 	Shape   []int   `json:"shape"`
 	Offsets []int64 `json:"data_offsets"` // start and end, counted from the end of the header
 }
+
+func (e entry) isBlob() bool { return e.DType == byteType && len(e.Shape) == 1 }
 
 // countValues multiplies out a shape; ok is false if a size is negative or the bytes would overflow an int.
 func countValues(shape []int) (count int, ok bool) {

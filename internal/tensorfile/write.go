@@ -14,13 +14,13 @@ import (
 
 // Write saves f with a checksum, replacing path atomically. Equal contents give
 // equal bytes. Names and metadata must be valid UTF-8.
-func Write(path string, f File) error { return write(path, f, false) }
+func Write(path string, f File) error { return write(path, f, checksum(f)) }
 
 // WriteForeign saves f for other programs, with no checksum and with its Integers.
-func WriteForeign(path string, f File) error { return write(path, f, true) }
+func WriteForeign(path string, f File) error { return write(path, f, "") }
 
-func write(path string, f File, foreign bool) error {
-	header, err := encodeHeader(f, foreign)
+func write(path string, f File, sum string) error {
+	header, err := encodeHeader(f, sum)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
@@ -49,7 +49,7 @@ func write(path string, f File, foreign bool) error {
 
 // Size returns the bytes that Write would write.
 func Size(f File) (int, error) {
-	header, err := headerWith(checksum(File{}), f) // every checksum is as long, and this one reads no tensor
+	header, err := encodeHeader(f, checksum(File{})) // every checksum is as long, and this one reads no tensor
 	size := len(header)
 	for _, tensor := range f.Tensors {
 		size += valueBytes * len(tensor.Data)
@@ -60,16 +60,8 @@ func Size(f File) (int, error) {
 	return size, err
 }
 
-// encodeHeader returns all that comes before the tensors' bytes.
-func encodeHeader(f File, foreign bool) ([]byte, error) {
-	if foreign {
-		return headerWith("", f)
-	}
-	return headerWith(checksum(f), f)
-}
-
-// headerWith takes an empty sum for a foreign file.
-func headerWith(sum string, f File) ([]byte, error) {
+// encodeHeader returns all that comes before the tensors' bytes. A foreign file has an empty sum.
+func encodeHeader(f File, sum string) ([]byte, error) {
 	metadata := map[string]string{}
 	if sum != "" {
 		if metadata[checksumKey] = sum; f.Integers != nil {
