@@ -20,12 +20,15 @@ type kind interface {
 	readPlain(body []byte) (query, plainRequest, error)
 	// check finds whatever would fail a batch in a query that fits the signature, and estimates its atoms, nodes and edges.
 	check(q query) (work int, err error)
-	// open returns workers, and what closes them. They give each class's probability.
-	open(count int) (workers []worker, closers []func(), err error)
+	// open returns workers, which the caller must close even if there is an error.
+	open(count int) ([]worker, error)
 }
 
-// worker answers one query at a time.
-type worker func(context.Context, query) (*model.Predictions, error)
+// worker answers one query at a time, with each class's probability.
+type worker struct {
+	predict func(context.Context, query) (*model.Predictions, error)
+	close   func()
+}
 
 var workerOptions = model.RunOptions{Threads: 1, Probabilities: true}
 
@@ -43,7 +46,7 @@ type deployment struct {
 	queue          chan *job
 	waiting        atomic.Int64 // the items in the queue
 	users, working sync.WaitGroup
-	closers        []func()
+	workers        []worker
 }
 
 // job is a query on its way through a deployment.
@@ -60,18 +63,18 @@ type job struct {
 }
 
 func (s *slot) deploy(m *model.Model, k kind, version string) (*deployment, error) {
-	workers, closers, err := k.open(s.opts.Workers)
+	workers, err := k.open(s.opts.Workers)
 	d := &deployment{
 		kind: k, signature: k.describe(), outputLayout: layoutOf(m), name: s.name, version: version,
-		limits: s.opts.Limits, meters: s.meters, queue: make(chan *job, s.opts.Queue), closers: closers,
+		limits: s.opts.Limits, meters: s.meters, queue: make(chan *job, s.opts.Queue), workers: workers,
 	}
 	if err != nil {
 		d.retire()
 		return nil, err
 	}
 	m.Weights = nil // the workers have their own
-	for _, predict := range workers {
-		d.working.Go(func() { d.work(predict) })
+	for _, w := range workers {
+		d.working.Go(func() { d.work(w) })
 	}
 	return d, nil
 }
@@ -82,8 +85,8 @@ func (d *deployment) retire() {
 	d.users.Wait()
 	close(d.queue)
 	d.working.Wait()
-	for _, closer := range d.closers {
-		closer()
+	for _, w := range d.workers {
+		w.close()
 	}
 }
 
@@ -143,7 +146,7 @@ func (d *deployment) answer(ctx context.Context, q query) (result, error) {
 const mostSharedWork = 4096
 
 // work computes batches of whatever is waiting. It never waits for more to come.
-func (d *deployment) work(predict worker) {
+func (d *deployment) work(w worker) {
 	var batch []*job
 	for next := <-d.queue; next != nil; {
 		items, work := 0, 0
@@ -161,7 +164,7 @@ func (d *deployment) work(predict worker) {
 				}
 			}
 		}
-		d.compute(predict, batch, items)
+		d.compute(w, batch, items)
 		clear(batch)
 		if batch = batch[:0]; next == nil {
 			next = <-d.queue
@@ -177,7 +180,7 @@ func (d *deployment) take(j *job) bool {
 	return j.ctx.Err() == nil
 }
 
-func (d *deployment) compute(predict worker, batch []*job, items int) {
+func (d *deployment) compute(w worker, batch []*job, items int) {
 	if len(batch) == 0 {
 		return
 	}
@@ -188,7 +191,7 @@ func (d *deployment) compute(predict worker, batch []*job, items int) {
 			q.extend(j.inputs)
 		}
 	}
-	predictions, err := predict(ctx, q)
+	predictions, err := w.predict(ctx, q)
 	d.meters.compute.Observe(time.Since(start).Seconds())
 	d.meters.batchSize.Observe(float64(items))
 	first := 0

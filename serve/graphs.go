@@ -154,22 +154,15 @@ func checkFeatures(q query, name string, e nn.Encoding) error {
 	return nil
 }
 
-// cut takes the first cells from a list.
-func cut[T any](list *[]T, count int) (first []T) {
-	first, *list = (*list)[:count], (*list)[count:]
-	return first
-}
-
-func (k graphs) open(count int) (workers []worker, closers []func(), err error) {
+func (k graphs) open(count int) (workers []worker, err error) {
 	for range count {
 		predictor, err := k.model.NewPredictor(workerOptions)
 		if err != nil {
-			return nil, closers, err
+			return workers, err
 		}
-		closers = append(closers, predictor.Close)
-		workers = append(workers, func(ctx context.Context, q query) (*model.Predictions, error) {
+		workers = append(workers, worker{close: predictor.Close, predict: func(ctx context.Context, q query) (*model.Predictions, error) {
 			return predictor.PredictData(ctx, k.dataset(q))
-		})
+		}})
 	}
-	return workers, closers, nil
+	return workers, nil
 }

@@ -5,11 +5,10 @@ import (
 	"runtime/debug"
 )
 
-func (*Server) live(*http.Request, *slot) (reply, error) {
-	return reply{object: map[string]bool{"live": true}}, nil
-}
+func live() reply { return reply{object: map[string]bool{"live": true}} }
 
-// readiness completes the answer to a probe.
+// readiness completes the answer to a probe. The protocol names no status for "not ready". KServe's
+// server gives 503 and Triton 400, and their clients take anything but success for a no.
 func (s *Server) readiness(object map[string]any) reply {
 	ready := !s.draining.Load()
 	if object["ready"] = ready; !ready {
@@ -19,9 +18,7 @@ func (s *Server) readiness(object map[string]any) reply {
 }
 
 // The protocol's text has the key "live" here, and KServe's servers send "ready".
-func (s *Server) ready(*http.Request, *slot) (reply, error) {
-	return s.readiness(map[string]any{"live": true}), nil
-}
+func (s *Server) ready() reply { return s.readiness(map[string]any{"live": true}) }
 
 func (s *Server) modelReady(d *deployment) reply { return s.readiness(map[string]any{"name": d.name}) }
 

@@ -69,16 +69,15 @@ func writtenAtoms(smiles string) (atoms int) {
 	return min(atoms, chem.MaxAtoms)
 }
 
-func (k molecules) open(count int) (workers []worker, closers []func(), err error) {
+func (k molecules) open(count int) (workers []worker, err error) {
 	for range count {
 		scorer, err := screen.Open(k.model, workerOptions)
 		if err != nil {
-			return nil, closers, err
+			return workers, err
 		}
-		closers = append(closers, scorer.Close)
-		workers = append(workers, func(ctx context.Context, q query) (*model.Predictions, error) {
+		workers = append(workers, worker{close: scorer.Close, predict: func(ctx context.Context, q query) (*model.Predictions, error) {
 			return scorer.Score(ctx, q.inputs[smilesInput].texts, q.inputs[descriptorsInput].float32s())
-		})
+		}})
 	}
-	return workers, closers, nil
+	return workers, nil
 }

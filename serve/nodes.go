@@ -122,14 +122,15 @@ func (k *newNodes) check(q query) (work int, err error) {
 	return features.rows() + edges, cmp.Or(err, overLimit(edges, "edges", k.limits.Edges, "--max-edges"))
 }
 
-func (k *newNodes) open(count int) (workers []worker, closers []func(), err error) {
+func (k *newNodes) open(count int) (workers []worker, err error) {
 	servers, err := k.bundle.OpenSeveral(count)
 	k.bundle = nil
 	for _, server := range servers {
-		closers = append(closers, server.Close)
-		workers = append(workers, func(ctx context.Context, q query) (*model.Predictions, error) { return k.predict(ctx, server, q) })
+		workers = append(workers, worker{close: server.Close, predict: func(ctx context.Context, q query) (*model.Predictions, error) {
+			return k.predict(ctx, server, q)
+		}})
 	}
-	return workers, closers, err
+	return workers, err
 }
 
 func (k *newNodes) predict(ctx context.Context, server *compress.Server, q query) (*model.Predictions, error) {

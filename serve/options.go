@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Options adjusts a server. The zero value listens on loopback, with DefaultLimits.
@@ -99,7 +98,7 @@ func (o Options) Validate(paths ...string) error {
 	pathOf := map[string]string{}
 	for _, path := range paths {
 		name := nameOf(path)
-		if strings.Trim(name, ".") == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		if strings.Trim(name, ".") == "" || strings.ContainsFunc(name, unicode.IsControl) {
 			return fmt.Errorf("%q cannot name a model in a URL; rename the file", path)
 		} else if other, taken := pathOf[name]; taken {
 			return fmt.Errorf("%s and %s would both be named %q; rename one", other, path, name)

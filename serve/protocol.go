@@ -61,6 +61,8 @@ func readInference(d *deployment, header http.Header, body []byte) (query, func(
 		length, err := strconv.Atoi(text)
 		if err != nil || length < 0 || length > len(body) {
 			return query{}, nil, fmt.Errorf("%s is %q, and the body has %d bytes", jsonLengthHeader, text, len(body))
+		} else if length == 0 { // Triton takes that only for a model with one input, of numbers or of one string
+			return query{}, nil, fmt.Errorf("%s is 0, but this model takes no raw binary request; send the JSON before the tensors", jsonLengthHeader)
 		}
 		body, binary = body[:length], body[length:]
 	}

@@ -3,7 +3,6 @@ package serve
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 // tensor holds numbers or texts, row after row.
@@ -80,80 +79,16 @@ func numberList(numbers ...float64) tensor {
 
 func textList(texts ...string) tensor { return tensor{shape: []int{len(texts)}, texts: texts} }
 
-// The datatypes that metadata names. An input of numbers may come in any of the protocol's.
-const (
-	typeText    = "BYTES"
-	typeInt64   = "INT64"
-	typeFloat32 = "FP32"
-	typeFloat64 = "FP64"
-)
-
-// port describes an input or an output.
-type port struct {
-	Name     string `json:"name"`
-	Datatype string `json:"datatype"`
-	Shape    []int  `json:"shape"` // any number of rows, and then perhaps their width
-}
-
-func listPort(name, datatype string) port { return port{name, datatype, []int{-1}} }
-
-func tablePort(name, datatype string, width int) port { return port{name, datatype, []int{-1, width}} }
-
-// fit takes a column for a list, as clients that always add a batch's dimension send it.
-func (p port) fit(t tensor) error {
-	switch {
-	case t.rows() == 0 && t.cells() == 0:
-	case !slices.Equal(t.shape[min(len(t.shape), 1):], p.Shape[1:]) && (len(p.Shape) > 1 || len(t.shape) != 2 || t.shape[1] != 1) || len(t.shape) == 0:
-		return fmt.Errorf("%q has the shape %v, and the model reads %v, where -1 is any number", p.Name, t.shape, p.Shape)
-	case p.Datatype == typeText && len(t.numbers) > 0:
-		return fmt.Errorf("%q must hold strings", p.Name)
-	case p.Datatype != typeText && len(t.texts) > 0:
-		return fmt.Errorf("%q must hold numbers", p.Name)
-	}
-	return nil
-}
-
-func portNames(ports []port) (names []string) {
-	for _, p := range ports {
-		names = append(names, p.Name)
-	}
-	return names
-}
-
-func findPort(ports []port, what, name string) (port, error) {
-	if i := slices.IndexFunc(ports, func(p port) bool { return p.Name == name }); i >= 0 {
-		return ports[i], nil
-	}
-	return port{}, fmt.Errorf("the model has no %s %q; it has %q", what, name, portNames(ports))
-}
-
-// signature says what a model reads.
-type signature struct {
-	items        string // "molecules", "graphs" or "nodes"
-	inputs       []port // the first has a row for each item
-	featureNames []string
-	batches      bool // queries can be joined, input by input, with no effect on one another
-}
-
-func (s signature) admit(q query) error {
-	if q.settings != (settings{}) && s.items != nodeItems {
-		return fmt.Errorf("skip_unknown and one_by_one are for a bundle, and this model reads %s", s.items)
-	}
-	for name, t := range q.inputs {
-		p, err := findPort(s.inputs, "input", name)
-		if err != nil {
-			return err
-		} else if err := p.fit(t); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // requireRows checks that an input has a row for each of something.
 func (q query) requireRows(name string, want int, of string) error {
 	if got := q.inputs[name].rows(); got != want {
 		return fmt.Errorf("%q needs a row for each of the %d %s, and has %d", name, want, of, got)
 	}
 	return nil
+}
+
+// cut takes the first cells from a list.
+func cut[T any](list *[]T, count int) (first []T) {
+	first, *list = (*list)[:count], (*list)[count:]
+	return first
 }

@@ -29,16 +29,16 @@ type gated struct {
 	proceed chan struct{}
 }
 
-func (g gated) open(count int) ([]worker, []func(), error) {
-	workers, closers, err := g.kind.open(count)
-	for i, predict := range workers {
-		workers[i] = func(ctx context.Context, q query) (*model.Predictions, error) {
+func (g gated) open(count int) ([]worker, error) {
+	workers, err := g.kind.open(count)
+	for i, w := range workers {
+		workers[i].predict = func(ctx context.Context, q query) (*model.Predictions, error) {
 			g.entered <- q.inputs[g.describe().inputs[0].Name].rows()
 			<-g.proceed
-			return predict(ctx, q)
+			return w.predict(ctx, q)
 		}
 	}
-	return workers, closers, err
+	return workers, err
 }
 
 // held is a server whose one worker is held within a first request, so that a test decides what waits behind that.

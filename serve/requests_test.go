@@ -108,6 +108,8 @@ func TestEachRequestGetsItsStatusAndReason(t *testing.T) {
 	expect(t, send(s, request("/predict/mol", unannounced)), 413, "--max-body")
 	expect(t, send(s, request("/predict/mol", io.MultiReader(strings.NewReader(`{"smiles":"C"}`)))), 200, "")
 	expect(t, send(s, request("/predict/mol", "{}", "Content-Encoding", "gzip")), 415, "uncompressed")
+	expect(t, send(s, request(infer, "CCO", jsonLengthHeader, "0")), 400, "no raw binary request")
+	expect(t, send(s, request("/v2/", nil)), 200, `"name":"graphfold"`)
 	if held := s.bodies.held.Load(); held != 0 {
 		t.Errorf("%d bytes are still charged", held)
 	}

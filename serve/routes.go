@@ -25,13 +25,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.Se
 
 func (s *Server) newRoutes() http.Handler {
 	mux := http.NewServeMux()
-	for path, probe := range map[string]endpoint{"/v2/health/live": s.live, "/v2/health/ready": s.ready} {
-		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
-			answer, err := probe(r, nil)
-			s.send(w, answer, err)
-		})
+	for path, probe := range map[string]func() reply{"/v2/health/live": live, "/v2/health/ready": s.ready} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { s.send(w, probe(), nil) })
 	}
-	mux.Handle("/v2", s.handler(http.MethodGet, s.serverMetadata))
+	for _, path := range []string{"/v2", "/v2/{$}"} { // the protocol's text has the first, and its OpenAPI file the second
+		mux.Handle(path, s.handler(http.MethodGet, s.serverMetadata))
+	}
 	mux.Handle("/v2/models", s.handler(http.MethodGet, s.listModels))
 	for _, model := range []string{"/v2/models/{model}", "/v2/models/{model}/versions/{version}"} {
 		mux.Handle(model, s.handler(http.MethodGet, inspecting(modelMetadata)))

@@ -62,6 +62,15 @@ func (c *client) exchange(request []byte) (status int, body []byte, err error) {
 	return c.read()
 }
 
+// ask takes any status but 200 for an error.
+func (c *client) ask(request []byte) ([]byte, error) {
+	status, body, err := c.exchange(request)
+	if err == nil && status != http.StatusOK {
+		err = fmt.Errorf("status %d: %s", status, body)
+	}
+	return body, err
+}
+
 func (c *client) close() {
 	if c.conn != nil {
 		_ = c.conn.Close()

@@ -3,8 +3,6 @@ package loadtest
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -36,10 +34,8 @@ func (s *Subject) Load(address string, connections int, duration time.Duration) 
 			defer c.close()
 			for errs[i] == nil && time.Since(start) < duration {
 				question, began := int(sent.Add(1))%len(s.singles), time.Now()
-				status, body, err := c.exchange(s.singles[question].request)
-				if errs[i] = err; err == nil && status != http.StatusOK {
-					errs[i] = fmt.Errorf("status %d: %s", status, body)
-				}
+				var body []byte
+				body, errs[i] = c.ask(s.singles[question].request)
 				samples[i] = append(samples[i], sample{question, time.Since(began), bytes.Clone(body)})
 			}
 		})
@@ -61,9 +57,6 @@ func (s *Subject) Load(address string, connections int, duration time.Duration) 
 func (s *Subject) Answer(address string) error {
 	c := client{address: address}
 	defer c.close()
-	status, body, err := c.exchange(s.singles[0].request)
-	if err == nil && status != http.StatusOK {
-		err = fmt.Errorf("status %d: %s", status, body)
-	}
+	_, err := c.ask(s.singles[0].request)
 	return err
 }

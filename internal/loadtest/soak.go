@@ -127,12 +127,12 @@ func (s *Soak) judge(subject *Subject, q *question, status int, body []byte, err
 	s.count(&s.tally.Right[version], nil)
 }
 
-func (s *Subject) any() *question { return &s.singles[rand.IntN(len(s.singles))] }
+func (s *Subject) draw() *question { return &s.singles[rand.IntN(len(s.singles))] }
 
 // askSteadily goes on until the server closes its connection, which it must announce in an answer.
 func (s *Soak) askSteadily(stopping context.Context, subject *Subject) {
 	for c := (client{address: s.Server.Address}); ; time.Sleep(s.Pause) {
-		q := subject.any()
+		q := subject.draw()
 		status, body, err := c.exchange(q.request)
 		if s.judge(subject, q, status, body, err); c.conn == nil && stopping.Err() != nil {
 			s.count(&s.tally.Drained, err)
@@ -175,7 +175,7 @@ func (s *Soak) reload(round int) {
 	err = errors.Join(err, s.Server.Reload())
 	for _, subject := range s.Subjects {
 		c := client{address: s.Server.Address}
-		status, body, failed := c.exchange(subject.any().request)
+		status, body, failed := c.exchange(subject.draw().request)
 		if c.close(); status != http.StatusTooManyRequests && !bytes.Contains(body, []byte(subject.versions[version])) {
 			err = errors.Join(err, failed, fmt.Errorf("after reload %d, got %.300s, want version %s", round, body, subject.versions[version]))
 		}
@@ -184,7 +184,7 @@ func (s *Soak) reload(round int) {
 }
 
 func (s *Soak) sendBadBody(subject *Subject, round int) {
-	good := subject.any().body
+	good := subject.draw().body
 	c, request := client{address: s.Server.Address}, post(subject.url, [][]byte{
 		good[:rand.IntN(len(good))],
 		bytes.Replace(good, []byte(`"shape":[1`), []byte(`"shape":[2`), 1),
@@ -209,7 +209,7 @@ func (s *Soak) sendBadBody(subject *Subject, round int) {
 
 // sendSlowly sends a good request in pieces, and is late to read the answer.
 func (s *Soak) sendSlowly(subject *Subject) {
-	c, q := client{address: s.Server.Address}, subject.any()
+	c, q := client{address: s.Server.Address}, subject.draw()
 	defer c.close()
 	for piece := range slices.Chunk(q.request, len(q.request)/8+1) {
 		if err := c.write(piece); err != nil {
@@ -236,7 +236,7 @@ func (s *Soak) stall(subject *Subject, round int) {
 
 // abandon hangs up while its request is queued or computed, beside those of others.
 func (s *Soak) abandon(subject *Subject) {
-	for _, request := range [][]byte{subject.any().request, subject.large.request} {
+	for _, request := range [][]byte{subject.draw().request, subject.large.request} {
 		c := client{address: s.Server.Address}
 		err := c.write(request)
 		time.Sleep(rand.N(2 * time.Millisecond))
