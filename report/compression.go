@@ -20,12 +20,6 @@ type bundle struct {
 	Colour colour
 }
 
-func (p *Page) addBundle(b *bundle) (err error) {
-	b.Sizes, err = b.Bundle.Sizes()
-	p.bundles = append(p.bundles, b)
-	return err
-}
-
 // subject is a model for nodes, under the name of the first file that holds it.
 type subject struct {
 	*model.Model
@@ -53,20 +47,6 @@ func (p *Page) subjects() (all []*subject) {
 	return all
 }
 
-// leaveOutOthers notes the files that are for the other kind of data.
-func (p *Page) leaveOutOthers(data string, holdsNodes bool) {
-	for _, r := range p.runs {
-		if holdsNodes && r.Nodes == nil {
-			p.leaveOut("Every figure of %s that needs the data: %s is one large graph.", r.Path, data)
-		}
-	}
-	for _, s := range p.subjects() {
-		if !holdsNodes {
-			p.leaveOut("Every figure of %s that needs the data: %s holds many graphs.", s.name, data)
-		}
-	}
-}
-
 const compressionLead = "On the test nodes, which arrive as new together with the validation nodes. Agreement is the share of them that get " +
 	"the full graph's answer. Bytes leave out weights and ids."
 
@@ -81,24 +61,18 @@ func (p *Page) addBundlesAlone() {
 }
 
 func (p *Page) addCompression(ctx context.Context, opts Options) error {
-	if opts.Data == "" {
-		if slices.ContainsFunc(p.runs, func(r *run) bool { return r.Nodes == nil }) {
-			p.leaveOut("Rows by depth, memory by batch size, predictions and node vectors need the graphs: give --data.")
+	for _, r := range p.runs {
+		if r.Nodes == nil {
+			p.leaveOutData(r.Path, opts.Data+" is one large graph")
 		}
-		if p.subjects() != nil {
-			p.leaveOut("Each method's scores by size, the virtual nodes and their singular values need the graph: give --data.")
-		}
-		p.addBundlesAlone()
-		return nil
 	}
-	p.leaveOutOthers(opts.Data, true)
 	s := section{Title: "Compression", Lead: compressionLead + " Lines are bundles that know only the training nodes."}
 	for _, subject := range p.subjects() {
 		charts, err := p.study(ctx, subject, opts)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			p.leaveOut("Every figure of %s that needs the data: %v.", subject.name, err)
+			p.leaveOutData(subject.name, err)
 		}
 		s.Charts = append(s.Charts, charts...)
 	}

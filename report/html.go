@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -39,10 +38,6 @@ func (r *run) Shape() string {
 		shape += ", virtual node"
 	}
 	return shape
-}
-
-func (r *run) Valid() model.Number {
-	return r.Training.Valid()
 }
 
 func (r *run) Test() string {

@@ -3,11 +3,12 @@ package report
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/graphfold/graphfold/internal/dense"
 )
 
 // principalPlane projects rows of the given width on their two principal axes, and
@@ -17,11 +18,9 @@ func principalPlane(cells []float32, width int) (points []point, explained [2]fl
 	if rows < 2 || width < 2 {
 		return nil, explained, false
 	}
-	x, column := mat.NewDense(rows, width, nil), make([]float64, rows)
+	x, column := dense.FromCells(rows, width, cells), make([]float64, rows)
 	for j := range width {
-		for i := range column {
-			column[i] = float64(cells[i*width+j])
-		}
+		mat.Col(column, j, x)
 		floats.AddConst(-stat.Mean(column, nil), column)
 		x.SetCol(j, column)
 	}
@@ -33,8 +32,7 @@ func principalPlane(cells []float32, width int) (points []point, explained [2]fl
 	// Subspace iteration, since a full decomposition takes the cube of the width.
 	// Each round shrinks the error by the ninth axis's variance over the second's.
 	const axes, rounds = 8, 20
-	rng, basis := rand.New(rand.NewPCG(0, 0)), mat.NewDense(width, min(axes, rows, width), nil)
-	basis.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, basis)
+	basis := dense.Random(width, min(axes, rows, width), 0)
 	var projected, stretched, directions mat.Dense
 	var svd mat.SVD
 	for range rounds {

@@ -49,28 +49,43 @@ func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
 	}
 	p := &Page{LeftOut: []string{}}
 	for i, path := range paths {
-		c, b, err := compress.LoadAny(path)
-		if b != nil {
-			err = p.addBundle(&bundle{Bundle: b, Path: path, Colour: nthColour(i)})
-		}
-		if err != nil {
+		if err := p.load(path, nthColour(i)); err != nil {
 			return nil, err
-		} else if b != nil {
-			continue
 		}
-		if c.Progress != nil {
-			c.Progress = new(model.Progress) // only that it is unfinished matters here
-		}
-		p.runs = append(p.runs, &run{Checkpoint: c, Path: path, Colour: nthColour(i)})
 	}
 	p.addHistory()
-	if opts.Data == "" || dataset.HoldsNodes(opts.Data) {
-		return p, p.addCompression(ctx, opts)
+	var err error
+	switch {
+	case opts.Data == "":
+		p.addWithoutData()
+	case dataset.HoldsNodes(opts.Data):
+		err = p.addCompression(ctx, opts)
+	default:
+		err = p.addGraphs(ctx, opts)
 	}
-	p.leaveOutOthers(opts.Data, false)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Page) addWithoutData() {
+	if slices.ContainsFunc(p.runs, func(r *run) bool { return r.Nodes == nil }) {
+		p.leaveOut("Rows by depth, memory by batch size, predictions and node vectors need the graphs: give --data.")
+	}
+	if p.subjects() != nil {
+		p.leaveOut("Each method's scores by size, the virtual nodes and their singular values need the graph: give --data.")
+	}
+	p.addBundlesAlone()
+}
+
+func (p *Page) addGraphs(ctx context.Context, opts Options) error {
+	for _, s := range p.subjects() {
+		p.leaveOutData(s.name, opts.Data+" holds many graphs")
+	}
 	p.addBundlesAlone()
 	if err := p.readData(ctx, opts); err != nil {
-		return nil, err
+		return err
 	}
 	if molecules.Holds(opts.Data) {
 		opts.Split = "" // their reader has split them
@@ -78,10 +93,23 @@ func Build(ctx context.Context, paths []string, opts Options) (*Page, error) {
 	p.addPredictions(ctx, opts.Split)
 	p.addFolding(ctx)
 	p.addVectors(ctx)
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	return ctx.Err()
+}
+
+func (p *Page) load(path string, shade colour) error {
+	c, b, err := compress.LoadAny(path)
+	if err != nil {
+		return err
+	} else if b != nil {
+		sizes, err := b.Sizes()
+		p.bundles = append(p.bundles, &bundle{b, sizes, path, shade})
+		return err
 	}
-	return p, nil
+	if c.Progress != nil {
+		c.Progress = new(model.Progress) // only that it is unfinished matters here
+	}
+	p.runs = append(p.runs, &run{Checkpoint: c, Path: path, Colour: shade})
+	return nil
 }
 
 // Figures returns the titles of the page's figures, in order.
@@ -104,6 +132,10 @@ func (p *Page) readData(ctx context.Context, opts Options) (err error) {
 		case r.Nodes != nil:
 			continue
 		case molecules.Holds(opts.Data):
+			if _, err := r.Featuriser(); err != nil {
+				p.leaveOutData(r.Path, err)
+				continue
+			}
 			table, err := r.ReadMolecules(ctx, opts.Data, opts.Split, model.TableOptions{})
 			if err != nil {
 				return err
@@ -118,7 +150,7 @@ func (p *Page) readData(ctx context.Context, opts Options) (err error) {
 			read[how] = data
 		}
 		if r.readable, err = r.Readable(data); err != nil {
-			p.leaveOut("Every figure of %s that needs the data: %v.", r.Path, err)
+			p.leaveOutData(r.Path, err)
 		} else {
 			r.data = data
 		}
@@ -134,6 +166,10 @@ func (p *Page) leaveOut(format string, args ...any) {
 	if reason := fmt.Sprintf(format, args...); !slices.Contains(p.LeftOut, reason) {
 		p.LeftOut = append(p.LeftOut, reason)
 	}
+}
+
+func (p *Page) leaveOutData(file string, why any) {
+	p.leaveOut("Every figure of %s that needs the data: %v.", file, why)
 }
 
 // section is figures under one heading.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/graphfold/graphfold"
 	"github.com/graphfold/graphfold/dataset"
+	"github.com/graphfold/graphfold/internal/graphtest"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/train"
 )
@@ -177,7 +178,7 @@ func TestAwkwardRangesAreDrawn(t *testing.T) {
 	}
 }
 
-func TestPredictingNeedsNoPlotsOrNumPyFormats(t *testing.T) {
+func TestPredictingNeedsNoPlotsOrSharedLibraries(t *testing.T) {
 	imports, err := exec.Command("go", "list", "-deps", "..", "../model").Output()
 	check(t, err)
 	if text := string(imports); !strings.Contains(text, "graphfold/nn") || strings.Contains(text, "gonum.org/v1/plot") || strings.Contains(text, "purego") {
@@ -196,5 +197,14 @@ func TestATableOfMoleculesIsScoredAsInTraining(t *testing.T) {
 	page := built(t, Options{Data: table}, path)
 	if page.figure(t, "Contexts"); page.runs[0].Test() != result.Test.String() || len(page.LeftOut) > 0 {
 		t.Errorf("the test score is %s, want %v; left out: %q", page.runs[0].Test(), result.Test, page.LeftOut)
+	}
+}
+
+func TestAModelOfOtherGraphsIsLeftOutOfATablesFigures(t *testing.T) {
+	path, _ := trained(t, "a", func(data *dataset.Dataset, _ *model.Settings) {
+		data.Graphs, data.Labels.Values, data.Split = graphtest.Rings(3, 4, 5, 6), []float64{0, 1, 0, 1}, &dataset.Split{Train: []int32{0, 1}, Valid: []int32{2, 3}}
+	})
+	if page := built(t, Options{Data: "../examples/logp.csv"}, path); len(page.LeftOut) != 1 || !strings.Contains(page.LeftOut[0], "needs the data") {
+		t.Errorf("left out: %q", page.LeftOut)
 	}
 }
