@@ -10,7 +10,6 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
-	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/model"
@@ -100,78 +99,4 @@ func (g *Graph) Overflow(a model.Answers) error {
 		return fmt.Errorf("%s: node %q: %w", g.Data.Path, g.ID(node), model.ErrOverflow)
 	}
 	return nil
-}
-
-// IsTrainingData reports whether the model was trained on these nodes and edges.
-func (g *Graph) IsTrainingData() bool {
-	return g.Source.Fingerprint == g.Model.Training.Data.Fingerprint
-}
-
-// ChooseSplit sets Split to the data's own, or to a drawn one if name is model.RandomSplit. With no name, on the
-// data that the model was trained on with a drawn split, it draws that again. Split may be left nil.
-func (g *Graph) ChooseSplit(name string) error {
-	trained := g.Model.Training
-	if g.Split = g.Data.Split; name == model.RandomSplit || name == "" && g.IsTrainingData() && trained.Data.Drawn {
-		g.DrawSplit()
-	} else if g.Split == nil && len(g.Data.SplitNames) > 0 {
-		return fmt.Errorf("%s: name the split to use, one of %q", g.Data.Path, g.Data.SplitNames)
-	}
-	return nil
-}
-
-// DrawSplit sets Split from the model's seed. Where no node has a label, all take part.
-func (g *Graph) DrawSplit() {
-	labels := g.Data.Labels
-	if len(labels.Classes) == 0 {
-		labels = dataset.NodeLabels{Classes: []string{""}, Values: make([]float32, g.Data.Count)}
-	}
-	g.Split = dataset.RandomNodeSplit(labels, g.Model.Training.Settings.Seed)
-}
-
-// OtherSplit reports that the model was trained on this data under another split and has no record of it, so that any part may hold nodes that it has seen.
-func (g *Graph) OtherSplit() bool {
-	return !g.recordsNodes() && g.IsTrainingData() && (g.Split == nil || model.SplitFingerprint(g.Split) != g.Model.Training.Data.SplitFingerprint)
-}
-
-// Part is the graph among some of the nodes.
-type Part struct {
-	*Graph
-	Nodes []int32          // the data's, ascending
-	Edges *graph.Adjacency // between their places in Nodes
-
-	pinned backend.Matrix // optional
-}
-
-// Without returns the graph that is left when some nodes are taken out.
-func (g *Graph) Without(hidden ...[]int32) *Part {
-	place := graph.Places(g.Data.Count, slices.Concat(hidden...))
-	kept := slices.DeleteFunc(graph.Numbers(g.Data.Count), func(v int32) bool { return place[v] >= 0 })
-	return &Part{Graph: g, Nodes: kept, Edges: among(g.Edges, kept)}
-}
-
-// Whole returns all of the graph.
-func (g *Graph) Whole() *Part { return g.Without() }
-
-// ForTraining returns what training sees: by default, all but the validation and test nodes.
-func (g *Graph) ForTraining() *Part {
-	if g.Model.Training.Settings.Transductive {
-		return g.Whole()
-	}
-	return g.Without(g.Split.Valid, g.Split.Test)
-}
-
-// ForValidation returns that graph with the validation nodes.
-func (g *Graph) ForValidation() *Part {
-	if g.Model.Training.Settings.Transductive {
-		return g.Whole()
-	}
-	return g.Without(g.Split.Test)
-}
-
-func (p *Part) place(node int32) int32 {
-	if len(p.Nodes) == p.Data.Count {
-		return node
-	}
-	i, _ := slices.BinarySearch(p.Nodes, node)
-	return int32(i)
 }

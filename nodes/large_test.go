@@ -40,10 +40,8 @@ func TestASweepOfAPartIsOneBatchAtEachPrecision(t *testing.T) {
 	g := unsettled(nodetest.Communities(1, 300, 70, false), nodetest.Settings("sage"))
 	for precision, share := range map[model.Precision]float64{model.F32: 1e-5, model.BF16: 0.03} {
 		err := WithNetwork(g.Model, model.RunOptions{Precision: precision}, func(_ backend.Backend, n *nn.Network) error {
-			part, places := g.ForValidation(), []int32{}
-			for _, node := range g.Split.Valid {
-				places = append(places, part.place(node))
-			}
+			part := g.ForValidation()
+			places := part.appendPlaces(nil, g.Split.Valid)
 			nodetest.Near(t, precision.String(), n.Sweep(part.Sweep(), places), part.Outputs(n, g.Split.Valid), share)
 			return nil
 		})

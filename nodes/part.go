@@ -1,21 +1,68 @@
 package nodes
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/backend"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 )
+
+// Part is the graph among some of the nodes.
+type Part struct {
+	*Graph
+	Nodes []int32          // the data's, ascending
+	Edges *graph.Adjacency // between their places in Nodes
+
+	pinned backend.Matrix // optional
+}
+
+// Without returns the graph that is left when some nodes are taken out.
+func (g *Graph) Without(hidden ...[]int32) *Part {
+	place := graph.Places(g.Data.Count, slices.Concat(hidden...))
+	kept := slices.DeleteFunc(graph.Numbers(g.Data.Count), func(v int32) bool { return place[v] >= 0 })
+	return &Part{Graph: g, Nodes: kept, Edges: among(g.Edges, kept)}
+}
+
+// Whole returns all of the graph.
+func (g *Graph) Whole() *Part { return g.Without() }
+
+// ForTraining returns what training sees: by default, all but the validation and test nodes.
+func (g *Graph) ForTraining() *Part {
+	if g.Model.Training.Settings.Transductive {
+		return g.Whole()
+	}
+	return g.Without(g.Split.Valid, g.Split.Test)
+}
+
+// ForValidation returns that graph with the validation nodes.
+func (g *Graph) ForValidation() *Part {
+	if g.Model.Training.Settings.Transductive {
+		return g.Whole()
+	}
+	return g.Without(g.Split.Test)
+}
+
+// appendPlaces appends those in p of some of the data's nodes.
+func (p *Part) appendPlaces(places, nodes []int32) []int32 {
+	if len(p.Nodes) == p.Data.Count {
+		return append(places, nodes...)
+	}
+	for _, node := range nodes {
+		place, _ := slices.BinarySearch(p.Nodes, node)
+		places = append(places, int32(place))
+	}
+	return places
+}
 
 // Builder builds batches of the data's nodes, which must lie in p. With a fanout it draws their neighbours.
 func (p *Part) Builder(n *nn.Network, fanout []int, training bool) nn.Builder {
 	reach := &fold.Reach{Needs: n.Needs(), Fanout: fanout}
 	var places []int32
 	return func(b *nn.Batch, order nn.Order) {
-		places = places[:0]
-		for _, node := range order.Graphs {
-			places = append(places, p.place(node))
-		}
+		places = p.appendPlaces(places[:0], order.Graphs)
 		reach.Build(&b.Plan, p.Edges, places, order.Seed)
 		if p.pinned.Exists() {
 			n.PrepareFrom(b, p.pinned, training)
@@ -67,25 +114,10 @@ func (p *Part) Outputs(n *nn.Network, nodes []int32) []float32 {
 	if len(nodes) == 0 || !p.Swept() {
 		return Outputs(n, p.Batch(n, nodes, false))
 	}
-	places := make([]int32, len(nodes))
-	for i, node := range nodes {
-		places[i] = p.place(node)
-	}
-	return n.Sweep(p.Sweep(), places)
+	return n.Sweep(p.Sweep(), p.appendPlaces(nil, nodes))
 }
 
 // Answer decodes those outputs.
 func (p *Part) Answer(n *nn.Network, nodes []int32) model.Answers {
 	return p.Model.Task.Decode(nodes, p.Outputs(n, nodes))
-}
-
-// WithNetwork puts a model on a device for the time of use.
-func WithNetwork(m *model.Model, opts model.RunOptions, use func(backend.Backend, *nn.Network) error) (err error) {
-	device, err := model.OpenDevice(opts.Device, opts.Threads, opts.Precision)
-	if err != nil {
-		return err
-	}
-	defer device.Close()
-	defer backend.Recover(&err)
-	return use(device, nn.New(device, m.Network, m.Weights))
 }

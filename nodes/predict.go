@@ -121,3 +121,14 @@ func (g *Graph) Evaluate(split string, opts model.RunOptions) (e *model.Evaluati
 	})
 	return e, err
 }
+
+// WithNetwork puts a model on a device for the time of use.
+func WithNetwork(m *model.Model, opts model.RunOptions, use func(backend.Backend, *nn.Network) error) (err error) {
+	device, err := model.OpenDevice(opts.Device, opts.Threads, opts.Precision)
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	defer backend.Recover(&err)
+	return use(device, nn.New(device, m.Network, m.Weights))
+}

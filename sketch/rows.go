@@ -22,6 +22,9 @@ const mostEdgesAtOnce = 1 << 27
 // RowsByBatch counts colours in batches of each size, cut from one shuffle of all graphs.
 // It adds the batch of all graphs, unless they are too many to colour at once.
 func RowsByBatch(ctx context.Context, set *graph.Set, batches []int, depth int, seed uint64) ([]Rows, error) {
+	if err := checkDepth(depth); err != nil {
+		return nil, err
+	}
 	graphs, sizes := set.All(), slices.Clone(batches)
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(graphs), func(i, j int) { graphs[i], graphs[j] = graphs[j], graphs[i] })
 	if len(set.Source) <= mostEdgesAtOnce {

@@ -16,21 +16,12 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/atomicfile"
 	"github.com/graphfold/graphfold/internal/graphtest"
+	"github.com/graphfold/graphfold/internal/nodetest"
 	"github.com/graphfold/graphfold/internal/testenv"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
 	"github.com/graphfold/graphfold/train"
 )
-
-func must[T any](t *testing.T) func(T, error) T {
-	return func(value T, err error) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
 
 func randomData(seed uint64) *dataset.Dataset {
 	data := &dataset.Dataset{Path: "random", Graphs: graphtest.Random(rand.New(rand.NewPCG(seed, 0)), 60)}
@@ -42,17 +33,17 @@ func randomData(seed uint64) *dataset.Dataset {
 }
 
 func small(t *testing.T, preset string) model.Settings {
-	s := must[model.Settings](t)(model.Preset(preset))
+	s := nodetest.Must(model.Preset(preset))
 	s.Layers, s.Width, s.Epochs, s.Batch, s.Seed = 3, 24, 2, 16, 7
 	return s
 }
 
 func expectRealMemory(t *testing.T, data *dataset.Dataset, s model.Settings) {
 	t.Helper()
-	got := must[[]Memory](t)(MemoryByBatch(t.Context(), data, s, []int{s.Batch}))[0]
-	folded := must[*train.Result](t)(train.Run(t.Context(), data, s, train.Options{}))
+	got := nodetest.Must(MemoryByBatch(t.Context(), data, s, []int{s.Batch}))[0]
+	folded := nodetest.Must(train.Run(t.Context(), data, s, train.Options{}))
 	s.Fold = fold.Off
-	unfolded := must[*train.Result](t)(train.Run(t.Context(), data, s, train.Options{}))
+	unfolded := nodetest.Must(train.Run(t.Context(), data, s, train.Options{}))
 	if want := (Memory{s.Batch, folded.RowsRatio, folded.ActivationBytes, unfolded.ActivationBytes}); got != want || got.ActivationBytes == 0 {
 		t.Errorf("foresaw %+v, but the runs had %+v", got, want)
 	}
@@ -64,7 +55,7 @@ func TestMemoryIsThatOfARealRun(t *testing.T) {
 		for _, layer := range nn.Models {
 			for _, how := range []string{"exact", "2", "random:0.6"} {
 				s := small(t, preset)
-				s.Model, s.Fold = layer, must[fold.Mode](t)(fold.ParseMode(how))
+				s.Model, s.Fold = layer, nodetest.Must(fold.ParseMode(how))
 				if !s.Form.Has(layer) {
 					s.Form = nn.PyG
 				}
@@ -86,15 +77,15 @@ func TestUnlabelledDataCountsAsOneTarget(t *testing.T) {
 	opts := Options{Settings: small(t, "default"), Depth: 2}
 	data := randomData(3)
 	data.Split = &dataset.Split{Train: data.Graphs.All()}
-	want := must[*Result](t)(Of(t.Context(), data, opts))
+	want := nodetest.Must(Of(t.Context(), data, opts))
 	data.Labels = dataset.Labels{}
-	if got := must[*Result](t)(Of(t.Context(), data, opts)); !reflect.DeepEqual(got, want) {
+	if got := nodetest.Must(Of(t.Context(), data, opts)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestRingsLeaveOneRowABatch(t *testing.T) {
-	got := must[[]Rows](t)(RowsByBatch(t.Context(), graphtest.Rings(4, 4, 4, 4, 4), []int{2, 1, 99}, 1, 0))
+	got := nodetest.Must(RowsByBatch(t.Context(), graphtest.Rings(4, 4, 4, 4, 4), []int{2, 1, 99}, 1, 0))
 	// The fifth ring would be a smaller batch of two's, and is left out.
 	want := []Rows{{1, []model.Number{0.25, 0.25}}, {2, []model.Number{0.125, 0.125}}, {5, []model.Number{0.05, 0.05}}}
 	if !reflect.DeepEqual(got, want) {
@@ -103,8 +94,8 @@ func TestRingsLeaveOneRowABatch(t *testing.T) {
 }
 
 func TestMolhivRowsAreThoseOfAnIndependentPrototype(t *testing.T) {
-	data := must[*dataset.Dataset](t)(dataset.Read(t.Context(), testenv.Data(t, "graphs/ogbg_molhiv"), dataset.Options{}))
-	got := must[[]Rows](t)(RowsByBatch(t.Context(), data.Graphs, []int{512, 8192}, 5, 0))
+	data := nodetest.Must(dataset.Read(t.Context(), testenv.Data(t, "graphs/ogbg_molhiv"), dataset.Options{}))
+	got := nodetest.Must(RowsByBatch(t.Context(), data.Graphs, []int{512, 8192}, 5, 0))
 	for i, want := range [][]float64{{0.8, 13.5, 42.4, 62.1, 71.4, 76.2}, {0.1, 3.2, 20.2, 39.5, 53.3, 62.7}, {0.04, 1.2, 11.0, 25.6, 38.6, 49.2}} {
 		const points = 0.4 // it drew other batches
 		if !slices.EqualFunc(got[i].Share, want, func(a model.Number, b float64) bool { return math.Abs(100*float64(a)-b) <= points }) {
@@ -143,8 +134,8 @@ assert (got == np.array(want)).all()
 func TestNumPyReadsTheColoursThatItFindsItself(t *testing.T) {
 	const example = "../examples/nci"
 	python, path := testenv.Python(t), filepath.Join(t.TempDir(), "colours.npy")
-	data := must[*dataset.Dataset](t)(dataset.Read(t.Context(), example, dataset.Options{}))
-	if err := atomicfile.Write(path, must[Colours](t)(ColoursOf(t.Context(), data.Graphs, 3)).WriteNPY); err != nil {
+	data := nodetest.Must(dataset.Read(t.Context(), example, dataset.Options{}))
+	if err := atomicfile.Write(path, nodetest.Must(ColoursOf(t.Context(), data.Graphs, 3)).WriteNPY); err != nil {
 		t.Fatal(err)
 	}
 	if output, err := exec.Command(python, "-c", refineInPython, path, example).CombinedOutput(); err != nil {
