@@ -1,46 +1,10 @@
 package dataset
 
 import (
-	"archive/zip"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 
 	"github.com/graphfold/graphfold/internal/npy"
-	"github.com/graphfold/graphfold/table"
 )
-
-// withArchive calls use with the contents of an npz file.
-func (f file) withArchive(use func(folder) error) error {
-	stored, err := f.open()
-	if err != nil {
-		return err
-	}
-	defer closeInput(stored)
-	info, err := stored.Stat()
-	if err != nil {
-		return table.ReadError(f.path(), err)
-	}
-	seekable, ok := stored.(io.ReaderAt)
-	if !ok { // a member of a zip file, which may be gigabytes
-		unpacked, err := os.CreateTemp("", "graphfold-*.npz")
-		if err == nil {
-			defer os.Remove(unpacked.Name())
-			defer closeInput(unpacked)
-			_, err = io.Copy(unpacked, stored)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: cannot unpack it into a temporary file: %w", f.path(), err)
-		}
-		seekable = unpacked
-	}
-	archive, err := zip.NewReader(seekable, info.Size())
-	if err != nil {
-		return damagedZip(f.path(), err)
-	}
-	return use(zipFolder(archive, f.path(), info.Size()))
-}
 
 // array returns the array with the first of the keys that is there. If none is, messages speak of the first.
 func (f folder) array(keys ...string) file {
@@ -59,10 +23,14 @@ func (f file) withArray(use func(*npy.Array) error) error {
 		return err
 	}
 	defer closeInput(stored)
-	size, err := f.credibleSize(stored)
+	info, err := stored.Stat()
 	var a *npy.Array
 	if err == nil {
-		a, err = npy.Open(stored, size)
+		a, err = npy.Open(interruptible{f.in.ctx, stored}, info.Size())
+	}
+	if err == nil {
+		const leastElementBytes = 4 // in memory, however few they are in the file
+		err = f.checkUnpacked(leastElementBytes * int64(a.Len()))
 	}
 	if err == nil {
 		err = use(a)
@@ -71,25 +39,6 @@ func (f file) withArray(use func(*npy.Array) error) error {
 		return fmt.Errorf("%s: %w", f.path(), err)
 	}
 	return nil
-}
-
-// credibleSize refuses a member of a zip file that claims more than its packed bytes can hold.
-func (f file) credibleSize(stored fs.File) (int64, error) {
-	const bestDeflateRatio = 1032
-	info, err := stored.Stat()
-	if err != nil {
-		return 0, err
-	}
-	if member, ok := info.Sys().(*zip.FileHeader); ok {
-		most := min(member.CompressedSize64, uint64(f.in.zipBytes))
-		if member.Method != zip.Store {
-			most *= bestDeflateRatio
-		}
-		if member.UncompressedSize64 > most {
-			return 0, fmt.Errorf("the zip file is damaged: it claims %d bytes here, and can hold at most %d", member.UncompressedSize64, most)
-		}
-	}
-	return info.Size(), nil
 }
 
 func readArray[T npy.Number](from file) (values []T, shape []int, err error) {

@@ -43,7 +43,7 @@ func parseCell(cell []byte) (float64, error) {
 	return x, err
 }
 
-var errLoneCR = errors.New("lines end in a carriage return alone; save the file with LF or CRLF")
+var errLoneCR = errors.New("some lines end in a carriage return alone; save the file with one kind of line end")
 
 // isHeader reports whether a line is a comment, or holds only words. An unnamed column
 // before a named one disqualifies it: that is how pandas writes an index, which is not data.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -73,7 +74,7 @@ func edgeColumns(r *table.Reader, names []string) (ends, weights []int, err erro
 }
 
 // readEdgeTable reads the edges, whose first rows also settle which column holds the nodes' ids.
-func (n *Nodes) readEdgeTable(r *table.Reader, endNames []string, ids *idCandidates, opts NodeOptions) error {
+func (n *Nodes) readEdgeTable(ctx context.Context, r *table.Reader, endNames []string, ids *idCandidates, opts NodeOptions) error {
 	const enoughEdges = 10000
 	ends, weights, err := edgeColumns(r, endNames)
 	if err != nil {
@@ -87,7 +88,7 @@ func (n *Nodes) readEdgeTable(r *table.Reader, endNames []string, ids *idCandida
 	}
 	n.noteEdgeColumns(r, ends, weights)
 	edges := &n.Edges
-	return eachRow(r, func(cells [][]byte) error {
+	return eachRow(ctx, r, func(cells [][]byte) error {
 		var nodes [2]int32
 		for end, column := range ends {
 			if nodes[end] = ids.chosen.find(cells[column]); nodes[end] < 0 {

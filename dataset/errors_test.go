@@ -27,7 +27,7 @@ func TestBadFiles(t *testing.T) {
 		{edges, "0,0.5\n", ":1: column 2: there is no node 0.5"},
 		{edges, "0,1\n1,2\n1,0\n0,1\n", ":4: too many rows: num-edge-list.csv gives 3 edges"},
 		{edges, "0,1,1\n", ":1: wrong number of columns: 3, not 2"},
-		{edges, "0,1\r1,2\r1,0\r", ":1: column 2: lines end in a carriage return alone"},
+		{edges, "0,1\r1,2\n1,0\n", ":1: column 2: some lines end in a carriage return alone"},
 		{nodes, "1,5\nNaN,5\n", `:2: column 1: "NaN" is a missing value`},
 		{nodes, "1,5\n,5\n", `:2: column 1: "" is a missing value`},
 		{nodes, "1,5\n1,1e39\n", `:2: column 2: "1e39" is infinite or too large`},

@@ -1,27 +1,34 @@
 package dataset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/graphfold/graphfold/table"
 )
 
 // folder is a directory on disk or inside a zip file.
 type folder struct {
+	ctx      context.Context // ends the reading of its files
 	fsys     fs.FS
 	origin   string // the path of fsys, for messages
 	dir      string // within fsys
 	zipBytes int64  // the size of the zip file, or 0 on disk
+	// mostUnpacked bounds each member of a zip file. It follows from the outermost one, so that nesting gains nothing.
+	mostUnpacked int64
+}
+
+func diskFolder(ctx context.Context, path string) folder {
+	return folder{ctx: ctx, fsys: os.DirFS(path), origin: path, dir: "."}
 }
 
 func (f folder) sub(name string) folder {
@@ -61,7 +68,7 @@ func (f folder) list() (folders, files []string, err error) {
 	return folders, files, nil
 }
 
-// file is a text file that may be absent, and may be gzipped.
+// file may be absent. One of text may be gzipped.
 type file struct {
 	in      folder
 	name    string
@@ -91,7 +98,24 @@ func (f file) open() (fs.File, error) {
 	if err != nil {
 		return nil, table.ReadError(f.path(), err)
 	}
+	if err := f.checkMember(stored); err != nil {
+		closeInput(stored)
+		return nil, fmt.Errorf("%s: %w", f.path(), err)
+	}
 	return stored, nil
+}
+
+// interruptible fails to read once its context has ended.
+type interruptible struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	if err := i.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return i.r.Read(p)
 }
 
 // read calls use with the file's text in UTF-8.
@@ -118,7 +142,7 @@ func (f file) read(use func(io.Reader) error) error {
 		defer ahead.stop()
 		r = ahead
 	}
-	return use(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	return use(table.Text(interruptible{f.in.ctx, r}))
 }
 
 // capacity returns how many of the claimed values to allocate before reading

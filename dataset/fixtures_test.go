@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -100,10 +101,12 @@ func (files tree) save(t testing.TB) string {
 	return dir
 }
 
-// read reads the files from memory, as if they were in a folder named data.
-func (files tree) read(opts Options) (*Dataset, error) {
-	return readFolder(folder{fsys: files.fs(), origin: "data", dir: "."}, opts)
+// folder holds the files in memory, under the name data.
+func (files tree) folder() folder {
+	return folder{ctx: context.Background(), fsys: files.fs(), origin: "data", dir: "."}
 }
+
+func (files tree) read(opts Options) (*Dataset, error) { return readFolder(files.folder(), opts) }
 
 func (files tree) mustRead(t testing.TB, opts Options) *Dataset {
 	t.Helper()

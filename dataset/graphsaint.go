@@ -10,7 +10,7 @@ import (
 
 // readGraphSAINT leaves adj_train.npz unread, since the split implies it.
 func (n *Nodes) readGraphSAINT(dir folder, opts NodeOptions) error {
-	if err := n.once(dir.asSource(), nil, func() error { return n.readSAINTArrays(dir) }); err != nil {
+	if err := n.once(dir.ctx, dir.asSource(), nil, func() error { return n.readSAINTArrays(dir) }); err != nil {
 		return err
 	}
 	return n.readRoles(dir.file("role.json"), opts)

@@ -13,10 +13,10 @@ const smallGraph = 32 << 20
 
 // once calls read, which fills in n from the files, unless the cache has its result. The options are those that
 // read heeds. A reader leaves out what it can that depends on any, so that all commands share one entry.
-func (n *Nodes) once(files []string, options any, read func() error) error {
+func (n *Nodes) once(ctx context.Context, files []string, options any, read func() error) error {
 	source := cache.Source{Path: n.Path, Files: files, Options: []any{"nodes", options}, Small: smallGraph}
 	parsed, onDisk := false, true
-	rest, e, err := cache.Load(context.Background(), source, func(w *cache.Writer) (Nodes, error) {
+	rest, e, err := cache.Load(ctx, source, func(w *cache.Writer) (Nodes, error) {
 		err := read()
 		parsed, onDisk = true, w.OnDisk()
 		cache.Put(w, "features", n.Features)

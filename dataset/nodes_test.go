@@ -13,7 +13,7 @@ import (
 )
 
 func (files tree) readNodes(opts NodeOptions) (*Nodes, error) {
-	return readNodeFolder(folder{fsys: files.fs(), origin: "data", dir: "."}, opts)
+	return readNodeFolder(files.folder(), opts)
 }
 
 // describeNodes writes each node's id, features, labels and part, and then the edges.

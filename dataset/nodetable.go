@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -30,7 +31,7 @@ type nodeTable struct {
 	labels textColumn // if there is one column of them
 }
 
-func (t *nodeTable) read(r *table.Reader) error {
+func (t *nodeTable) read(ctx context.Context, r *table.Reader) error {
 	t.r, t.Notes = r, append(t.Notes, r.Notes...)
 	if err := t.chooseRoles(); err != nil && r.Notes != nil { // the wrong sheet or header may be the cause
 		return fmt.Errorf("%w (%s)", err, strings.Join(r.Notes, "; "))
@@ -44,7 +45,7 @@ func (t *nodeTable) read(r *table.Reader) error {
 	for _, column := range t.idColumns {
 		t.ids.columns = append(t.ids.columns, &idColumn{name: r.Label(column)})
 	}
-	if err := eachRow(r, t.addRow); err != nil {
+	if err := eachRow(ctx, r, t.addRow); err != nil {
 		return err
 	}
 	t.ids.index(t.Count)

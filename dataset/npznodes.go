@@ -17,7 +17,7 @@ func (n *Nodes) readArrays(in folder, opts NodeOptions) error {
 	if !edges.exists && !in.array("adj_shape").exists && opts.Like == nil {
 		return noEdgeArray(in)
 	}
-	if err := n.once(in.asSource(), nil, func() error { return n.readGraphArrays(in, edges) }); err != nil {
+	if err := n.once(in.ctx, in.asSource(), nil, func() error { return n.readGraphArrays(in, edges) }); err != nil {
 		return err
 	}
 	return n.readMaskArrays(in, opts)

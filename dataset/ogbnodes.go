@@ -15,7 +15,7 @@ func (n *Nodes) readOGB(root folder, opts NodeOptions) error {
 	if raw.has("data.npz") && !raw.file("edge.csv").exists {
 		read = n.readOGBArrays
 	}
-	err := n.once(raw.asSource(), nil, func() error { return cmp.Or(read(raw), n.checkListed()) })
+	err := n.once(root.ctx, raw.asSource(), nil, func() error { return cmp.Or(read(raw), n.checkListed()) })
 	if err == nil {
 		n.Split, n.SplitNames, err = readSplits(root, opts.Options, count{n.Count, "nodes", "the graph"})
 	}

@@ -10,33 +10,35 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/flate"
-
 	"github.com/graphfold/graphfold/table"
 )
 
-// Read loads an OGB graph dataset or a TU dataset from a folder or a zip file.
+// Read loads an OGB graph dataset or a TU dataset from a folder or a zip file. If ctx ends, it stops with that error.
 func Read(ctx context.Context, path string, opts Options) (*Dataset, error) {
-	top, release, err := openFolder(path)
+	top, release, err := openFolder(ctx, path)
 	if errors.Is(err, errNoFolder) {
 		return nil, fmt.Errorf("%s: not a dataset; give a folder or zip file in OGB's or TU's layout", path)
 	} else if err != nil {
 		return nil, err
 	}
 	defer release()
-	return readFolder(top, opts)
+	d, err := readFolder(top, opts)
+	if ctx.Err() != nil { // which is no fault of the file that was being read
+		return nil, ctx.Err()
+	}
+	return d, err
 }
 
 var errNoFolder = errors.New("neither a folder nor a zip file")
 
 // openFolder opens a folder or a zip file, which can be read until release is called.
-func openFolder(path string) (top folder, release func(), err error) {
+func openFolder(ctx context.Context, path string) (top folder, release func(), err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return folder{}, nil, err
 	}
 	if info.IsDir() {
-		return folder{fsys: os.DirFS(path), origin: path, dir: "."}, func() {}, nil
+		return diskFolder(ctx, path), func() {}, nil
 	}
 	if !info.Mode().IsRegular() { // a pipe, which a look would drain
 		return folder{}, nil, errNoFolder
@@ -48,12 +50,7 @@ func openFolder(path string) (top folder, release func(), err error) {
 		}
 		return folder{}, nil, errNoFolder
 	}
-	return zipFolder(&archive.Reader, path, info.Size()), func() { closeInput(archive) }, nil
-}
-
-func zipFolder(archive *zip.Reader, path string, size int64) folder {
-	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	return folder{fsys: archive, origin: path, dir: ".", zipBytes: size}
+	return folder{ctx: ctx}.unzip(&archive.Reader, path, info.Size()), func() { closeInput(archive) }, nil
 }
 
 // unwrapFolder calls look on top, and then on each folder that the last only wraps, until it finds something.

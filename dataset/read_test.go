@@ -49,6 +49,8 @@ func TestTU(t *testing.T) {
 	})
 	equal(t, "labels", d.Labels.Values, []float64{-1, 1})
 	equal(t, "kind", d.Labels.Kind, Classes)
+	withCR := smallTU.mapped(func(name, content string) (string, string) { return name, strings.ReplaceAll(content, "\n", "\r") })
+	equal(t, "lines that end in CR", contents(withCR.mustRead(t, Options{})), contents(d))
 	equal(t, "columns", d.Columns, []Column{{"graph", []string{"1", "2"}}, {"label", []string{"-1", "1"}}})
 
 	interleaved := smallTU.with(tree{
@@ -101,6 +103,7 @@ func TestMissingLabels(t *testing.T) {
 	for text, want := range map[string]string{
 		"1\n\n0\n\n":                    "[1 NaN 0 NaN]",
 		"\n1\r\n\r\n0":                  "[NaN 1 NaN 0]",
+		"1\r\r0\r\r":                    "[1 NaN 0 NaN]",
 		"y\n\n1\n0\n1\n":                "[NaN 1 0 1]",
 		"1\n0\n\n\n\n\n":                "[1 0 NaN NaN]",
 		"\n\n\n\n":                      "[NaN NaN NaN NaN]",
@@ -157,6 +160,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := contents(smallOGB.mustRead(t, Options{}))
 	for name, resave := range map[string]func(string) string{
 		"CRLF":           replace("\n", "\r\n"),
+		"CR":             replace("\n", "\r"),
 		"doubled CR":     replace("\n", "\r\r\n"),
 		"semicolons":     replace(",", ";"),
 		"tabs":           replace(",", "\t"),
@@ -209,8 +213,7 @@ func TestExample(t *testing.T) {
 
 func TestRowsMayEndInASeparator(t *testing.T) {
 	read := func(text string) (rows [][]float64, err error) {
-		in := folder{fsys: tree{"f": text}.fs(), dir: "."}
-		err = in.file("f").scanRows(0, anyCount, func(_ *rowScanner, row []float64) error {
+		err = tree{"f": text}.folder().file("f").scanRows(0, anyCount, func(_ *rowScanner, row []float64) error {
 			rows = append(rows, slices.Clone(row))
 			return nil
 		})

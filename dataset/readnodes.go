@@ -15,19 +15,28 @@ import (
 // ReadNodes loads one large graph from a folder, a zip file or an npz file. For a
 // trained model, path may also be a lone table of nodes. docs/node-data.md has the layouts.
 // The arrays of a large input are mapped from the cache, and must not be written to.
+// If ctx ends, it stops with that error.
 func ReadNodes(ctx context.Context, path string, opts NodeOptions) (*Nodes, error) {
+	n, err := readNodePath(ctx, path, opts)
+	if ctx.Err() != nil { // which is no fault of the file that was being read
+		return nil, ctx.Err()
+	}
+	return n, err
+}
+
+func readNodePath(ctx context.Context, path string, opts NodeOptions) (*Nodes, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && isTableFile(path) {
 		if opts.Like == nil {
 			return nil, fmt.Errorf("%s: one table is not a graph; give the folder that holds the nodes table and the edges table", path)
 		}
-		dir := folder{fsys: os.DirFS(filepath.Dir(path)), origin: filepath.Dir(path), dir: "."}
+		dir := diskFolder(ctx, filepath.Dir(path))
 		if edges := strings.NewReplacer("node", "edge", "Node", "Edge").Replace(filepath.Base(path)); edges != filepath.Base(path) && dir.has(edges) {
 			return nil, fmt.Errorf("%s: alone, its nodes would have no neighbours; give the folder, so that %s is read too, or move that away", path, edges)
 		}
 		files := tableFiles{nodes: dir.named(filepath.Base(path))}
 		return (&nodeLayout{format: "tables", at: dir, reader: files.read}).read(path, opts)
 	}
-	top, release, err := openFolder(path)
+	top, release, err := openFolder(ctx, path)
 	if errors.Is(err, errNoFolder) {
 		return nil, noLargeGraph(path)
 	} else if err != nil {
@@ -40,7 +49,7 @@ func ReadNodes(ctx context.Context, path string, opts NodeOptions) (*Nodes, erro
 // HoldsNodes reports whether path looks like one large graph, and not like many
 // small graphs or a lone table. It goes by the names of the files.
 func HoldsNodes(path string) bool {
-	top, release, err := openFolder(path)
+	top, release, err := openFolder(context.Background(), path)
 	if err != nil {
 		return table.Extension(path) == ".npz" // so that ReadNodes says what is wrong with it
 	}

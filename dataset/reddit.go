@@ -17,7 +17,7 @@ func (n *Nodes) readReddit(dir folder, opts NodeOptions) error {
 		edges = looped
 	}
 	nodes := dir.named("reddit_data.npz")
-	err := n.once(dir.asSource(edges.name, nodes.name), nil, func() error {
+	err := n.once(dir.ctx, dir.asSource(edges.name, nodes.name), nil, func() error {
 		if err := edges.withArchive(func(in folder) error { return n.readAdjacency(in, "") }); err != nil {
 			return err
 		}

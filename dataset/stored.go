@@ -1,8 +1,6 @@
 package dataset
 
 import (
-	"context"
-
 	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/graphstore"
 	"github.com/graphfold/graphfold/internal/rawbytes"
@@ -25,7 +23,7 @@ const labelsArray, cellsArray = "labels", "cells"
 // Its first column numbers the graphs from firstNumber.
 func load(root folder, folders []string, opts Options, firstNumber int, parse func(*cache.Writer, *parsed) error) (*Dataset, error) {
 	source := cache.Source{Path: root.path(), Files: root.asSource(folders...), Options: opts.Directed, Small: fewGraphBytes}
-	p, e, err := cache.Load(context.Background(), source, func(w *cache.Writer) (p parsed, err error) {
+	p, e, err := cache.Load(root.ctx, source, func(w *cache.Writer) (p parsed, err error) {
 		err = parse(w, &p)
 		cache.Put(w, labelsArray, p.Labels.Values)
 		p.Labels.Values = nil

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"path"
@@ -78,7 +79,7 @@ func (n *Nodes) readTables(dir folder, opts NodeOptions) error {
 	key := opts
 	key.Like = nil
 	watched := slices.Concat(dir.asSource(), dir.asSource(files.nodes.name, files.edges.name)) // meta.yaml may name any path
-	return n.once(watched, fmt.Sprintf("%#v %#v", key, opts.Like), func() error { return files.read(n, dir, opts) })
+	return n.once(dir.ctx, watched, fmt.Sprintf("%#v %#v", key, opts.Like), func() error { return files.read(n, dir, opts) })
 }
 
 func (t *tableFiles) find(n *Nodes, dir folder) error {
@@ -158,10 +159,10 @@ func (t *tableFiles) readMeta(dir folder) error {
 }
 
 // read reads the nodes first, since the edges name them.
-func (t *tableFiles) read(n *Nodes, _ folder, opts NodeOptions) error {
+func (t *tableFiles) read(n *Nodes, dir folder, opts NodeOptions) error {
 	opts.ID = cmp.Or(opts.ID, t.id)
 	nodes := nodeTable{Nodes: n, opts: opts, featureFile: t.features}
-	err := t.nodes.withTable(table.Options{Separator: t.separator, IsData: isNodeRow}, nodes.read)
+	err := t.nodes.withTable(table.Options{Separator: t.separator, IsData: isNodeRow}, func(r *table.Reader) error { return nodes.read(dir.ctx, r) })
 	if err != nil {
 		return err
 	}
@@ -174,7 +175,7 @@ func (t *tableFiles) read(n *Nodes, _ folder, opts NodeOptions) error {
 	}
 	if t.edges.exists {
 		err = t.edges.withTable(table.Options{Separator: t.separator, IsData: nodes.ids.isEdgeRow}, func(r *table.Reader) error {
-			return n.readEdgeTable(r, t.ends, &nodes.ids, opts)
+			return n.readEdgeTable(dir.ctx, r, t.ends, &nodes.ids, opts)
 		})
 	} else {
 		n.notef("there is no table of edges, so no node has a neighbour")
@@ -206,12 +207,12 @@ func (f file) withTable(opts table.Options, use func(*table.Reader) error) error
 }
 
 // eachRow stops at the first row that is ragged, or that use refuses.
-func eachRow(r *table.Reader, use func(cells [][]byte) error) error {
+func eachRow(ctx context.Context, r *table.Reader, use func(cells [][]byte) error) error {
 	for rows := 0; r.Next(); rows++ {
 		if rows == maxCount {
 			return r.Errorf("more rows than the limit of %d", maxCount)
 		}
-		err := r.Row().Err
+		err := cmp.Or(ctx.Err(), r.Row().Err)
 		if err == nil {
 			err = use(r.Row().Cells)
 		}

@@ -44,6 +44,7 @@ func TestSyntaxTrees(t *testing.T) {
 func TestLabelsOfSyntaxTrees(t *testing.T) {
 	for content, want := range map[string][]string{
 		"\ufeff# names\r\n\"get  name\" \r\n\r\n\"\"\r\nutf 8,\r\n\r\n": {"get name", "", "utf 8"},
+		"get\rset\rrun\r":     {"get", "set", "run"},
 		"2 to 3\nnull\ngröße": {"2 to 3", "null", "größe"},
 	} {
 		d := smallTrees.with(tree{"raw/graph-label.csv": content}).mustRead(t, Options{})
@@ -59,6 +60,7 @@ func TestLabelsOfSyntaxTrees(t *testing.T) {
 func TestNamesAsPeopleSaveThem(t *testing.T) {
 	for _, content := range []string{
 		"0,Module\n1,FunctionDef\n2,Str",
+		"0,Module\r1,FunctionDef\r2,Str\r",
 		",type\r\n0,Module\r\n1,FunctionDef\r\n\r\n2,Str\r\n,\r\n",
 		"type idx, type\n0, Module\n1, FunctionDef\n2, Str\n",
 		"type idx;type;\n0;Module;\n1;FunctionDef;\n2.0;Str;\n",
@@ -73,7 +75,7 @@ func TestBadSyntaxTrees(t *testing.T) {
 		{labels, "name\nget\nset\nrun\n", ":4: too many rows: num-node-list.csv gives 3 graphs; a file of sub-tokens may have no title or header"},
 		{labels, "get\n\nrun\n", `: too few rows: it has 2, but num-node-list.csv gives 3 graphs; write ""`},
 		{labels, "get,name\nset\nrun\n", `:1: "get,name" is not one column`},
-		{labels, "get\rset\rrun\r", ":1: lines end in a carriage return alone"},
+		{labels, "get\rset\nrun\n", ":1: some lines end in a carriage return alone"},
 		{labels, "get\ngr\xf6\xdfe\nrun\n", `:2: "gr\xf6\xdfe" is not UTF-8`},
 		{labels, "1\nx\n0\n", `:2: column 1: "x" is text`},
 		{types, absent, ": the file is missing, and syntax trees"},
@@ -164,7 +166,7 @@ func FuzzNames(f *testing.F) {
 		var text strings.Builder
 		check(t, csv.NewWriter(&text).WriteAll([][]string{{"attr idx", "attr"}, {"0", name}, {"1", "last"}}))
 		var got []string
-		check(t, readNames(&got, folder{fsys: tree{"n.csv": text.String()}.fs(), dir: "."}.file("n.csv")))
+		check(t, readNames(&got, tree{"n.csv": text.String()}.folder().file("n.csv")))
 		equal(t, "names", got, []string{strings.ToValidUTF8(strings.ReplaceAll(name, "\r\n", "\n"), "\uFFFD"), "last"})
 	})
 }

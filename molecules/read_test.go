@@ -217,16 +217,22 @@ func TestAnSDFileMayBeInUTF16(t *testing.T) {
 	}
 }
 
-func TestAnSDFileWithCRAloneIsRefused(t *testing.T) {
-	record := strings.ReplaceAll(fmt.Sprintf(methanol, "a", "O", "> <y>\n1\n\n"), "\n", "\r") + "\r"
+func TestAnSDFileMayEndItsLinesInCR(t *testing.T) {
+	pair := fmt.Sprintf(methanol+"\n"+methanol+"\n", "a", "O", "> <y>\n1.5\n\n", "bad", "?", "")
 	for _, name := range []string{"a.sdf", "no extension"} {
-		for _, records := range []int{1, 20} {
-			path := filepath.Join(t.TempDir(), name)
-			if err := os.WriteFile(path, []byte(strings.Repeat(record, records)), 0o600); err != nil {
-				t.Fatal(err)
+		for _, pairs := range []int{1, 500} {
+			var got [2]string
+			for i, end := range []string{"\n", "\r"} {
+				path := filepath.Join(t.TempDir(), name)
+				written := os.WriteFile(path, []byte(strings.ReplaceAll(strings.Repeat(pair, pairs), "\n", end)), 0o600)
+				d, err := Read(t.Context(), path, Options{})
+				if err := errors.Join(written, err); err != nil {
+					t.Fatal(err)
+				}
+				got[i] = summary(d)
 			}
-			if _, err := Read(t.Context(), path, Options{}); err == nil || !strings.Contains(err.Error(), "end in CR alone") {
-				t.Errorf("%s with %d records: got %v", name, records, err)
+			if got[0] != got[1] || !strings.Contains(got[1], "1.5] skipped 13") {
+				t.Errorf("%s with %d pairs of records: got %.200s, want %.200s", name, pairs, got[1], got[0])
 			}
 		}
 	}

@@ -5,7 +5,6 @@ package molecules
 import (
 	"archive/zip"
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -93,9 +92,6 @@ func (s *Source) start(file *os.File, layout Layout, wanted []string) error {
 	if slices.Contains([]string{".sdf", ".sd", ".mol"}, table.Extension(s.Name)) || beginsAsMolBlock(top) {
 		if layout.SMILES != "" || layout.Sheet != "" {
 			return fmt.Errorf("%s is an SD file, which has its own structures; leave out --smiles and --sheet", s.Name)
-		}
-		if bytes.ContainsRune(top, '\r') && !bytes.ContainsRune(top, '\n') {
-			return fmt.Errorf("%s: its lines end in CR alone; save it with LF or CRLF", s.Name)
 		}
 		return s.startSDF(text, wanted)
 	}

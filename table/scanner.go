@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // These limits are listed in docs/node-data.md.
@@ -48,10 +45,7 @@ type position struct {
 	afterCR bool
 }
 
-// Text drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-func Text(in io.Reader) io.Reader { return transform.NewReader(in, unicode.BOMOverride(transform.Nop)) }
-
-func newScanner(in io.Reader) *scanner { return &scanner{in: Text(in)} }
+func newScanner(in io.Reader) *scanner { return &scanner{in: asUTF8(in)} }
 
 func (s *scanner) setSeparator(separator byte) {
 	s.separator, s.endsCell = separator, [256]bool{'\n': true, '\r': true}

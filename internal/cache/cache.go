@@ -145,7 +145,7 @@ func (p *place) fill(ctx context.Context, build func(*Writer) (any, error)) (*En
 		return nil, fmt.Errorf("%s changed while it was read; try again when nothing writes to it", p.source.Path)
 	}
 	if err := w.commit(header); err != nil {
-		return nil, p.describe(err)
+		return nil, w.note(err)
 	}
 	e, err := open(p.entry())
 	return e, p.describe(err)

@@ -85,7 +85,9 @@ func (w *Writer) commit(header any) (err error) {
 		s := w.named[name]
 		array := extent{s.kind, x.Size, s.written + int64(len(s.held()))}
 		padding := make([]byte, -array.Bytes&(alignment-1))
-		if err := s.moveTo(out.file, padding); err != nil {
+		if err := w.ctx.Err(); err != nil {
+			return err
+		} else if err := s.moveTo(out.file, padding); err != nil {
 			return err
 		}
 		x.Arrays[name], x.Size = array, x.Size+array.Bytes+int64(len(padding))
