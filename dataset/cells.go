@@ -64,7 +64,8 @@ func isHeader(line []byte) bool {
 
 // isWhole reports whether x is an integer from lo to hi, which fit an int32.
 func isWhole(x float64, lo, hi int) bool {
-	return x >= float64(lo) && x <= float64(hi) && x == float64(int32(x))
+	n := int32(x)
+	return float64(n) == x && int(n) >= lo && int(n) <= hi
 }
 
 // allValues reports whether every value that is not missing passes the test.

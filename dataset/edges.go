@@ -15,6 +15,7 @@ type listing struct {
 	nodeCounts, edgeCounts []int32    // one for each graph
 	ends                   [][2]int32 // each edge's sender and receiver, counted within its graph
 	nodes, edges           features
+	mostStored             int // edges, if that is known without making them
 }
 
 // edgeMaker turns the edges listed for a graph into those that are stored. It may
@@ -37,10 +38,13 @@ func StoredEdges(listed []graph.Edge, directed bool) []graph.Edge {
 
 // store makes the set.
 func (l *listing) store(w *cache.Writer, maker edgeMaker) error {
-	nodes, edges := 0, 0
-	if !w.OnDisk() { // counting first costs a little time, and saves growing the largest arrays
-		for kinds, stored := range l.graphs(maker) {
-			nodes, edges = nodes+len(kinds), edges+len(stored)
+	nodes, edges := 0, l.mostStored
+	for _, count := range l.nodeCounts {
+		nodes += int(count)
+	}
+	if edges == 0 && !w.OnDisk() { // counting first costs a little time, and saves growing the largest arrays
+		for _, stored := range l.graphs(maker) {
+			edges += len(stored)
 		}
 	}
 	set := graphstore.NewBuilder(w, len(l.nodeCounts), nodes, edges)

@@ -96,6 +96,7 @@ func (p *parsed) parseOGB(w *cache.Writer, root folder, directed bool) error {
 			return err
 		}
 		p.Trees, l.edges.table, maker = new(trees.Trees), TreeEdgeFeatures(), trees.edges(directed)
+		l.mostStored = trees.mostEdges(edges.n, directed)
 	}
 	return l.store(w, maker)
 }

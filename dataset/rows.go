@@ -26,9 +26,10 @@ var anyCount = count{n: -1}
 // rowScanner reads a file of numbers a line at a time, without allocating.
 type rowScanner struct {
 	path         string
-	lines        *bufio.Scanner
-	columns      int  // if 0, the first row sets it
-	allowMissing bool // missing values become NaN instead of errors
+	blocks       *bufio.Scanner // runs of whole lines
+	unread       []byte         // of the current block
+	columns      int            // if 0, the first row sets it
+	allowMissing bool           // missing values become NaN instead of errors
 
 	text      []byte // the current line, trimmed
 	line      int    // its number, from 1
@@ -42,11 +43,12 @@ type rowScanner struct {
 // scan calls use with a scanner for rows of the given width, or of any one width if 0.
 func (f file) scan(columns int, use func(*rowScanner) error) error {
 	return f.read(func(r io.Reader) error {
-		s := &rowScanner{path: f.path(), lines: bufio.NewScanner(r), columns: columns}
-		s.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+		s := &rowScanner{path: f.path(), blocks: bufio.NewScanner(r), columns: columns}
+		s.blocks.Buffer(make([]byte, 64<<10), maxLineBytes)
+		s.blocks.Split(wholeLines)
 		err := use(s)
 		// A failed read comes first, as it also spoils the last row and the row count.
-		switch readErr := s.lines.Err(); {
+		switch readErr := s.blocks.Err(); {
 		case errors.Is(readErr, bufio.ErrTooLong):
 			return lineTooLong(s.path, s.line+1)
 		case readErr != nil:
@@ -54,6 +56,17 @@ func (f file) scan(columns int, use func(*rowScanner) error) error {
 		}
 		return err
 	})
+}
+
+// wholeLines is a bufio.SplitFunc. Most lines are a few bytes, which a call for each would outweigh.
+func wholeLines(data []byte, atEOF bool) (advance int, block []byte, err error) {
+	switch {
+	case bytes.IndexByte(data, '\n') >= 0: // far quicker than LastIndexByte to pass over a long line, again and again
+		block = data[:bytes.LastIndexByte(data, '\n')+1]
+	case atEOF && len(data) > 0:
+		block = data
+	}
+	return len(block), block, nil
 }
 
 // scanRows calls use with the numbers of each row.
@@ -69,14 +82,29 @@ func (f file) scanRows(columns int, want count, use func(*rowScanner, []float64)
 	})
 }
 
+// nextRawLine advances to the next line, and leaves it as it is.
+func (s *rowScanner) nextRawLine() bool {
+	if len(s.unread) == 0 {
+		if !s.blocks.Scan() {
+			return false
+		}
+		s.unread = s.blocks.Bytes()
+	}
+	s.line++
+	if end := bytes.IndexByte(s.unread, '\n'); end >= 0 {
+		s.text, s.unread = s.unread[:end], s.unread[end+1:]
+	} else {
+		s.text, s.unread = s.unread, nil
+	}
+	return true
+}
+
 // maxHeaderLines is how far down a title or header may stand.
 const maxHeaderLines = 10
 
 // nextLine advances to the next line that is not a title or header. It may be blank.
 func (s *rowScanner) nextLine() bool {
-	for s.lines.Scan() {
-		s.line++
-		s.text = s.lines.Bytes()
+	for s.nextRawLine() {
 		if n := len(s.text); n > 0 && (s.text[0] <= ' ' || s.text[n-1] <= ' ') {
 			s.text = bytes.Trim(s.text, " \r") // a tab at either end marks an empty cell
 		}

@@ -16,9 +16,8 @@ func holdsWords(from file) (bool, error) {
 	const enoughLines = 100
 	var words, numbers int
 	err := from.scan(0, func(s *rowScanner) error {
-		for words+numbers < enoughLines && s.lines.Scan() {
-			s.line++
-			line := unwrap(bytes.TrimRight(s.lines.Bytes(), ",;\t \r"))
+		for words+numbers < enoughLines && s.nextRawLine() {
+			line := unwrap(bytes.TrimRight(s.text, ",;\t \r"))
 			first, _, _ := bytes.Cut(line, []byte{separatorOf(line)})
 			if _, err := parseCell(first); errors.Is(err, table.ErrText) || errors.Is(err, errLoneCR) {
 				words++
@@ -49,9 +48,8 @@ func (l *Labels) readOfTrees(from file, graphs count) error {
 // readSubtokens takes every word for a sub-token, even nan, which may name a function.
 func (l *Labels) readSubtokens(s *rowScanner, graphs count) error {
 	numberOf := map[string]float64{"": math.NaN()}
-	for s.lines.Scan() {
-		s.line++
-		line := bytes.TrimSpace(bytes.TrimRight(s.lines.Bytes(), ",;\t \r"))
+	for s.nextRawLine() {
+		line := bytes.TrimSpace(bytes.TrimRight(s.text, ",;\t \r"))
 		if len(line) == 0 || len(l.Values) == 0 && bytes.HasPrefix(line, []byte("# ")) {
 			continue
 		}

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -65,13 +66,13 @@ func (t *treeFiles) read(w *cache.Writer, root folder, nodes count) error {
 }
 
 // readWholes reads one column of integers from 0 to limit, and lowers those above ceiling to it.
-func readWholes[T uint8 | int32](w *cache.Writer, values *[]T, from file, want count, what string, limit int, ceiling float64) error {
+func readWholes[T uint8 | int32](w *cache.Writer, values *[]T, from file, want count, what string, limit, ceiling int) error {
 	read := scratchFor[T](w, from, want.n)
 	err := from.scanRows(1, want, func(s *rowScanner, row []float64) error {
 		if !isWhole(row[0], 0, limit) {
 			return s.errorf("%s is not %s", formatNumber(row[0]), what)
 		}
-		return read.Append(T(min(row[0], ceiling)))
+		return read.Append(T(min(int(row[0]), ceiling)))
 	})
 	if err == nil {
 		*values, err = read.Values()
@@ -86,18 +87,23 @@ func (t *treeFiles) addDepths(w *cache.Writer, nodes *features, from file) (err 
 		return fmt.Errorf("%s: a syntax tree's node needs two integers, its type and its attribute", from.path())
 	}
 	interner, kinds := graph.NewInterner(len(names)+1, 0), scratchFor[int32](w, from, len(nodes.kinds))
+	atDepth := make([][MaxDepth + 1]int32, listed.Kinds) // the new kind plus one, which spares most hashing
 	for v, kind := range nodes.kinds {
 		if v%(1<<16) == 0 {
 			cache.Trim()
 		}
-		codes, _ := listed.Row(int(kind))
-		for column, code := range codes {
-			if code < 0 || int(code) >= len(names[column]) {
-				return fmt.Errorf("%s: row %d: column %d: %d has no name under mapping, where they run from 0 to %d",
-					from.path(), v+1, column+1, code, len(names[column])-1)
+		known := &atDepth[kind][t.depth[v]]
+		if *known == 0 {
+			codes, _ := listed.Row(int(kind))
+			for column, code := range codes {
+				if code < 0 || int(code) >= len(names[column]) {
+					return fmt.Errorf("%s: row %d: column %d: %d has no name under mapping, where they run from 0 to %d",
+						from.path(), v+1, column+1, code, len(names[column])-1)
+				}
 			}
+			*known = interner.Kind([]int32{codes[0], codes[1], int32(t.depth[v])}, nil) + 1
 		}
-		if err := kinds.Append(interner.Kind([]int32{codes[0], codes[1], int32(t.depth[v])}, nil)); err != nil {
+		if err := kinds.Append(*known - 1); err != nil {
 			return err
 		}
 	}
@@ -120,6 +126,14 @@ func TreeEdgeFeatures() graph.Features {
 // TreeEdges is StoredEdges for a syntax tree whose nodes are listed depth first.
 func TreeEdges(listed []graph.Edge, attributed []uint8, directed bool) []graph.Edge {
 	return (&treeFiles{attributed: attributed}).edges(directed)(listed, 0, len(attributed))
+}
+
+func (t *treeFiles) mostEdges(listed int, directed bool) int {
+	forward := listed + bytes.Count(t.attributed, []byte{1})
+	if directed {
+		return forward
+	}
+	return 2 * forward
 }
 
 // edges joins each attributed node to the next, and then gives every edge a reverse.

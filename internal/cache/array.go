@@ -31,8 +31,8 @@ func Put[T rawbytes.Number](w *Writer, name string, values []T) {
 
 // Expect makes room for n more values if they are to stay on the heap, where growing takes twice the memory.
 func (a *Array[T]) Expect(n int) {
-	if !a.w.OnDisk() {
-		a.values = slices.Grow(a.values, n)
+	if !a.w.OnDisk() { // unlike slices.Grow, make need not clear memory that is fresh from the system
+		a.values = append(make([]T, 0, len(a.values)+n), a.values...)
 	}
 }
 
