@@ -66,7 +66,7 @@ func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(colum
 	var keep []int
 	c := &contents{Source: s, cells: make([]cells, len(s.Columns)), profiles: map[int]profile{}}
 	molecules, scaffolds := numbering{}, numbering{}
-	parse := func(p *parsing, chunk *Chunk) error {
+	work := func(p *parsing, chunk *Chunk) error {
 		p.packed.Reset(f)
 		p.errs, p.keys = p.errs[:0], p.keys[:0]
 		for row := range chunk.Lines {
@@ -80,7 +80,7 @@ func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(colum
 		}
 		return nil
 	}
-	err := Each(ctx, s, runtime.GOMAXPROCS(0), parse, func(p *parsing, chunk *Chunk) error {
+	err := Each(ctx, s, runtime.GOMAXPROCS(0), work, func(p *parsing, chunk *Chunk) error {
 		if c.parts == nil {
 			keep = s.header.Where(func(column int) bool { return isKept(column, chunk) })
 		}

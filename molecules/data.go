@@ -48,7 +48,25 @@ type Data struct {
 	described          []float32 // molecules × Descriptors
 }
 
+// read leaves the work behind if ctx ends, since a silent pipe or a pass over millions of labels would not notice.
 func read(ctx context.Context, path string, opts Options, keepAll bool) (*Data, *contents, error) {
+	var d *Data
+	var c *contents
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		d, c, err = parse(ctx, path, opts, keepAll)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return d, c, err
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
+}
+
+func parse(ctx context.Context, path string, opts Options, keepAll bool) (*Data, *contents, error) {
 	f, err := chem.FeaturiserNamed(cmp.Or(opts.Features, chem.Default.Name()))
 	if err != nil {
 		return nil, nil, err

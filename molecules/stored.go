@@ -24,6 +24,7 @@ type parsed struct {
 }
 
 // Read loads a table or an SD file, or standard input for "-". A large file is parsed once, and then mapped from the cache.
+// If ctx ends, it stops with that error.
 func Read(ctx context.Context, path string, opts Options) (*Data, error) {
 	// Notes may spell the path out, so each spelling has its own entry.
 	source := cache.Source{Path: path, Options: []any{path, opts}, Small: 4 << 20}

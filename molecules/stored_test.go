@@ -1,7 +1,10 @@
 package molecules
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -36,5 +39,23 @@ func TestTheCacheGivesWhatTheFileHolds(t *testing.T) {
 				t.Error("a strict reading took the entry of a lenient one")
 			}
 		})
+	}
+}
+
+func TestASilentPipeDoesNotOutlastTheContext(t *testing.T) {
+	in, out, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	defer func(was *os.File) { os.Stdin = was }(os.Stdin)
+	os.Stdin = in
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = out.WriteString(strings.Repeat("C", 1<<20)) // which returns once the reader is in the first row
+		cancel()
+	}()
+	if _, err := Read(ctx, "-", Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
