@@ -72,6 +72,25 @@ func TestADateIsNoNumber(t *testing.T) {
 	}
 }
 
+func TestWaysToWriteACell(t *testing.T) {
+	parts := partsOf(datedBook(false))
+	parts["xl/sharedStrings.xml"] = []byte(`<sst><si><t>a</t></si><si><r><t>H</t></r><r><rPr><b/></rPr><t>2</t></r><r><t>O</t></r><rPh><t>mizu</t></rPh></si><si/></sst>`)
+	const header = `<x:row><x:c t="s"><x:v>0</x:v></x:c><x:c t="inlineStr"><x:is><x:t>b</x:t></x:is></x:c><x:c t="str"><x:f>A1</x:f><x:v>c</x:v></x:c></x:row>`
+	for row, want := range map[string]string{
+		`<row r="4"><c r="A4" t="s"><v>1</v></c><c r="C4"><f>1+1</f><v>2</v></c><c r="F4" s="1"/></row>`:                  "a|b|c\n4: H2O||2",
+		`<row><c r="B2" t="b"><v>1</v></c><c t="e"><v>#N/A</v></c></row>`:                                                 "a|b|c\n2: |1|#N/A",
+		`<row/><row><c t="s"><v>2</v></c></row><row><c t="inlineStr"><is><t>x_x000D_&lt;_x005F_x0041_</t></is></c></row>`: "a|b|c\n4: x\r<_x0041_||",
+		`<row><c t="str"><v>1.1000000000000001</v></c><c s="1"><v>1</v></c><c s="1"><v>-1</v></c></row>`:                  "a|b|c\n2: 1.1000000000000001|1900-01-01|-1",
+		`<row><c t="s"><v>3</v></c></row>`:    `t: cannot read: row 2: the workbook is damaged: it has no text "3"`,
+		`<row><c r="XFE2"><v>3</v></c></row>`: `t: cannot read: row 2: the cell "XFE2" lies outside a sheet`,
+	} {
+		sheet := `<x:worksheet xmlns:x="main" xmlns="main"><x:sheetData>` + header + row + `</x:sheetData></x:worksheet>`
+		if got := described(bookWith(parts, firstSheet, []byte(sheet), zip.Store)); got != want {
+			t.Errorf("%s: got %q, want %q", row, got, want)
+		}
+	}
+}
+
 func TestDamageAndBombsAreRefused(t *testing.T) {
 	parts, zeros := partsOf(datedBook(false)), make([]byte, 72<<20)
 	sheet := parts[firstSheet]

@@ -1,61 +1,60 @@
 package xlsx
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
-// A date is stored as a count of days, which only the cell's style tells from any other number. The library's
-// stream of rows hides the styles, so a second stream shows each cell in its style, and dates are styled as this mark.
-const dateMark = "date"
+// A date is stored as a count of days, which only the cell's style tells from any other number.
 
 var (
 	literalsInFormat = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 	showsDay         = regexp.MustCompile(`(?i)[yd]|mmm`)
 )
 
-// isDate knows the built-in formats of ECMA-376, 18.8.30, with those for East Asia.
-func isDate(style *excelize.Style) bool {
-	if style.CustomNumFmt != nil {
-		return showsDay.MatchString(literalsInFormat.ReplaceAllString(*style.CustomNumFmt, ""))
-	}
-	id := style.NumFmt
+// isBuiltInDate knows the formats of ECMA-376, 18.8.30, with those for East Asia.
+func isBuiltInDate(id int) bool {
 	return id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 54 || id == 57 || id == 58
 }
 
-// markDates leaves the book with no number format but dateMark, and reports whether any style has that.
-func markDates(book *excelize.File) (found bool, err error) {
-	if book.Styles == nil || book.Styles.CellXfs == nil {
-		return false, nil
+// dateStyles reports for each style whether it shows a date.
+func (p parts) dateStyles(part string) (showsDate []bool, err error) {
+	type format struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
 	}
-	marked, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(strconv.Quote(dateMark))})
-	if err != nil {
-		return false, err
+	var listed struct {
+		Formats []format `xml:"numFmts>numFmt"`
+		Styles  []format `xml:"cellXfs>xf"`
 	}
-	styles := book.Styles.CellXfs.Xf
-	mark := styles[marked].NumFmtID
-	for i := range styles {
-		style, err := book.GetStyle(i)
-		if err != nil {
-			return false, err
-		}
-		if styles[i].NumFmtID = nil; isDate(style) {
-			styles[i].NumFmtID, found = mark, true
-		}
+	err = p.decode(part, "styleSheet", &listed)
+	own := map[int]bool{}
+	for _, f := range listed.Formats {
+		own[f.ID] = showsDay.MatchString(literalsInFormat.ReplaceAllString(f.Code, ""))
 	}
-	return found, nil
+	for _, style := range listed.Styles {
+		isDate, defined := own[style.ID]
+		showsDate = append(showsDate, isDate || !defined && isBuiltInDate(style.ID))
+	}
+	return showsDate, err
 }
 
 // dateText writes a count of days as a CSV file would hold it.
 func dateText(stored string, from1904 bool) string {
-	days, notNumber := strconv.ParseFloat(stored, 64)
-	date, err := excelize.ExcelDateToTime(days, from1904)
-	if notNumber != nil || err != nil {
+	const year10000, secondsADay = 2958466, 24 * 60 * 60
+	days, err := strconv.ParseFloat(stored, 64)
+	if isDay := days >= 0 && days < year10000; err != nil || !isDay {
 		return stored
 	}
-	return strings.TrimSuffix(date.Round(time.Second).Format(time.DateTime), " 00:00:00")
+	start := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	if from1904 {
+		start = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	} else if days < 60 { // Excel counts a 29 February 1900
+		days++
+	}
+	date := time.Unix(start.Unix()+int64(math.Round(days*secondsADay)), 0).UTC()
+	return strings.TrimSuffix(date.Format(time.DateTime), " 00:00:00")
 }
