@@ -178,3 +178,13 @@ func TestEveryFormOfACompoundHasOneParentScaffold(t *testing.T) {
 		"CCCCN, CCCC[NH3+].Cc1ccc(cc1)S([O-])(=O)=O, [Na+].[Cl-], [H][H], [H+].[H-]",
 	}, func(m *chem.Molecule) any { return m.ParentScaffoldKey() })
 }
+
+func TestEveryFormOfACompoundHasOneParent(t *testing.T) {
+	requireClasses(t, []string{
+		"CC(N)Cc1ccccc1, C[C@H](N)Cc1ccccc1, Cl.CC(N)Cc1ccccc1, C[C@@H]([NH3+])Cc1ccccc1.[O-]C(=O)C=CC(O)=O, [2H]CC(N)Cc1ccccc1.O",
+		"CNCCc1ccccc1",
+		"CCCC(O)=O, CCCC([O-])=O.[Na+], CCCC([O-])=O.CCCC([O-])=O.[Ca+2]",
+		"CCCC(O)O",
+		"CCCC(N)=O",
+	}, func(m *chem.Molecule) any { return m.ParentKey() })
+}

@@ -7,8 +7,11 @@ import (
 	"sync"
 )
 
-// ParentScaffoldKey is ScaffoldKey for splitting data: the same for all stereoisomers, salts, solvates,
+// ParentKey is Key for splitting data: the same for all stereoisomers, salts, solvates,
 // protonation states and isotopic forms of a compound. It is that of the parent, with none of those marks.
+func (m *Molecule) ParentKey() Key { return m.plain.parent().hash() }
+
+// ParentScaffoldKey is to ScaffoldKey as ParentKey is to Key.
 func (m *Molecule) ParentScaffoldKey() Key {
 	parent := m.plain.parent()
 	keep, hasRing := parent.scaffoldAtoms()

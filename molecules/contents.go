@@ -23,8 +23,8 @@ type contents struct {
 	cells    []cells         // of each column that is kept
 	profiles map[int]profile // of those that were asked about
 	skipped  []Skip
-	// Each row's molecule and scaffold, numbered in order of first appearance.
-	molecule, scaffold []int32
+	// Each row's molecule, parent compound and scaffold, numbered in order of first appearance.
+	molecule, compound, scaffold []int32
 }
 
 // cells is a column's text, each cell after its length.
@@ -45,7 +45,7 @@ type parsing struct {
 	parser chem.Parser
 	packed Packed
 	errs   []error
-	keys   [][2]chem.Key // of the molecule and its scaffold
+	keys   [][3]chem.Key // of the molecule, its compound and its scaffold
 }
 
 // numbering gives keys the numbers from 0. Half of a key tells any file's molecules apart.
@@ -65,16 +65,16 @@ func (n numbering) of(key chem.Key) int32 {
 func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(column int, first *Chunk) bool, strict bool) (*contents, error) {
 	var keep []int
 	c := &contents{Source: s, cells: make([]cells, len(s.Columns)), profiles: map[int]profile{}}
-	molecules, scaffolds := numbering{}, numbering{}
+	molecules, compounds, scaffolds := numbering{}, numbering{}, numbering{}
 	work := func(p *parsing, chunk *Chunk) error {
 		p.packed.Reset(f)
 		p.errs, p.keys = p.errs[:0], p.keys[:0]
 		for row := range chunk.Lines {
 			m, err := chunk.Molecule(row, &p.parser)
-			var keys [2]chem.Key
+			var keys [3]chem.Key
 			if err == nil {
 				p.packed.Add(m)
-				keys = [2]chem.Key{m.Key(), m.ParentScaffoldKey()}
+				keys = [3]chem.Key{m.Key(), m.ParentKey(), m.ParentScaffoldKey()}
 			}
 			p.errs, p.keys = append(p.errs, err), append(p.keys, keys)
 		}
@@ -93,7 +93,9 @@ func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(colum
 				continue
 			}
 			c.lines = append(c.lines, int32(line))
-			c.molecule, c.scaffold = append(c.molecule, molecules.of(p.keys[row][0])), append(c.scaffold, scaffolds.of(p.keys[row][1]))
+			c.molecule = append(c.molecule, molecules.of(p.keys[row][0]))
+			c.compound = append(c.compound, compounds.of(p.keys[row][1]))
+			c.scaffold = append(c.scaffold, scaffolds.of(p.keys[row][2]))
 			for _, column := range keep {
 				cell := chunk.Cell(row, column)
 				c.cells[column] = append(binary.AppendUvarint(c.cells[column], uint64(len(cell))), cell...)

@@ -43,9 +43,9 @@ type Data struct {
 	Skipped     []Skip   // the rows that could not be read, or that Divide left out
 	Notes       []string // what was found
 
-	molecule, scaffold []int32 // as in contents
-	given              givenSplit
-	described          []float32 // molecules × Descriptors
+	molecule, compound, scaffold []int32 // as in contents
+	given                        givenSplit
+	described                    []float32 // molecules × Descriptors
 }
 
 // read leaves the work behind if ctx ends, since a silent pipe or a pass over millions of labels would not notice.
@@ -97,7 +97,8 @@ func parse(ctx context.Context, path string, opts Options, keepAll bool) (*Data,
 		return nil, nil, err
 	}
 
-	d := &Data{Dataset: &dataset.Dataset{Path: s.Name, Format: Format}, Featuriser: f, Lines: c.lines, Skipped: c.skipped, molecule: c.molecule, scaffold: c.scaffold}
+	d := &Data{Dataset: &dataset.Dataset{Path: s.Name, Format: Format}, Featuriser: f, Lines: c.lines, Skipped: c.skipped}
+	d.molecule, d.compound, d.scaffold = c.molecule, c.compound, c.scaffold
 	d.given, others = c.readSplit(others)
 	if len(targets) == 0 {
 		targets, err = c.findTargets(others)

@@ -11,6 +11,7 @@ import (
 // The ways to split molecules. None lets repeats of one molecule lie in two parts.
 const (
 	ByScaffold = "scaffold" // molecules with the same rings and linkers stay together
+	ByCompound = "compound" // at random, but the salts and stereoisomers of a compound stay together
 	AtRandom   = "random"
 	ByColumn   = "column" // as the table's column "split" says
 )
@@ -32,10 +33,30 @@ func (d *Data) Divide(way string, seed uint64) (err error) {
 		return err
 	}
 	parts, way, err := d.draw(way, labelled, []float64{8, 1, 1}, seed)
-	if err == nil {
-		d.Split = &dataset.Split{Name: way, Train: parts[inTrain], Valid: parts[inValid], Test: parts[inTest]}
+	if err != nil {
+		return err
 	}
-	return err
+	if d.Split = (&dataset.Split{Name: way, Train: parts[inTrain], Valid: parts[inValid], Test: parts[inTest]}); way == AtRandom {
+		d.noteOtherForms()
+	}
+	return nil
+}
+
+// noteOtherForms only warns, since a model file names its split, and the same name must draw the same parts again.
+func (d *Data) noteOtherForms() {
+	trained, seen := make([]bool, len(d.compound)), 0
+	for _, g := range d.Split.Train {
+		trained[d.compound[g]] = true
+	}
+	for _, g := range d.Split.Test {
+		if trained[d.compound[g]] {
+			seen++
+		}
+	}
+	if seen > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("another salt or stereoisomer of %d of the %d test molecules is in train, which may flatter the scores; --split %s keeps those together",
+			seen, len(d.Split.Test), ByCompound))
+	}
 }
 
 // Folds returns the splits of a cross-validation of divided data, in which each molecule is
@@ -69,19 +90,22 @@ func (d *Data) Folds(count int, way string, seed uint64) ([]*dataset.Split, erro
 }
 
 func (d *Data) groups(way string) []int32 {
-	if way == AtRandom {
+	switch way {
+	case AtRandom:
 		return d.molecule
+	case ByCompound:
+		return d.compound
 	}
 	return d.scaffold
 }
 
 // draw deals molecules out in the given proportions, and returns the way that it took.
 func (d *Data) draw(way string, members []int32, shares []float64, seed uint64) (parts [][]int32, taken string, err error) {
-	if way != "" && way != ByScaffold && way != AtRandom {
-		return nil, "", fmt.Errorf("molecules cannot be split by %q; choose %s, %s or %s", way, ByScaffold, AtRandom, ByColumn)
+	if !slices.Contains([]string{"", ByScaffold, ByCompound, AtRandom}, way) {
+		return nil, "", fmt.Errorf("molecules cannot be split by %q; choose %s, %s, %s or %s", way, ByScaffold, ByCompound, AtRandom, ByColumn)
 	}
 	parts = deal(members, d.groups(way), d.strata(), shares, seed)
-	if way == AtRandom {
+	if way == AtRandom || way == ByCompound {
 		return parts, way, nil
 	}
 	var whole float64

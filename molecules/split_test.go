@@ -34,7 +34,7 @@ func rings(t *testing.T, label func(i int) int) string {
 
 func TestGroupsNeverStraddleASplit(t *testing.T) {
 	path := rings(t, func(i int) int { return i % 3 % 2 })
-	for way, groupSize := range map[string]int32{"": 4, ByScaffold: 4, AtRandom: 2} {
+	for way, groupSize := range map[string]int32{"": 4, ByScaffold: 4, ByCompound: 2, AtRandom: 2} {
 		d := divided(t, path, way, 1)
 		folds, err := d.Folds(4, way, 1)
 		if err != nil {
@@ -69,15 +69,25 @@ func TestGroupsNeverStraddleASplit(t *testing.T) {
 
 func TestStereoisomersAndSaltsStayTogether(t *testing.T) {
 	forms := []string{"N1%sO[C@H]1c1ccccc1", "N1%sO[C@@H]1c1ccccc1", "[Cl-].[NH2+]1%sOC1c1ccccc1", "N1%sOC1c1ccccc1.Cc1ccc(cc1)S(O)(=O)=O"}
-	d := divided(t, moltest.Table(t, "smiles,y", 120, func(i int) string {
+	path := moltest.Table(t, "smiles,y", 120, func(i int) string {
 		return fmt.Sprintf(forms[i%4]+",%d.5", strings.Repeat("C", 2+i/4), i)
-	}), ByScaffold, 0)
-	for _, part := range [][]int32{d.Split.Valid, d.Split.Test} {
-		for _, g := range part {
-			if !slices.Contains(part, g/4*4+(g+1)%4) {
-				t.Errorf("row %d is apart from another form of its compound", g)
+	})
+	for _, way := range []string{ByScaffold, ByCompound} {
+		d := divided(t, path, way, 0)
+		for _, part := range [][]int32{d.Split.Valid, d.Split.Test} {
+			for _, g := range part {
+				if !slices.Contains(part, g/4*4+(g+1)%4) {
+					t.Errorf("%s: row %d is apart from another form of its compound", way, g)
+				}
 			}
 		}
+	}
+	d := divided(t, path, AtRandom, 0)
+	seen := slices.DeleteFunc(slices.Clone(d.Split.Test), func(g int32) bool {
+		return !slices.ContainsFunc(d.Split.Train, func(other int32) bool { return other/4 == g/4 })
+	})
+	if want := fmt.Sprintf("stereoisomer of %d of the 12 test molecules is in train", len(seen)); !strings.Contains(fmt.Sprint(d.Notes), want) {
+		t.Errorf("at random, the notes are %q, and lack %q", d.Notes, want)
 	}
 }
 

@@ -42,7 +42,8 @@ func Read(ctx context.Context, path string, opts Options) (*Data, error) {
 		Dataset: &dataset.Dataset{Path: p.Path, Format: Format, Graphs: graphstore.Get(e), Labels: p.Labels},
 		Classes: p.Classes, Descriptors: p.Descriptors, Notes: p.Notes, Skipped: p.Skipped,
 		Bounds: cache.Get[Bound](e, "bounds"), Lines: cache.Get[int32](e, "lines"), described: cache.Get[float32](e, "descriptors"),
-		molecule: cache.Get[int32](e, "molecule"), scaffold: cache.Get[int32](e, "scaffold"), given: givenSplit{parts: cache.Get[int8](e, "parts")},
+		molecule: cache.Get[int32](e, "molecule"), compound: cache.Get[int32](e, "compound"), scaffold: cache.Get[int32](e, "scaffold"),
+		given: givenSplit{parts: cache.Get[int8](e, "parts")},
 	}
 	if p.SplitError != "" {
 		d.given.err = errors.New(p.SplitError)
@@ -76,6 +77,7 @@ func store(ctx context.Context, w *cache.Writer, path string, opts Options) (par
 	cache.Put(w, "lines", d.Lines)
 	cache.Put(w, "descriptors", d.described)
 	cache.Put(w, "molecule", d.molecule)
+	cache.Put(w, "compound", d.compound)
 	cache.Put(w, "scaffold", d.scaffold)
 	cache.Put(w, "parts", d.given.parts)
 	d.Labels.Values = nil

@@ -24,7 +24,7 @@ func TestTheCacheGivesWhatTheFileHolds(t *testing.T) {
 						t.Fatal(err)
 					}
 					all += fmt.Sprintln(summary(d), d.Divide("", 1), d.Split, d.Divide(AtRandom, 1), d.Split, *d.Graphs, d.Labels, d.Featuriser.Name(),
-						d.Descriptors, d.Lines, d.Skipped, d.Notes, d.molecule, d.scaffold)
+						d.Descriptors, d.Lines, d.Skipped, d.Notes, d.molecule, d.compound, d.scaffold)
 				}
 				return all
 			}
