@@ -133,7 +133,7 @@ func TestLayoutsThatPythonWrote(t *testing.T) {
 	const edges = " 0>1 1>2 2>1"
 	const split = "0[1 0]3:train 1[2 0.5]10:train 2[0 0]3:valid 3[8 -1]10:test" + edges
 	for name, want := range map[string]string{
-		"ogb": split, "ogb.zip": split, "reddit": split, "reddit.zip": split, "saint": split,
+		"ogb": split, "ogb.zip": split, "reddit": split, "reddit.zip": split, "coords": split, "saint": split,
 		"yandex.npz": split, "pyg.npz": split, "pyg_folder": split, "npy_table": split, "sparse_table": split,
 		"saint_multi":   "0[1 0][0 1]:train 1[2 0.5][1 1]:train 2[0 0][NaN NaN]:valid 3[8 -1][0 0]:test" + edges,
 		"sparse.npz":    "a[1 0]x b[2 0.5]y c[0 0] d[8 -1]y a>b*0.5 b>c*1 c>b*2",

@@ -39,7 +39,7 @@ func readSparse(in folder, prefix string) (*sparse, error) {
 	case "[csc]":
 		readPlaces = func() error { return readCompressed(&m.column, &m.row, part, m.columns) }
 	case "[coo]":
-		readPlaces = func() error { return concurrently(readsInto(&m.row, part("row")), readsInto(&m.column, part("col"))) }
+		readPlaces = func() error { return m.readCoordinates(part) }
 	default:
 		return nil, fmt.Errorf("%s: the form %.20q is not read; save the matrix as CSR, CSC or COO", part("format").path(), form)
 	}
@@ -65,6 +65,18 @@ func readsInto(numbers *[]int32, from file) func() error {
 		*numbers, _, err = readArray[int32](from)
 		return err
 	}
+}
+
+// readCoordinates takes both of the forms that SciPy's load_npz does.
+func (m *sparse) readCoordinates(part func(string) file) error {
+	if !part("coords").exists {
+		return concurrently(readsInto(&m.row, part("row")), readsInto(&m.column, part("col")))
+	}
+	both, rows, entries, err := readMatrix[int32](part("coords"))
+	if err == nil && rows == 2 {
+		m.row, m.column = both[:entries:entries], both[entries:]
+	}
+	return err
 }
 
 // readCompressed reads each entry's line, which is its row in CSR, and its place along the line.

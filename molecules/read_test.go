@@ -250,10 +250,12 @@ func TestMoleculesWithNoDollarsBetweenThemAreABadRow(t *testing.T) {
 }
 
 func TestAFieldThatComesLateIsFoundByName(t *testing.T) {
-	early := strings.Repeat(fmt.Sprintf(methanol, "", "O", "")+"\n", sampleRecords)
-	d, err := Read(t.Context(), moltest.File(t, "a.sdf", early+fmt.Sprintf(methanol, "", "N", "> <y>\n7\n\n> <z>\n1\n\n")), Options{Targets: []string{"y"}})
-	if err != nil || d.Labels.Values[sampleRecords] != 7 || !strings.Contains(fmt.Sprint(d.Notes), `the field "z" is left out`) {
-		t.Errorf("got %v", err)
+	for records, fields := range map[int]string{sampleRecords: "", 16: "> <note>\n" + strings.Repeat("x", sampleBytes/16) + "\n\n"} {
+		early := strings.Repeat(fmt.Sprintf(methanol, "", "O", fields)+"\n", records)
+		d, err := Read(t.Context(), moltest.File(t, "a.sdf", early+fmt.Sprintf(methanol, "", "N", "> <y>\n7\n\n> <z>\n1\n\n")), Options{Targets: []string{"y"}})
+		if err != nil || d.Labels.Values[records] != 7 || !strings.Contains(fmt.Sprint(d.Notes), `the field "z" is left out`) {
+			t.Errorf("after %d records: got %v", records, err)
+		}
 	}
 }
 

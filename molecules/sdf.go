@@ -35,9 +35,10 @@ func (s *Source) startSDF(text io.Reader, wanted []string) error {
 	r := &sdfRows{Source: s, reader: chem.NewSDFReader(table.Text(text)), columnOf: map[string]int{}}
 	s.header = &table.Reader{Name: s.Name, Columns: []string{"record", "title"}, HasHeader: true}
 	s.smiles, s.number, s.next = -1, table.ParseNumber, r.addTo
+	atEnd := false
 	for size := 0; len(r.ahead) < sampleRecords && size < sampleBytes; {
 		record, err := r.reader.Next()
-		if errors.Is(err, io.EOF) {
+		if atEnd = errors.Is(err, io.EOF); atEnd {
 			break
 		} else if err != nil {
 			return table.ReadError(s.Name, err)
@@ -53,7 +54,7 @@ func (s *Source) startSDF(text io.Reader, wanted []string) error {
 		return fmt.Errorf("%s: the file holds no molecule", s.Name)
 	}
 	for _, name := range wanted {
-		if len(r.ahead) == sampleRecords && s.header.Find(name) == nil {
+		if !atEnd && s.header.Find(name) == nil {
 			r.addColumn(name)
 		}
 	}

@@ -76,7 +76,7 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 		return nil, err
 	case strings.HasPrefix(magic, "\x1f\x8b"):
 		return gzip.NewReader(buffered)
-	case magic == "\x28\xb5\x2f\xfd":
+	case magic == "\x28\xb5\x2f\xfd" || magic == "\x50\x2a\x4d\x18": // pzstd begins with a frame to be skipped
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 		if err != nil {
 			return nil, err

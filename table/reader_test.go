@@ -79,6 +79,7 @@ func TestWaysToSaveOneTable(t *testing.T) {
 	for _, text := range []string{
 		clean, utf16, "\ufeff" + clean, strings.TrimSpace(clean),
 		gzipped(t, clean), gzipped(t, clean[:20]) + gzipped(t, clean[20:]), string(zstd.EncodeTo(nil, []byte(clean))),
+		"\x50\x2a\x4d\x18\x04\x00\x00\x00size" + string(zstd.EncodeTo(nil, []byte(clean))),
 		strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
 		strings.ReplaceAll(clean, "\n", "\r\n\n  \n,,\n"), strings.ReplaceAll(clean, "\n", ",\n"),
 		"Assay 7, by hand\n\n" + strings.ReplaceAll(clean, "\n", ",,\n"),

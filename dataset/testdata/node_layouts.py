@@ -51,6 +51,9 @@ def write_reddit(top: Path) -> None:
     save(top / "reddit/reddit_data.npz", feature=FEATURES, label=LABELS, node_types=PARTS)
     sparse.save_npz(top / "reddit/reddit_graph.npz", GRAPH)
     shutil.make_archive(str(top / "reddit"), "zip", top / "reddit")
+    shutil.copytree(top / "reddit", top / "coords")
+    save(top / "coords/reddit_graph.npz", format=b"coo", shape=GRAPH.shape, data=GRAPH.data, coords=EDGES)
+    assert (sparse.load_npz(top / "coords/reddit_graph.npz") != GRAPH).nnz == 0
 
 
 def write_graphsaint(top: Path) -> None:

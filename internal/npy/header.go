@@ -28,7 +28,7 @@ var ErrPickled = errors.New("it holds pickled Python objects, which are not read
 
 var (
 	errHeader   = errors.New("not a NumPy array, or one with a damaged header")
-	descrField  = regexp.MustCompile(`'descr':\s*'([<>|=])(\w)(\d*)[^']*'`)
+	descrField  = regexp.MustCompile(`'descr':\s*'([<>|=]?)(\w)(\d*)[^']*'`)
 	orderField  = regexp.MustCompile(`'fortran_order':\s*(True|False)`)
 	shapeField  = regexp.MustCompile(`'shape':\s*\(([\d\sL,]*)\)`)
 	sizesOfKind = map[byte]string{'b': "1", 'i': "1248", 'u': "1248", 'f': "248"}
@@ -40,6 +40,7 @@ func Open(r io.Reader, size int64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	header = strings.ReplaceAll(header, `"`, "'") // it may be any literal of Python's
 	descr, order, shape := descrField.FindStringSubmatch(header), orderField.FindStringSubmatch(header), shapeField.FindStringSubmatch(header)
 	switch {
 	case order == nil || shape == nil:

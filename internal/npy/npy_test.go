@@ -79,6 +79,12 @@ func file(descr, shape, data string) []byte {
 	return fmt.Appendf(nil, "\x93NUMPY\x01\x00%c\x00%s%s", len(header), header, data)
 }
 
+func TestHeadersThatOnlyOtherProgramsWrite(t *testing.T) {
+	if got := contents[int32](bytes.ReplaceAll(file("u1", "2,", "\x07\x08"), []byte("'"), []byte(`"`))); got != "[2] [7 8]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestBadArrays(t *testing.T) {
 	for want, stored := range map[string][]byte{
 		"needs 4000000000000 bytes, but it holds 4": file("<i4", "1000000000000,", "1234"),
