@@ -123,6 +123,8 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 			chem.OGB.Featurise(&g, m)
 			m.Key()
 			m.ScaffoldKey()
+			m.ParentKey()
+			m.ParentScaffoldKey()
 		}) != 0 {
 			t.Errorf("%s allocates", text)
 		}

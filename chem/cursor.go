@@ -63,10 +63,6 @@ func (c *cursor) unexpected() error {
 	if c.done() {
 		return fmt.Errorf("the SMILES ends too soon, after character %d", len(c.text))
 	}
-	return fmt.Errorf("unexpected %+q at character %d", firstRune(c.text[c.at:]), c.at+1)
-}
-
-func firstRune(text []byte) rune {
-	r, _ := utf8.DecodeRune(text)
-	return r
+	found, _ := utf8.DecodeRune(c.text[c.at:])
+	return fmt.Errorf("unexpected %+q at character %d", found, c.at+1)
 }

@@ -11,9 +11,9 @@ import (
 
 // outcome is all that a caller can get of a text.
 type outcome struct {
-	graphs                [2]chem.Graph
-	key, scaffold, parent chem.Key
-	err                   string
+	graphs                                [2]chem.Graph
+	key, scaffold, parent, parentScaffold chem.Key
+	err                                   string
 }
 
 func readFully(t *testing.T, read func([]byte) (*chem.Molecule, error), text []byte) (o outcome) {
@@ -23,7 +23,7 @@ func readFully(t *testing.T, read func([]byte) (*chem.Molecule, error), text []b
 		return outcome{err: err.Error()}
 	}
 	o.scaffold, _ = m.ScaffoldKey()
-	o.parent = m.ParentScaffoldKey()
+	o.parent, o.parentScaffold = m.ParentKey(), m.ParentScaffoldKey()
 	o.key = m.Key()
 	for i, f := range []*chem.Featuriser{chem.Default, chem.OGB} {
 		g := &o.graphs[i]

@@ -17,9 +17,6 @@ type Molecule struct {
 // Atoms counts the atoms, as RDKit would.
 func (m *Molecule) Atoms() int { return len(m.atoms) }
 
-// Bonds counts the bonds, as RDKit would.
-func (m *Molecule) Bonds() int { return len(m.bonds) }
-
 type atom struct {
 	bondSums
 	firstLink int32

@@ -3,18 +3,8 @@ package dataset
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// graphColumn numbers the graphs, starting from first.
-func graphColumn(graphs, first int) Column {
-	cells := make([]string, graphs)
-	for g := range cells {
-		cells[g] = strconv.Itoa(first + g)
-	}
-	return Column{Name: "graph", Cells: cells}
-}
 
 // columns returns the labels as text.
 func (l *Labels) columns() []Column {

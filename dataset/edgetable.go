@@ -68,7 +68,7 @@ func edgeColumns(r *table.Reader, names []string) (ends, weights []int, err erro
 	}
 	if len(ends) != 2 || len(weights) > 1 {
 		return nil, nil, fmt.Errorf("%s: cannot tell what its columns are; under a header, name the ends of each edge source and target, and any weight weight; there is: %s",
-			r.Name, r.Labels(r.Where(func(int) bool { return true })))
+			r.Name, r.AllLabels())
 	}
 	return ends, weights, nil
 }

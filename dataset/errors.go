@@ -44,3 +44,7 @@ func tooManyRows(path string, line int, want count) error {
 func tooFewRows(path string, rows int, want count) error {
 	return fmt.Errorf("%s: too few rows: it has %d, but %v", path, rows, want)
 }
+
+func missingValue(cell []byte) error {
+	return fmt.Errorf("%q is a missing value, which only labels may have", cell)
+}

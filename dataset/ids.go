@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/graphfold/graphfold/table"
@@ -47,7 +48,7 @@ func (c *idColumn) index() {
 }
 
 func (c *idColumn) put(id string, node int32) {
-	if number := numeral([]byte(id)); uint(number) < uint(len(c.byNumber)) {
+	if number := numberedAs([]byte(id)); uint(number) < uint(len(c.byNumber)) {
 		c.byNumber[number] = node + 1
 	} else {
 		c.byText[id] = node + 1
@@ -56,7 +57,7 @@ func (c *idColumn) put(id string, node int32) {
 
 // find returns the node with an id, or -1.
 func (c *idColumn) find(id []byte) int32 {
-	if number := numeral(id); uint(number) < uint(len(c.byNumber)) {
+	if number := numberedAs(id); uint(number) < uint(len(c.byNumber)) {
 		return c.byNumber[number] - 1
 	}
 	return c.byText[string(id)] - 1
@@ -68,8 +69,8 @@ func (c *idColumn) holdsValueOf(id string) bool {
 	return math.Abs(x) < 1<<53 && slices.ContainsFunc(c.ids, func(other string) bool { return numberIn(other) == x })
 }
 
-// numeral returns the number that is written exactly so, or else -1: 007 is not 7.
-func numeral(id []byte) int {
+// numberedAs returns the number that is written exactly so, or else -1: 007 is not 7.
+func numberedAs(id []byte) int {
 	const mostDigits = 10
 	if len(id) == 0 || len(id) > mostDigits || id[0] == '0' && len(id) > 1 {
 		return -1
@@ -161,12 +162,10 @@ func (c *idCandidates) choose(n *Nodes) error {
 	return nil
 }
 
-func quoteNames(columns []*idColumn) (text string) {
+func quoteNames(columns []*idColumn) string {
+	names := make([]string, len(columns))
 	for i, column := range columns {
-		if i > 0 {
-			text += ", "
-		}
-		text += strconv.Quote(column.name)
+		names[i] = strconv.Quote(column.name)
 	}
-	return text
+	return strings.Join(names, ", ")
 }

@@ -25,11 +25,7 @@ func (n *Nodes) readFeatureArray(from file) error {
 }
 
 func (n *Nodes) readSparseFeatures(in folder, prefix string) error {
-	m, err := readSparse(in, prefix)
-	if err != nil {
-		return err
-	}
-	values, err := m.dense()
+	m, values, err := readWrittenOut(in, prefix)
 	if err != nil {
 		return err
 	}
@@ -51,11 +47,11 @@ func (n *Nodes) readLabelArray(from file) error {
 	if !from.exists {
 		return nil
 	}
-	var kind byte
-	if err := from.withArray(func(a *npy.Array) error { kind = a.Kind; return nil }); err != nil {
+	var header *npy.Array
+	if err := from.withArray(func(a *npy.Array) error { header = a; return nil }); err != nil {
 		return err
 	}
-	if kind == 'S' || kind == 'U' {
+	if header.IsText() {
 		texts, err := readStrings(from)
 		if err != nil {
 			return err
@@ -71,7 +67,7 @@ func (n *Nodes) readLabelArray(from file) error {
 		return err
 	}
 	// Integers have no NaN, so by custom -1 stands for it, unless the classes are -1 and 1.
-	if kind == 'i' && slices.Contains(values, -1) && slices.Contains(values, 0) && slices.Min(values) == -1 {
+	if header.Kind == 'i' && slices.Contains(values, -1) && slices.Contains(values, 0) && slices.Min(values) == -1 {
 		n.notef("the label -1 is read as no label")
 		for i, x := range values {
 			if x == -1 {

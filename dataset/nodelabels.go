@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // defaultLabel names labels that come from no column.
@@ -50,12 +49,3 @@ func labelsOfNumbers[F float32 | float64](path string, values []F, columns int) 
 }
 
 const onlyClasses = "node models learn classes, and do not fit measurements"
-
-// numerals returns "0", "1" and so on.
-func numerals(n int) []string {
-	texts := make([]string, n)
-	for i := range texts {
-		texts[i] = strconv.Itoa(i)
-	}
-	return texts
-}

@@ -33,10 +33,8 @@ type nodeTable struct {
 
 func (t *nodeTable) read(ctx context.Context, r *table.Reader) error {
 	t.r, t.Notes = r, append(t.Notes, r.Notes...)
-	if err := t.chooseRoles(); err != nil && r.Notes != nil { // the wrong sheet or header may be the cause
-		return fmt.Errorf("%w (%s)", err, strings.Join(r.Notes, "; "))
-	} else if err != nil {
-		return err
+	if err := t.chooseRoles(); err != nil {
+		return r.WithNotes(err)
 	}
 	if err := t.nameFeatures(); err != nil {
 		return err

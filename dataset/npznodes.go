@@ -80,11 +80,7 @@ func (n *Nodes) readArrayLabels(in folder) error {
 }
 
 func (n *Nodes) readSparseLabels(in folder) error {
-	m, err := readSparse(in, "labels_")
-	if err != nil {
-		return err
-	}
-	values, err := m.dense()
+	m, values, err := readWrittenOut(in, "labels_")
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/graphfold/graphfold/graph"
 )
 
 // RandomSplit deals the graphs 80/10/10 so that each part has about the same
@@ -190,10 +192,7 @@ func keyByRarestPositive[F float32 | float64](keys []float64, values []F) {
 
 // orderBy returns the graphs in order of their keys, NaN first, then by number.
 func orderBy(keys []float64) []int32 {
-	order := make([]int32, len(keys))
-	for g := range order {
-		order[g] = int32(g)
-	}
+	order := graph.Numbers(len(keys))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
 	return order
 }

@@ -204,7 +204,7 @@ func (s *rowScanner) numbers() ([]float64, error) {
 func (s *rowScanner) number(cell []byte) (float64, error) {
 	x, err := parseCell(cell)
 	if math.IsNaN(x) && !s.allowMissing {
-		return 0, fmt.Errorf("%q is a missing value, which only labels may have", unwrap(cell))
+		return 0, missingValue(unwrap(cell))
 	}
 	return x, err
 }

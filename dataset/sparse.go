@@ -124,11 +124,15 @@ func firstOutside(numbers []int32, limit int) int {
 	return -1
 }
 
-// dense adds up repeated entries, as SciPy does.
-func (m *sparse) dense() ([]float32, error) {
+// readWrittenOut reads a sparse matrix with its zeros. It adds up repeated entries, as SciPy does.
+func readWrittenOut(in folder, prefix string) (*sparse, []float32, error) {
+	m, err := readSparse(in, prefix)
+	if err != nil {
+		return nil, nil, err
+	}
 	cells, err := zeroMatrix(m.source.path(), m.rows, m.columns)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, row := range m.row {
 		value := float32(1)
@@ -137,7 +141,7 @@ func (m *sparse) dense() ([]float32, error) {
 		}
 		cells[int(row)*m.columns+int(m.column[i])] += value
 	}
-	return cells, nil
+	return m, cells, nil
 }
 
 // zeroMatrix allocates a matrix whose size no file's size vouches for.

@@ -34,7 +34,7 @@ func load(root folder, folders []string, opts Options, firstNumber int, parse fu
 	}
 	d := &Dataset{Graphs: graphstore.Get(e), Labels: p.Labels, Trees: p.Trees}
 	d.Labels.Values = cache.Get[float64](e, labelsArray)
-	if d.Columns = []Column{graphColumn(d.Graphs.Len(), firstNumber)}; !opts.NoColumns {
+	if d.Columns = []Column{{Name: "graph", Cells: numerals(firstNumber + d.Graphs.Len())[firstNumber:]}}; !opts.NoColumns {
 		d.Columns = append(d.Columns, columnsOf(p.Columns, cache.Get[byte](e, cellsArray), d.Graphs.Len())...)
 		if p.Columns == nil || d.Labels.Kind == Subtokens {
 			d.Columns = append(d.Columns, d.Labels.columns()...)

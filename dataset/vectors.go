@@ -61,7 +61,7 @@ func parseValue(parse func([]byte) (float64, error), cell []byte) (float64, erro
 	}
 	x, err := parse(cell)
 	if math.IsNaN(x) {
-		return 0, fmt.Errorf("%q is a missing value, which only labels may have", cell)
+		return 0, missingValue(cell)
 	}
 	return x, err
 }

@@ -1,4 +1,5 @@
-// Package graph stores many small graphs in a few flat arrays.
+// Package graph stores graphs in a few flat arrays: many small ones as a Set, a large one as an
+// Adjacency, and the wiring of a batch as a Sparse matrix.
 package graph
 
 // Set is a sequence of directed graphs. An undirected edge is stored once in

@@ -2,10 +2,7 @@ package molecules
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"sync"
 	"unicode"
 
 	"github.com/graphfold/graphfold/chem"
@@ -64,7 +61,7 @@ func (c *Chunk) Molecule(row int, p *chem.Parser) (*chem.Molecule, error) {
 	case c.errs[row] != nil:
 		return nil, c.errs[row]
 	case c.molBlocks:
-		return withAtoms(p.MolBlock(c.Cell(row, c.width)))
+		return p.MolBlock(c.Cell(row, c.width))
 	}
 	return parseCell(p, c.Cell(row, c.width))
 }
@@ -75,21 +72,11 @@ func ParseSMILES(p *chem.Parser, smiles string) (*chem.Molecule, error) {
 }
 
 func parseCell(p *chem.Parser, cell []byte) (*chem.Molecule, error) {
-	if len(cell) == 0 {
-		return nil, errors.New("the SMILES is empty")
-	}
 	// The parser would take the rest for a name, and so read "CC O" as ethane.
 	if at := bytes.IndexAny(cell, " \t\r\n"); at >= 0 && !bytes.HasPrefix(bytes.TrimLeftFunc(cell[at:], unicode.IsSpace), []byte("|")) {
 		return nil, fmt.Errorf("the SMILES has a space at character %d", at+1)
 	}
-	return withAtoms(p.SMILES(cell))
-}
-
-func withAtoms(m *chem.Molecule, err error) (*chem.Molecule, error) {
-	if err == nil && m.Atoms() == 0 {
-		return nil, errors.New("the molecule has no atoms")
-	}
-	return m, err
+	return p.SMILES(cell)
 }
 
 func (s *Source) fill(c *Chunk) (more bool, err error) {
@@ -101,74 +88,4 @@ func (s *Source) fill(c *Chunk) (more bool, err error) {
 		return false, err
 	}
 	return more, err
-}
-
-// slot is a chunk on its way, with the state that its work reuses.
-type slot[State any] struct {
-	Chunk
-	state State
-	done  chan error
-}
-
-// Each reads the rest of the source, and closes it. It calls work for several chunks at once, and then
-// use for each in the file's order. Memory stays flat, since a few chunks and States serve again and again.
-func Each[State any](ctx context.Context, s *Source, workers int, work, use func(*State, *Chunk) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	var working sync.WaitGroup
-	defer working.Wait()
-	defer cancel()
-
-	free, filled := make(chan *slot[State], workers+2), make(chan *slot[State], workers+2)
-	for range cap(free) {
-		free <- &slot[State]{done: make(chan error, 1)}
-	}
-	// Nothing waits for the reader, which a silent pipe may hold for ever. So it is the one to close the file.
-	var readErr error
-	closers := s.closers
-	s.closers = nil
-	go func() {
-		defer close(filled)
-		defer closeAll(closers)
-		for more := true; more; {
-			select {
-			case next := <-free:
-				if more, readErr = s.fill(&next.Chunk); len(next.Lines) > 0 {
-					filled <- next
-				} else {
-					free <- next
-				}
-			case <-ctx.Done():
-				readErr, more = ctx.Err(), false
-			}
-		}
-	}()
-
-	var started []*slot[State]
-	for incoming := filled; incoming != nil || len(started) > 0; {
-		var oldest chan error
-		if len(started) > 0 {
-			oldest = started[0].done
-		}
-		select {
-		case next, open := <-incoming:
-			if !open {
-				incoming = nil
-				continue
-			}
-			started = append(started, next)
-			working.Go(func() { next.done <- work(&next.state, &next.Chunk) })
-		case err := <-oldest:
-			if err == nil {
-				err = use(&started[0].state, &started[0].Chunk)
-			}
-			if err != nil {
-				return err
-			}
-			free <- started[0]
-			started = started[1:]
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return readErr
 }

@@ -40,10 +40,8 @@ func (s *Source) startTable(text io.Reader, layout Layout) error {
 	} else {
 		s.smiles, err = findSMILES(r, isSMILES)
 	}
-	if err != nil && r.Notes != nil { // the wrong sheet or header may be the cause
-		return fmt.Errorf("%w (%s)", err, strings.Join(r.Notes, "; "))
-	} else if err != nil {
-		return err
+	if err != nil {
+		return r.WithNotes(err)
 	}
 	var first *table.Row
 	if r.HasHeader && layout.SMILES == "" && s.headerIsData() {
@@ -169,7 +167,7 @@ func findSMILES(r *table.Reader, isSMILES func([]byte) bool) (int, error) {
 		if table.Extension(r.Name) == ".xlsx" {
 			advice = "--sheet names another sheet"
 		}
-		return 0, fmt.Errorf("%s: no column holds SMILES; there is: %s. %s", r.Name, r.Labels(r.Where(func(int) bool { return true })), advice)
+		return 0, fmt.Errorf("%s: no column holds SMILES; there is: %s. %s", r.Name, r.AllLabels(), advice)
 	case 1:
 		return found[0], nil
 	}

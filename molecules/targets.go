@@ -108,7 +108,7 @@ func (c *contents) findTargets(among []int) (targets []int, err error) {
 	switch {
 	case len(targets) == 0:
 		return nil, fmt.Errorf("%s: no column holds labels, which are numbers or a few classes; there is: %s",
-			c.Name, c.header.Labels(c.header.Where(func(int) bool { return true })))
+			c.Name, c.header.AllLabels())
 	case !plain || len(targets) > 1 && !binary:
 		return nil, fmt.Errorf("%s: the target is not plain; %w, which may be repeated: %s", c.Name, ErrUnclearTarget, c.header.Labels(targets))
 	}

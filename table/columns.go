@@ -29,6 +29,9 @@ func (r *Reader) Labels(columns []int) string {
 	return strings.Join(labels, ", ")
 }
 
+// AllLabels lists every column for a message.
+func (r *Reader) AllLabels() string { return r.Labels(r.Where(func(int) bool { return true })) }
+
 // Where lists the columns that pass a test.
 func (r *Reader) Where(test func(column int) bool) []int {
 	var columns []int
@@ -57,7 +60,7 @@ func (r *Reader) Column(name string) (int, error) {
 	}
 	switch len(found) {
 	case 0:
-		return 0, fmt.Errorf("%s: no column is named %q; there is: %s", r.Name, name, r.Labels(r.Where(func(int) bool { return true })))
+		return 0, fmt.Errorf("%s: no column is named %q; there is: %s", r.Name, name, r.AllLabels())
 	case 1:
 		return found[0], nil
 	}

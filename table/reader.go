@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 )
 
 // Options adjusts a Reader. The zero value suits a table with a header.
@@ -108,6 +109,14 @@ func (r *Reader) Err() error {
 // Errorf returns an error that begins with the file's name and the current row's line.
 func (r *Reader) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", r.Name, r.row.Line, fmt.Errorf(format, args...))
+}
+
+// WithNotes adds the Notes to an error about the columns, whose cause may be the wrong sheet or header.
+func (r *Reader) WithNotes(err error) error {
+	if r.Notes == nil {
+		return err
+	}
+	return fmt.Errorf("%w (%s)", err, strings.Join(r.Notes, "; "))
 }
 
 // Close releases the reader, and the file if Open opened it.

@@ -64,8 +64,9 @@ func (w *Writer) commit(header any) (err error) {
 	if x.Header, err = seal(header); err != nil {
 		return err
 	}
+	kept := slices.Collect(maps.Values(w.named))
 	for _, s := range w.all {
-		if !slices.Contains(slices.Collect(maps.Values(w.named)), s) {
+		if !slices.Contains(kept, s) {
 			s.remove() // the copies need the room
 		}
 	}

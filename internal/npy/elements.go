@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -77,10 +78,7 @@ func (a *Array) eachChunk(use func(first int, chunk []byte) error) error {
 	const chunkBytes = 256 << 10
 	step := max(1, min(a.elements, chunkBytes/a.elementBytes))
 	buffer := make([]byte, step*a.elementBytes)
-	word := map[byte]int{'S': 1, 'U': 4}[a.Kind]
-	if !a.IsText() {
-		word = a.elementBytes
-	}
+	word := cmp.Or(characterBytes[a.Kind], a.elementBytes) // what has a byte order
 	for first := 0; first < a.elements; first += step {
 		chunk := buffer[:min(step, a.elements-first)*a.elementBytes]
 		if _, err := io.ReadFull(a.data, chunk); err != nil {

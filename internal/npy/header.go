@@ -27,11 +27,12 @@ type Array struct {
 var ErrPickled = errors.New("it holds pickled Python objects, which are not read, since a pickle can run any code; save plain numeric arrays instead")
 
 var (
-	errHeader   = errors.New("not a NumPy array, or one with a damaged header")
-	descrField  = regexp.MustCompile(`'descr':\s*'([<>|=]?)(\w)(\d*)[^']*'`)
-	orderField  = regexp.MustCompile(`'fortran_order':\s*(True|False)`)
-	shapeField  = regexp.MustCompile(`'shape':\s*\(([\d\sL,]*)\)`)
-	sizesOfKind = map[byte]string{'b': "1", 'i': "1248", 'u': "1248", 'f': "248"}
+	errHeader      = errors.New("not a NumPy array, or one with a damaged header")
+	descrField     = regexp.MustCompile(`'descr':\s*'([<>|=]?)(\w)(\d*)[^']*'`)
+	orderField     = regexp.MustCompile(`'fortran_order':\s*(True|False)`)
+	shapeField     = regexp.MustCompile(`'shape':\s*\(([\d\sL,]*)\)`)
+	sizesOfKind    = map[byte]string{'b': "1", 'i': "1248", 'u': "1248", 'f': "248"}
+	characterBytes = map[byte]int{'S': 1, 'U': 4}
 )
 
 // Open reads the header of an array, and checks it against the size of the file.
@@ -106,14 +107,14 @@ func (a *Array) setElementBytes(digits string) error {
 		return ErrPickled
 	case err != nil || n == 0 || !a.IsText() && (n > 8 || !strings.Contains(sizesOfKind[a.Kind], digits)):
 		return fmt.Errorf("its type %c%s is not read; save it as integers, floats or text", a.Kind, digits)
-	case a.Kind == 'U':
-		a.elementBytes *= 4
+	case a.IsText():
+		a.elementBytes *= characterBytes[a.Kind]
 	}
 	return nil
 }
 
 // IsText reports whether the elements are strings.
-func (a *Array) IsText() bool { return a.Kind == 'S' || a.Kind == 'U' }
+func (a *Array) IsText() bool { return characterBytes[a.Kind] > 0 }
 
 // Len returns the number of elements.
 func (a *Array) Len() int { return a.elements }

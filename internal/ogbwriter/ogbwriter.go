@@ -130,7 +130,7 @@ func (w *writer) close() error {
 	return w.err
 }
 
-// row writes whole numbers and then floats, which keep a point so that they are not read as categories.
+// row writes whole numbers and then floats, which keep a point so that OGB's reader does not take them for categories.
 func (w *writer) row(name string, codes []int32, floats []float32) {
 	if len(codes)+len(floats) == 0 {
 		return

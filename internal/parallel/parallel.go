@@ -14,13 +14,12 @@ func Spans(rows, most int, do func(first, end int)) {
 		return
 	}
 	var taken atomic.Int64
+	take := func() int { return int(taken.Add(1)-1) * most }
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), rows/most+1) {
 		workers.Go(func() {
-			for first := 0; first < rows; {
-				if first = int(taken.Add(1)-1) * most; first < rows {
-					do(first, min(first+most, rows))
-				}
+			for first := take(); first < rows; first = take() {
+				do(first, min(first+most, rows))
 			}
 		})
 	}
