@@ -70,8 +70,8 @@ func sampleSMILES(path string, most int) (smiles []string, err error) {
 	return smiles, nil
 }
 
-// writeTable writes so many rows of SMILES. Their labels mean nothing, since speed and memory do not depend on them.
-func writeTable(path string, rows int, smiles func(row int) string) error {
+// writeSMILES writes so many rows of SMILES. Their labels mean nothing, since speed and memory do not depend on them.
+func writeSMILES(path string, rows int, smiles func(row int) string) error {
 	return atomicfile.Write(path, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
 		fmt.Fprintln(out, "smiles,y")

@@ -23,7 +23,7 @@ func (c *footprintCommand) Run(dir scratch) error {
 	}
 	data, model := dir.path("data.csv"), dir.path("model")
 	peakMB := func(rows int, smiles func(int) string, args ...string) (float64, error) {
-		if err := writeTable(data, rows, smiles); err != nil {
+		if err := writeSMILES(data, rows, smiles); err != nil {
 			return 0, err
 		}
 		m, _, err := watch(append([]string{c.Program}, args...))

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
@@ -22,11 +21,7 @@ func fmaPeak() (flops float64, kernels string) {
 	const rounds = 20_000_000
 	set, threads := kernel.Usable()[0], runtime.GOMAXPROCS(0)
 	shortest := slices.Min(times(20, func() {
-		var all sync.WaitGroup
-		for range threads {
-			all.Go(func() { set.Burn(kernel.Burn{Rounds: rounds}) })
-		}
-		all.Wait()
+		_ = together(threads, func() error { set.Burn(kernel.Burn{Rounds: rounds}); return nil })
 	}))
 	return float64(threads*rounds*set.BurnFlops) / shortest, set.Name
 }

@@ -24,24 +24,23 @@ func (c *screenCommand) Run(dir scratch) error {
 	if err := c.prepare(dir); err != nil {
 		return err
 	}
-	in := dir.path
 	smiles, err := sampleSMILES(c.Library, math.MaxInt32)
 	if err != nil {
 		return err
 	}
 	row := func(i int) string { return smiles[i] }
-	if err := errors.Join(writeTable(in("few.csv"), min(len(smiles), 100), row), writeTable(in("all.csv"), len(smiles), row)); err != nil {
+	if err := errors.Join(writeSMILES(dir.path("few.csv"), min(len(smiles), 100), row), writeSMILES(dir.path("all.csv"), len(smiles), row)); err != nil {
 		return err
 	}
 
-	train := []string{c.Program, "train", in("few.csv"), "--epochs", "1", "-o", in("model")}
-	setup := []string{c.Chemprop, "train", "-i", in("few.csv"), "-t", "classification", "--epochs", "3", "--accelerator", "cpu", "-o", in("chemprop")}
-	rival := []string{c.Chemprop, "predict", "-i", in("all.csv"), "--model-paths", in("chemprop/model_0/best.pt"), "--accelerator", "cpu", "-o", in("theirs.csv")}
+	train := []string{c.Program, "train", dir.path("few.csv"), "--epochs", "1", "-o", dir.path("model")}
+	setup := []string{c.Chemprop, "train", "-i", dir.path("few.csv"), "-t", "classification", "--epochs", "3", "--accelerator", "cpu", "-o", dir.path("chemprop")}
+	rival := []string{c.Chemprop, "predict", "-i", dir.path("all.csv"), "--model-paths", dir.path("chemprop/model_0/best.pt"), "--accelerator", "cpu", "-o", dir.path("theirs.csv")}
 	timeRival := wholeRun(len(smiles))
 	if c.Peer != "" {
 		train = slices.Concat(train, strings.Fields("--preset ogb --width 256 --features ogb"))
-		setup = []string{c.Program, "featurize", in("all.csv"), "--features", "ogb", "-o", in("folder")}
-		rival, timeRival = []string{c.Python, c.Peer, "predict", in("folder")}, measure
+		setup = []string{c.Program, "featurize", dir.path("all.csv"), "--features", "ogb", "-o", dir.path("folder")}
+		rival, timeRival = []string{c.Python, c.Peer, "predict", dir.path("folder")}, measure
 	}
 	for _, command := range [][]string{train, setup} {
 		if _, _, err := output(command...); err != nil {
@@ -50,7 +49,7 @@ func (c *screenCommand) Run(dir scratch) error {
 	}
 	var ours, theirs measured
 	for range c.Rounds {
-		a, ourErr := wholeRun(len(smiles))([]string{c.Program, "predict", in("model"), c.Library, "-o", in("ours.csv")})
+		a, ourErr := wholeRun(len(smiles))([]string{c.Program, "predict", dir.path("model"), c.Library, "-o", dir.path("ours.csv")})
 		b, theirErr := timeRival(rival)
 		if err := errors.Join(ourErr, theirErr); err != nil {
 			return err

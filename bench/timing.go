@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -33,6 +35,17 @@ func briefly(job func()) float64 {
 		least = min(least, seconds(job))
 	}
 	return least
+}
+
+// together runs a job on so many goroutines.
+func together(count int, job func() error) error {
+	var all sync.WaitGroup
+	errs := make([]error, count)
+	for i := range errs {
+		all.Go(func() { errs[i] = job() })
+	}
+	all.Wait()
+	return cmp.Or(errs...)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

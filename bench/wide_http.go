@@ -61,22 +61,22 @@ func (c *wideCommand) timeServer(file string, sizes []int, lists [][]question, a
 				path, header, body := form.encode(q, name)
 				requests = append(requests, fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\nQuestion: %d\r\n%sContent-Length: %d\r\n\r\n%s", path, number, header, len(body), body))
 			}
-			ours, replyBytes := load(server.Address, requests)
+			ours, replyBytes := sendAll(server.Address, requests)
 			reply := make([]byte, replyBytes)
 			bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				must(io.Copy(io.Discard, r.Body))
 				answer(questions[must(strconv.Atoi(r.Header.Get("Question")))])
 				must(w.Write(reply))
 			}))
-			least, _ := load(bare.Listener.Addr().String(), requests)
+			least, _ := sendAll(bare.Listener.Addr().String(), requests)
 			bare.Close()
 			c.note(fmt.Sprintf("HTTP %s, %d a request, %s", file, sizes[i], form.name), ours, limit("a bare handler", least))
 		}
 	}
 }
 
-// load sends the requests in turn on all connections. It returns the seconds between answers, and their mean size.
-func load(address string, requests [][]byte) (interval float64, replyBytes int) {
+// sendAll sends the requests in turn on all connections. It returns the seconds between answers, and their mean size.
+func sendAll(address string, requests [][]byte) (interval float64, replyBytes int) {
 	var sent, received atomic.Int64
 	spell := func(length time.Duration) {
 		start := time.Now()

@@ -3,13 +3,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/graphfold/graphfold"
@@ -124,15 +122,4 @@ func onAllCores(scorer *screen.Scorer, smiles []string) yardstick {
 			return err
 		}))
 	}))
-}
-
-// together runs a job on so many goroutines.
-func together(count int, job func() error) error {
-	var all sync.WaitGroup
-	errs := make([]error, count)
-	for i := range errs {
-		all.Go(func() { errs[i] = job() })
-	}
-	all.Wait()
-	return cmp.Or(errs...)
 }

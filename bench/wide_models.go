@@ -35,10 +35,11 @@ func (c *wideCommand) graphs() {
 }
 
 func (c *wideCommand) readGraphs(name string) *dataset.Dataset {
-	path := c.file(name)
 	if name == "hubs" {
 		return hubGraphs()
-	} else if molecules.Holds(path) {
+	}
+	path := c.file(name)
+	if molecules.Holds(path) {
 		return must(molecules.Read(context.Background(), path, molecules.Options{Features: "ogb"})).Dataset
 	}
 	return must(dataset.Read(context.Background(), path, dataset.Options{NoSplit: true}))

@@ -63,7 +63,7 @@ func (c *wideCommand) rdkit(path string) yardstick {
 	return peer("RDKit", c.peerReads("molecules", path)/float64(runtime.GOMAXPROCS(0)))
 }
 
-func (c *wideCommand) peerReads(job, path string) (seconds float64) {
+func (c *wideCommand) peerReads(job, path string) float64 {
 	return must(strconv.ParseFloat(c.readersPeer(job, path), 64))
 }
 
