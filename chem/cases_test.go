@@ -123,8 +123,7 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 			chem.OGB.Featurise(&g, m)
 			m.Key()
 			m.ScaffoldKey()
-			m.ParentKey()
-			m.ParentScaffoldKey()
+			m.ParentKeys()
 		}) != 0 {
 			t.Errorf("%s allocates", text)
 		}

@@ -23,7 +23,7 @@ func readFully(t *testing.T, read func([]byte) (*chem.Molecule, error), text []b
 		return outcome{err: err.Error()}
 	}
 	o.scaffold, _ = m.ScaffoldKey()
-	o.parent, o.parentScaffold = m.ParentKey(), m.ParentScaffoldKey()
+	o.parent, o.parentScaffold = m.ParentKeys()
 	o.key = m.Key()
 	for i, f := range []*chem.Featuriser{chem.Default, chem.OGB} {
 		g := &o.graphs[i]

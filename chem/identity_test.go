@@ -176,7 +176,7 @@ func TestEveryFormOfACompoundHasOneParentScaffold(t *testing.T) {
 		"C1CCCCC1",
 		"C1CCSC1.C1CCNC1, C1CCNC1.C1CCSC1",
 		"CCCCN, CCCC[NH3+].Cc1ccc(cc1)S([O-])(=O)=O, [Na+].[Cl-], [H][H], [H+].[H-]",
-	}, func(m *chem.Molecule) any { return m.ParentScaffoldKey() })
+	}, func(m *chem.Molecule) any { _, scaffold := m.ParentKeys(); return scaffold })
 }
 
 func TestEveryFormOfACompoundHasOneParent(t *testing.T) {
@@ -186,5 +186,5 @@ func TestEveryFormOfACompoundHasOneParent(t *testing.T) {
 		"CCCC(O)=O, CCCC([O-])=O.[Na+], CCCC([O-])=O.CCCC([O-])=O.[Ca+2]",
 		"CCCC(O)O",
 		"CCCC(N)=O",
-	}, func(m *chem.Molecule) any { return m.ParentKey() })
+	}, func(m *chem.Molecule) any { compound, _ := m.ParentKeys(); return compound })
 }

@@ -7,19 +7,17 @@ import (
 	"sync"
 )
 
-// ParentKey is Key for splitting data: the same for all stereoisomers, salts, solvates,
-// protonation states and isotopic forms of a compound. It is that of the parent, with none of those marks.
-func (m *Molecule) ParentKey() Key { return m.plain.parent().hash() }
-
-// ParentScaffoldKey is to ScaffoldKey as ParentKey is to Key.
-func (m *Molecule) ParentScaffoldKey() Key {
+// ParentKeys are Key and ScaffoldKey for splitting data: the same for all stereoisomers, salts, solvates,
+// protonation states and isotopic forms of a compound. They are those of the parent, with none of those marks.
+func (m *Molecule) ParentKeys() (compound, scaffold Key) {
 	parent := m.plain.parent()
+	compound = parent.hash()
 	keep, hasRing := parent.scaffoldAtoms()
 	if !hasRing {
-		return Key{}
+		return compound, Key{}
 	}
 	parent.keepOnly(keep)
-	return parent.hash()
+	return compound, parent.hash()
 }
 
 // parent returns a bare copy of the fragment that is the compound itself: organic and no usual

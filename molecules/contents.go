@@ -74,7 +74,8 @@ func (s *Source) load(ctx context.Context, f *chem.Featuriser, isKept func(colum
 			var keys [3]chem.Key
 			if err == nil {
 				p.packed.Add(m)
-				keys = [3]chem.Key{m.Key(), m.ParentKey(), m.ParentScaffoldKey()}
+				keys[0] = m.Key()
+				keys[1], keys[2] = m.ParentKeys()
 			}
 			p.errs, p.keys = append(p.errs, err), append(p.keys, keys)
 		}
