@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/internal/ranks"
 	"github.com/graphfold/graphfold/model"
+	"github.com/graphfold/graphfold/nn"
 )
 
 // Graph is data in a model's terms.
@@ -29,6 +31,7 @@ type Graph struct {
 	labels dataset.Labels
 
 	scaling *Scaling
+	sparse  func() *nn.SparseFeatures
 }
 
 // ReadOptions returns how to read data for a model. The split is named as in model.Settings;
@@ -72,6 +75,7 @@ func newGraph(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 		return nil, err
 	}
 	g := &Graph{Model: m, Data: &merged, Edges: edges}
+	g.sparse = sync.OnceValue(func() *nn.SparseFeatures { return m.Network.Nodes.Sparse(merged.Features) })
 	if entries := len(g.Edges.From) + data.Count; entries > math.MaxInt32 {
 		return nil, fmt.Errorf("%s has %d nodes and directed edges, over the limit of %d", data.Path, entries, math.MaxInt32)
 	}
@@ -84,6 +88,9 @@ func newGraph(m *model.Model, data *dataset.Nodes) (*Graph, error) {
 func (g *Graph) Features(dst []float32, node int32) {
 	g.scaling.Standardise(dst, g.Data.Features[int(node)*g.Data.Width:])
 }
+
+// Sparse reports whether batches take their features from a list of those that are not zero.
+func (g *Graph) Sparse() bool { return g.sparse() != nil }
 
 // ID returns what a person calls a node.
 func (g *Graph) ID(node int32) string {

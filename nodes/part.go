@@ -64,12 +64,18 @@ func (p *Part) Builder(n *nn.Network, fanout []int, training bool) nn.Builder {
 	return func(b *nn.Batch, order nn.Order) {
 		places = p.appendPlaces(places[:0], order.Graphs)
 		reach.Build(&b.Plan, p.Edges, places, order.Seed)
-		if p.pinned.Exists() {
-			n.PrepareFrom(b, p.pinned, training)
-		} else if n.Prepare(b, p.Features, training); len(fanout) > 0 {
-			n.Fetch(b)
-		}
+		p.prepare(n, b, training, len(fanout) > 0)
 		copy(b.Graphs, order.Graphs)
+	}
+}
+
+func (p *Part) prepare(n *nn.Network, b *nn.Batch, training, sampled bool) {
+	if sparse := p.sparse(); sparse != nil {
+		n.PrepareSparse(b, sparse, func(place int32) int { return int(p.Nodes[place]) }, training)
+	} else if p.pinned.Exists() {
+		n.PrepareFrom(b, p.pinned, training)
+	} else if n.Prepare(b, p.Features, training); sampled {
+		n.Fetch(b)
 	}
 }
 

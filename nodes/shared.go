@@ -23,7 +23,7 @@ func (p *Part) SharedBatch(n *nn.Network, share nn.Order) *nn.Batch {
 			}
 			b.Plan.Levels[i] = &level
 		}
-		n.Prepare(b, p.Features, true)
+		p.prepare(n, b, true, false)
 	}
 	b.Order = share
 	return b
