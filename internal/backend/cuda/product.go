@@ -59,14 +59,9 @@ func (b *Backend) weightGradient(dst, x, g backend.Matrix) {
 	defer b.giveBack(len(b.borrowed))
 	each, shares := x.Rows/parts, b.borrow(backend.Matrix{Rows: parts, Cols: dst.Floats()}, false)
 	first := backend.Matrix{Memory: shares.Memory, Offset: shares.Offset, Rows: dst.Rows, Cols: dst.Cols}
-	rows := func(m backend.Matrix, from, n int) backend.Matrix {
-		m = m.Row(from)
-		m.Rows = n
-		return m
-	}
-	b.multiply(first, factor{rows(x, 0, each), true}, factor{Matrix: rows(g, 0, each)}, parts, false)
+	b.multiply(first, factor{x.Window(0, each), true}, factor{Matrix: g.Window(0, each)}, parts, false)
 	if done := parts * each; done < x.Rows {
-		b.multiply(first, factor{rows(x, done, x.Rows-done), true}, factor{Matrix: rows(g, done, x.Rows-done)}, 1, true)
+		b.multiply(first, factor{x.Window(done, x.Rows-done), true}, factor{Matrix: g.Window(done, x.Rows-done)}, 1, true)
 	}
 	cells := int32(dst.Floats())
 	launch(b, tiled(cells, tile, 1, 1), kernel.Totals{Shares: floats(shares), Bias: floats(dst), Blocks: int32(parts), Quantities: 1, Cols: cells})
