@@ -65,6 +65,15 @@ func (n *Network) inputRows(b *Batch) *tape.Value {
 	})
 }
 
+// FeatureBytes returns what a prepared batch's features take in training.
+func (n *Network) FeatureBytes(b *Batch) int {
+	rows := len(b.Plan.NodeKinds)
+	if s := b.features.sparse; s != nil { // with their transposes, and room to grow
+		return 20 * (len(s.own.Index) + 2*rows)
+	}
+	return 4 * rows * backend.Pad(len(n.config.Nodes.Mean))
+}
+
 // Fetch fills in the features of a prepared batch now, so that its passes need not wait for them.
 func (n *Network) Fetch(b *Batch) {
 	b.features.gather(b.Plan.NodeKinds, len(n.config.Nodes.Mean))

@@ -81,12 +81,14 @@ func (n *Network) NewFeedFrom(newBuilder func() Builder) *Feed {
 	for range builders {
 		f.builders <- newBuilder()
 	}
-	// Builders end in any order, and the spare batches keep a slow one from stopping the rest.
-	for range builders + 1 + builders/4 {
+	for range BatchesHeld(builders) {
 		f.batches = append(f.batches, n.NewBatch())
 	}
 	return f
 }
+
+// BatchesHeld returns the size of a feed's ring. Builders end in any order, and the spare batches keep a slow one from stopping the rest.
+func BatchesHeld(builders int) int { return builders + 1 + builders/4 }
 
 // NewBatch returns an empty batch.
 func (n *Network) NewBatch() *Batch {

@@ -33,12 +33,13 @@ func (r *nodeCourse) fit(_ context.Context, device backend.Backend) error {
 
 func (r *nodeCourse) fitAlone(device backend.Backend) error {
 	r.device = device
+	sparse := r.graph.Sparse() // which makes them, before the heap is measured
 	traits, scoring, heap := device.Traits(), r.rehearseScoring(), r.heapBytes()
 	var needed int
 	for step := range r.steps(traits) {
 		arena, plans := max(step.arena, scoring.arena)*9/8, step.plan+scoring.plan
 		host, onDevice := heap+plans*9/8, arena+step.inputs+scoring.layers+4*r.network.ScratchFloats()
-		needed = max(r.programBytes()+host+r.mappedBytes(step.pins)+onDevice, peakResidentBytes())
+		needed = max(r.programBytes()+host+r.mappedBytes(step.pins || sparse)+onDevice, peakResidentBytes())
 		fits := needed <= cmp.Or(r.opts.Memory, r.opts.hostBytes()*3/4)
 		if traits.Bytes > 0 {
 			fits = onDevice+scoring.inputs+3*plans <= traits.Bytes*3/4
@@ -97,23 +98,26 @@ func (r *nodeCourse) wholeStep(traits backend.Traits) (step footprint, ok bool) 
 	return step, !tooLarge(step.arena + step.inputs + step.plan)
 }
 
-// leastWholeStep counts the training nodes' own features, and a row of theirs for each hidden layer and for one gradient.
+// leastWholeStep counts the training nodes' dense features, and a row of theirs for each hidden layer and for one gradient.
 func (r *nodeCourse) leastWholeStep() int {
-	c, cell := r.model.Network, 4
+	c, cell, features := r.model.Network, 4, 4*r.graph.Data.Width
+	if r.graph.Sparse() {
+		features = 0
+	}
 	if r.model.Training.Settings.Precision == backend.BF16 {
 		cell = 2
 	}
-	return len(r.train) * (4*r.graph.Data.Width + cell*min(c.Layers-1, 1)*c.Layers*c.Width)
+	return len(r.train) * (features + cell*min(c.Layers-1, 1)*c.Layers*c.Width)
 }
 
 // mappedBytes returns how much of the cache's files may be resident: the edges of two parts, and any features that steps read.
-func (r *nodeCourse) mappedBytes(pins bool) int {
+func (r *nodeCourse) mappedBytes(featuresCopied bool) int {
 	if r.opts.Memory == 0 { // the system takes such pages back when it needs them
 		return 0
 	}
 	edges := r.graph.Edges
 	bytes := cache.Resident + 8*(len(edges.From)+len(edges.Weight))
-	if !pins {
+	if !featuresCopied {
 		bytes += 4 * len(r.graph.Data.Features)
 	}
 	return min(bytes, cache.Mapped())
@@ -151,13 +155,14 @@ func (r *nodeCourse) rehearseScoring() footprint {
 func (r *nodeCourse) rehearse(entryBytes int, part *nodes.Part, pass func(*nn.Network, *nodes.Part) *nn.Batch) footprint {
 	device, _ := counting.Device{}.Open(0, r.model.Training.Settings.Precision) // it cannot fail
 	noFeatures := backend.Matrix{Memory: device.Alloc(0), Rows: len(part.Nodes)}
-	b := pass(nn.New(device, r.model.Network, r.model.Weights), part.Pinned(noFeatures))
-	f := footprint{arena: device.PeakBytes(), inputs: 4 * len(b.Plan.NodeKinds) * backend.Pad(r.graph.Data.Width)}
+	network := nn.New(device, r.model.Network, r.model.Weights)
+	b := pass(network, part.Pinned(noFeatures))
+	f := footprint{arena: device.PeakBytes(), inputs: network.FeatureBytes(b)}
 	f.plan = 32*len(b.Plan.NodeKinds) + 8*len(b.Plan.Levels[0].In.Index) + 12*len(b.Graphs)*r.model.Network.Outputs
 	for _, level := range slices.Compact(slices.Clone(b.Plan.Levels)) {
-		// The levels share one matrix. Each has its own transpose, and in attention three more matrices.
+		// The levels share one matrix. Each has its own transpose, and in attention about a dozen numbers more for each entry.
 		if f.plan += (entryBytes - 8) * len(level.In.Index); r.model.Network.Model == "gat" {
-			f.plan += 6 * entryBytes * len(level.In.Index)
+			f.plan += 4 * entryBytes * len(level.In.Index)
 		}
 	}
 	return f
@@ -183,9 +188,10 @@ func (r *nodeCourse) rehearseStep(builders int) []footprint {
 		return []footprint{f}
 	}
 	// Other samples reach more nodes, and several are built at once.
-	held := func(bytes int) int { return bytes * 3 / 2 * (builders + 1 + builders/4) }
-	return []footprint{
-		{arena: f.arena * 3 / 2, plan: held(f.plan), inputs: 4 * len(r.seen.Nodes) * backend.Pad(r.graph.Data.Width), pins: true},
-		{arena: f.arena * 3 / 2, plan: held(f.plan + f.inputs)},
+	held := func(bytes int) int { return bytes * 3 / 2 * nn.BatchesHeld(builders) }
+	fetched := footprint{arena: f.arena * 3 / 2, plan: held(f.plan + f.inputs)}
+	if r.graph.Sparse() {
+		return []footprint{fetched}
 	}
+	return []footprint{{arena: fetched.arena, plan: held(f.plan), inputs: 4 * len(r.seen.Nodes) * backend.Pad(r.graph.Data.Width), pins: true}, fetched}
 }
