@@ -67,8 +67,8 @@ func (m *Model) Classes() (labels []string, named bool) {
 	case m.Task.ClassNames != nil:
 		return m.Task.ClassNames, true
 	}
-	for class := range m.Task.Classes {
-		labels = append(labels, m.Task.ClassName(class))
+	for _, class := range m.Task.Classes {
+		labels = append(labels, formatValue(class))
 	}
 	return labels, false
 }

@@ -87,14 +87,6 @@ func (t Task) validate() error {
 	return nil
 }
 
-// ClassName returns a class's label. Model.Classes also knows those of nodes.
-func (t Task) ClassName(class int) string {
-	if t.ClassNames != nil {
-		return t.ClassNames[class]
-	}
-	return formatValue(t.Classes[class])
-}
-
 // Outputs returns the number of outputs that a network needs.
 func (t Task) Outputs() int {
 	switch t.Kind {

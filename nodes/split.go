@@ -18,8 +18,7 @@ func (g *Graph) isTrainingData() bool {
 // ChooseSplit sets Split to the data's own, or to a drawn one if name is model.RandomSplit. With no name, on the
 // data that the model was trained on with a drawn split, it draws that again. Split may be left nil.
 func (g *Graph) ChooseSplit(name string) error {
-	trained := g.Model.Training
-	if g.Split = g.Data.Split; name == model.RandomSplit || name == "" && g.isTrainingData() && trained.Data.Drawn {
+	if g.Split = g.Data.Split; g.Model.Training.Data.SplitFor(g.Source, name) == model.RandomSplit {
 		g.DrawSplit()
 	} else if g.Split == nil && len(g.Data.SplitNames) > 0 {
 		return fmt.Errorf("%s: name the split to use, one of %q", g.Data.Path, g.Data.SplitNames)

@@ -133,14 +133,12 @@ func metadataOf(m *model.Model, links []link) map[string]string {
 	if !record.Unnamed {
 		setList(data, targetsKey, t.Targets)
 	}
+	if classes, named := m.Classes(); m.Nodes == nil || named {
+		setList(data, classesKey, classes)
+	}
 	if m.Nodes == nil {
 		f, _ := m.Featuriser() // checkExportable has tried
 		data["features"], data["graph_pooling"], data["residual"] = f.Name(), string(c.Pooling), strconv.FormatBool(c.Residual)
-		var classes []string
-		for class := range t.Classes {
-			classes = append(classes, t.ClassName(class))
-		}
-		setList(data, classesKey, classes)
 		return data
 	}
 
@@ -159,7 +157,6 @@ func metadataOf(m *model.Model, links []link) map[string]string {
 			data[k.optional] = "false"
 		}
 	}
-	setList(data, classesKey, m.Nodes.Classes)
 	setList(data, featureNamesKey, m.Nodes.Features)
 	if standardises(c.Nodes) {
 		setList(data, featureMeanKey, c.Nodes.Mean)

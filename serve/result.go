@@ -36,14 +36,8 @@ type outputLayout struct {
 }
 
 func layoutOf(m *model.Model) outputLayout {
-	l, task := outputLayout{task: m.Task}, m.Task
-	for class := range task.Classes {
-		l.classes = append(l.classes, task.ClassName(class))
-	}
-	named := task.ClassNames != nil
-	if m.Nodes != nil && m.Nodes.Classes != nil {
-		l.classes, named = m.Nodes.Classes, true
-	}
+	classes, named := m.Classes()
+	l, task := outputLayout{task: m.Task, classes: classes}, m.Task
 	width := len(task.Targets)
 	l.outputs = []port{tablePort(predictionOutput, typeFloat64, width)}
 	if task.Kind == model.Subtokens || task.Kind == model.MultiClass && named {

@@ -37,6 +37,9 @@ func load(names []string, global bool) (*Library, error) {
 	return nil, first
 }
 
+// CString returns text as C reads it.
+func CString(text string) *byte { return &append([]byte(text), 0)[0] }
+
 // Function is a C function whose arguments are integers or pointers.
 type Function struct {
 	Name    string

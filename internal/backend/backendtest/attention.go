@@ -35,7 +35,7 @@ func testAttention(s *suite, rows, cols int) {
 	s.connections.Gathers = append(s.connections.Gathers, g.Links())
 	s.rewire()
 	s.device.Softmax(g.Weights, &backend.Activation{X: scores, Slope: 0.2}, in, attentionScale) // which changes no positive score
-	s.expect("weights", g.Weights, s.value(g.Weights), 0) // for their padding
+	s.expect("weights", g.Weights, s.value(g.Weights), 0)                                       // for their padding
 	s.expect("attended", s.store(g), attend(in, s.value(scores), s.value(x)), s.rounding)
 
 	grad, inputs, weights := s.random(rows+5, cols), s.sinkFor(x), backend.Sink{Grad: s.fullOutput(entries, 1)}

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/native"
 )
 
 // Card is one GPU. Its context lasts as long as the process, and any goroutine may enter it.
@@ -72,7 +73,7 @@ type Module uintptr
 
 // Compile turns PTX into the card's own code. The driver caches the result on disk.
 func Compile(ptx string) (m Module) {
-	result := cu.moduleLoadData.Call(uintptr(unsafe.Pointer(&m)), uintptr(cString(ptx)))
+	result := cu.moduleLoadData.Call(uintptr(unsafe.Pointer(&m)), uintptr(unsafe.Pointer(native.CString(ptx))))
 	if result == unsupportedPTX {
 		fail(fmt.Errorf("NVIDIA's driver is too old; %s", installDriver))
 	}
@@ -86,7 +87,7 @@ type Kernel uintptr
 // Kernel looks a name up, and lets it use so much shared memory.
 func (m Module) Kernel(name string, sharedBytes int) (k Kernel) {
 	const maxDynamicShared = 8
-	cu.moduleGetFunction.must(uintptr(unsafe.Pointer(&k)), uintptr(m), uintptr(cString(name)))
+	cu.moduleGetFunction.must(uintptr(unsafe.Pointer(&k)), uintptr(m), uintptr(unsafe.Pointer(native.CString(name))))
 	cu.funcSetAttribute.must(uintptr(k), maxDynamicShared, uintptr(sharedBytes))
 	return k
 }

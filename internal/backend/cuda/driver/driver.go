@@ -107,9 +107,6 @@ func describeDriver(result int) string {
 	return string(unsafe.Slice(name, length))
 }
 
-// cString returns text as C reads it.
-func cString(text string) unsafe.Pointer { return unsafe.Pointer(&append([]byte(text), 0)[0]) }
-
 func goString(text []byte) string {
 	text, _, _ = bytes.Cut(text, []byte{0})
 	return string(text)

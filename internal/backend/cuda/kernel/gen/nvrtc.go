@@ -15,8 +15,6 @@ import (
 // The PTX of NVRTC 12.0 loads on every driver from 525 on; a later one's would not.
 const wantMajor, wantMinor = 12, 0
 
-func cString(text string) *byte { return &append([]byte(text), 0)[0] }
-
 func compile(path string) ([]byte, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
@@ -39,7 +37,7 @@ func compile(path string) ([]byte, error) {
 	}
 
 	var program uintptr
-	if result := create.Call(uintptr(unsafe.Pointer(&program)), uintptr(unsafe.Pointer(cString(string(source)))), uintptr(unsafe.Pointer(cString(path))), 0, 0, 0); result != 0 {
+	if result := create.Call(uintptr(unsafe.Pointer(&program)), uintptr(unsafe.Pointer(native.CString(string(source)))), uintptr(unsafe.Pointer(native.CString(path))), 0, 0, 0); result != 0 {
 		return nil, fmt.Errorf("nvrtcCreateProgram: error %d", result)
 	}
 	fetch := func(size, get native.Function) []byte {
@@ -50,8 +48,8 @@ func compile(path string) ([]byte, error) {
 		return bytes.TrimRight(text, "\x00")
 	}
 	options := []*byte{
-		cString(fmt.Sprint("--gpu-architecture=compute_", kernel.MinCapability)), cString("--std=c++17"),
-		cString("--device-as-default-execution-space"), cString("--include-path=."),
+		native.CString(fmt.Sprint("--gpu-architecture=compute_", kernel.MinCapability)), native.CString("--std=c++17"),
+		native.CString("--device-as-default-execution-space"), native.CString("--include-path=."),
 	}
 	result := build.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0])))
 	runtime.KeepAlive(options)
