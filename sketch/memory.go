@@ -5,7 +5,6 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/fold"
-	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 	"github.com/graphfold/graphfold/train"
@@ -24,30 +23,24 @@ func (m Memory) Share() float64 { return float64(m.ActivationBytes) / float64(m.
 
 // MemoryByBatch trains for s.Epochs at each batch size, folded and not, on a device that
 // only counts memory. Data with no labels is taken to have one target.
-func MemoryByBatch(ctx context.Context, data *dataset.Dataset, s model.Settings, batches []int) ([]Memory, error) {
+func MemoryByBatch(ctx context.Context, data *dataset.Dataset, s model.Settings, batches []int) (_ []Memory, err error) {
 	if data.Format == molecules.Format { // they were read and split by these already
 		s.MoleculeSettings, s.Targets, s.Split = model.MoleculeSettings{}, nil, ""
 	}
 	if len(data.Labels.Names) == 0 {
 		data, s.Targets, s.Task, s.Metric = withOneTarget(data), nil, model.Regression, ""
 	}
-	s.Patience = 0 // nothing is learnt, so no epoch is better than the first
-	rehearse := func(batch int, mode fold.Mode) (*train.Result, error) {
-		s := s
-		s.Batch, s.Fold = batch, mode
-		return train.Run(ctx, data, s, train.Options{Device: counting.Device{}})
-	}
-	var table []Memory
-	for _, batch := range batches {
-		folded, err := rehearse(batch, s.Fold)
-		if err != nil {
+	table, unfolded := make([]Memory, len(batches)), s
+	unfolded.Fold = fold.Off
+	for i, batch := range batches {
+		row := &table[i]
+		row.Batch, s.Batch, unfolded.Batch = batch, batch, batch
+		if row.RowsRatio, row.ActivationBytes, err = train.Rehearse(ctx, data, s); err != nil {
 			return nil, err
 		}
-		unfolded, err := rehearse(batch, fold.Off)
-		if err != nil {
+		if _, row.UnfoldedBytes, err = train.Rehearse(ctx, data, unfolded); err != nil {
 			return nil, err
 		}
-		table = append(table, Memory{batch, folded.RowsRatio, folded.ActivationBytes, unfolded.ActivationBytes})
 	}
 	return table, nil
 }

@@ -42,14 +42,10 @@ func newProblem(data *dataset.Dataset, s model.Settings) (*problem, error) {
 		source.Drawn, split = true, dataset.RandomSplit(labels, data.Graphs.Len(), s.Seed)
 	}
 	p, err := pose(data, labels, split, source, s)
-	if err == nil {
-		err = p.complete(labels)
-	}
 	if err != nil {
 		return nil, err
 	}
-	p.model.Record(data.Graphs, p.train, p.valid, nil, nil)
-	return p, nil
+	return p, p.complete(labels)
 }
 
 // pose finds the task and the shape of the network.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/backend/counting"
 	"github.com/graphfold/graphfold/internal/cache"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
@@ -92,7 +93,23 @@ func Run(ctx context.Context, data *dataset.Dataset, settings model.Settings, op
 	if err != nil {
 		return nil, err
 	}
+	p.model.Record(data.Graphs, p.train, p.valid, nil, nil)
 	return p.solve(ctx, opts, newGraphCourse)
+}
+
+// Rehearse goes through a run on a device that only counts, and returns what Run's Result would say of rows and memory.
+func Rehearse(ctx context.Context, data *dataset.Dataset, settings model.Settings) (rowsRatio float64, activationBytes int, err error) {
+	p, err := newProblem(data, settings)
+	if err != nil {
+		return 0, 0, err
+	}
+	p.model.Training.Settings.Patience = 0 // nothing is learnt, so no epoch is better than the first
+	p.valid, p.test = nil, nil
+	r, err := p.solve(ctx, Options{Device: counting.Device{}}, newGraphCourse)
+	if err != nil {
+		return 0, 0, err
+	}
+	return r.RowsRatio, r.ActivationBytes, nil
 }
 
 // reread lets all of molpcba stay resident.
