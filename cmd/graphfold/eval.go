@@ -9,7 +9,7 @@ import (
 
 type evalCommand struct {
 	modelOnData
-	Split  string   `placeholder:"NAME" help:"random, a folder under OGB's split/, or for molecules scaffold or column (default: the split that the model was trained with). What the model has seen stays out of the test."`
+	Split  string   `placeholder:"NAME" help:"random, a folder under OGB's split/, or for molecules scaffold, compound or column (default: the split that the model was trained with). What the model has seen stays out of the test."`
 	Target []string `group:"Molecules" placeholder:"COL" sep:"none" help:"The column of labels, if its name is not the model's target's; repeat for each target."`
 }
 

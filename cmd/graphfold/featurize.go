@@ -10,7 +10,7 @@ type featurizeCommand struct {
 	Data   string   `arg:"" help:"A table with SMILES, an SD file, - for standard input, or a dataset of many graphs."`
 	Output string   `short:"o" required:"" placeholder:"DIR" help:"The new folder to write."`
 	Target []string `placeholder:"COL" sep:"none" help:"A column of labels; repeat for more (default: the plain one, else none)."`
-	Split  string   `placeholder:"NAME" help:"scaffold or random (default: the data's own, else by scaffold if there are labels)."`
+	Split  string   `placeholder:"NAME" help:"scaffold, compound or random (default: the data's own, else by scaffold if there are labels)."`
 	Seed   uint64   `placeholder:"N" help:"Seed of the split (default 0)."`
 	moleculeFlags
 	strictFlag

@@ -27,7 +27,7 @@ type settingsFlags struct {
 
 	Target   []string    `group:"Data" placeholder:"COL" sep:"none" help:"A label column to learn; repeat for more (default: all, or in a table the plain one)."`
 	Task     *model.Kind `group:"Data" placeholder:"KIND" help:"binary, multilabel, multiclass, regression or subtokens (default: from the labels)."`
-	Split    *string     `group:"Data" placeholder:"NAME" help:"random, a folder under OGB's split/, or for molecules scaffold or column (default: the data's own, else scaffold for molecules, else random)."`
+	Split    *string     `group:"Data" placeholder:"NAME" help:"random, a folder under OGB's split/, or for molecules scaffold, compound or column (default: the data's own, else scaffold for molecules, else random)."`
 	Directed *bool       `group:"Data" help:"Take edges as listed, and add no reverses."`
 
 	moleculeFlags
