@@ -12,16 +12,12 @@ import (
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/graph"
-	"github.com/graphfold/graphfold/internal/backend/cpu"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 )
 
-// These bound the memory on a machine of many cores.
-const (
-	mostPredictors = 6
-	mostParsers    = 16
-)
+// mostParsers bounds the memory on a machine of many cores.
+const mostParsers = 16
 
 // Scorer is a model on an open device. Any number of goroutines may use it at once.
 type Scorer struct {
@@ -29,8 +25,7 @@ type Scorer struct {
 	featuriser *chem.Featuriser
 	opts       model.RunOptions
 	parsers    int
-	all        []*model.Predictor
-	idle       chan *model.Predictor
+	predictors *pool
 	workspaces sync.Pool
 }
 
@@ -40,34 +35,18 @@ func Open(m *model.Model, opts model.RunOptions) (*Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Cores that each have a chunk to themselves never wait for one another.
-	threads := cmp.Or(opts.Threads, runtime.GOMAXPROCS(0))
-	predictors := min(threads, mostPredictors)
-	if _, isCPU := opts.Device.(cpu.Device); opts.Device != nil && !isCPU {
-		predictors = 1
+	threads := cmp.Or(max(opts.Threads, 0), runtime.GOMAXPROCS(0))
+	predictors, err := openPool(m, opts, threads)
+	if err != nil {
+		return nil, err
 	}
-	s := &Scorer{model: m, featuriser: f, opts: opts, parsers: min(threads, mostParsers), idle: make(chan *model.Predictor, predictors)}
+	s := &Scorer{model: m, featuriser: f, opts: opts, parsers: min(threads, mostParsers), predictors: predictors}
 	s.workspaces.New = func() any { return new(workspace) }
-	for i := range predictors {
-		opts.Threads, opts.OnProgress, opts.Ranks = (threads+i)/predictors, nil, nil // ranks take whole chunks
-		p, err := m.NewPredictor(opts)
-		if err != nil {
-			s.Close()
-			return nil, err
-		}
-		s.all = append(s.all, p)
-		s.idle <- p
-	}
 	return s, nil
 }
 
 // Close releases the device. No call may be in progress.
-func (s *Scorer) Close() {
-	for _, p := range s.all {
-		p.Close()
-	}
-	s.all = nil
-}
+func (s *Scorer) Close() { s.predictors.close() }
 
 // Score returns a row for each SMILES. One that cannot be scored has its reason in Errors, and affects no other.
 // A model with descriptors needs them all, molecule after molecule, in the order of its Descriptors.
@@ -109,11 +88,10 @@ func (s *Scorer) score(ctx context.Context, w *workspace, rows int, read func(ro
 	}
 	molecules.Unpack(&w.set, &w.packed)
 	w.set.Descriptors, w.set.DescriptorColumns = w.described, width
-	select {
-	case p := <-s.idle:
-		defer func() { s.idle <- p }()
-		return p.Predict(ctx, &w.set, problems)
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	p, err := s.predictors.take(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer s.predictors.give(p)
+	return p.Predict(ctx, &w.set, problems)
 }
