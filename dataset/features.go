@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -59,14 +60,31 @@ func (f *features) withFloats(other *features) features {
 	if f.kinds == nil {
 		return *other
 	}
-	interner := graph.NewInterner(f.table.CodeColumns, other.table.FloatColumns)
-	kinds := make([]int32, len(f.kinds))
-	for i := range kinds {
-		codes, _ := f.table.Row(int(f.kinds[i]))
-		_, floats := other.table.Row(int(other.kinds[i]))
-		kinds[i] = interner.Kind(codes, floats)
+	both := graph.Features{CodeColumns: f.table.CodeColumns, FloatColumns: other.table.FloatColumns}
+	add := func(pair [2]int32) int32 {
+		codes, _ := f.table.Row(int(pair[0]))
+		_, floats := other.table.Row(int(pair[1]))
+		both.Codes, both.Floats = append(both.Codes, codes...), append(both.Floats, floats...)
+		both.Kinds++
+		return int32(both.Kinds - 1)
 	}
-	return features{interner.Features(), kinds}
+	// Floats mostly come with the same codes each time, which spares hashing.
+	type joined struct{ codes, kind int32 }
+	first, later := slices.Repeat([]joined{{codes: -1}}, other.table.Kinds), map[[2]int32]int32{}
+	kinds := make([]int32, len(f.kinds))
+	for i, floats := range other.kinds {
+		pair, known := [2]int32{f.kinds[i], floats}, true
+		if first[floats].codes < 0 {
+			first[floats] = joined{pair[0], add(pair)}
+		}
+		if first[floats].codes == pair[0] {
+			kinds[i] = first[floats].kind
+		} else if kinds[i], known = later[pair]; !known {
+			kinds[i] = add(pair)
+			later[pair] = kinds[i]
+		}
+	}
+	return features{both, kinds}
 }
 
 // featureReader turns the rows of one file into kinds.
@@ -81,33 +99,45 @@ type featureReader struct {
 	floats   []float32
 	// kindOfLine spares most parsing: a million atoms share some hundred lines.
 	kindOfLine map[string]int32
+	lastLine   []byte // an edge's two directions often follow one another
+	lastKind   int32
 }
 
-func (r *featureReader) add(s *rowScanner) error {
+func (r *featureReader) add(s *rowScanner) (err error) {
+	if r.spill != nil || !bytes.Equal(s.text, r.lastLine) {
+		r.lastLine = append(r.lastLine[:0], s.text...)
+		r.lastKind, err = r.kindOf(s)
+	}
+	if err != nil {
+		return err
+	}
+	return r.kinds.Append(r.lastKind)
+}
+
+func (r *featureReader) kindOf(s *rowScanner) (int32, error) {
 	const maxRemembered, maxRememberedBytes = 1 << 12, 128
 	short := len(s.text) <= maxRememberedBytes && r.spill == nil
 	if short {
 		if kind, ok := r.kindOfLine[string(s.text)]; ok {
-			return r.kinds.Append(kind)
+			return kind, nil
 		}
 	}
 	row, err := s.numbers()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if r.typ != asFloats {
 		if column := slices.IndexFunc(row, func(x float64) bool { return !isCode(x) }); column >= 0 {
 			if r.typ == asCodes {
-				return s.cellErrorf(column, "%s is not a 32-bit integer, as a category must be", formatNumber(row[column]))
+				return 0, s.cellErrorf(column, "%s is not a 32-bit integer, as a category must be", formatNumber(row[column]))
 			}
 			if err := r.switchToFloats(); err != nil {
-				return err
+				return 0, err
 			}
 		}
 	}
 	if r.convert(row); r.spill != nil {
-		kind, err := r.spill.kind(r.floats)
-		return cmp.Or(err, r.kinds.Append(kind))
+		return r.spill.kind(r.floats)
 	}
 	kind := r.interner.Kind(r.codes, r.floats)
 	if r.typ == asFloats && r.as != "" && isFull(int(kind)+1, len(row)) {
@@ -116,7 +146,7 @@ func (r *featureReader) add(s *rowScanner) error {
 	if short && len(r.kindOfLine) < maxRemembered {
 		r.kindOfLine[string(s.text)] = kind
 	}
-	return r.kinds.Append(kind)
+	return kind, nil
 }
 
 // convert puts a row in codes or in floats.

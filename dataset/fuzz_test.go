@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bufio"
 	"maps"
 	"slices"
 	"strconv"
@@ -65,5 +66,26 @@ func FuzzNumbers(f *testing.F) {
 		}
 		check(t, err)
 		equal(t, "numbers", got, want)
+	})
+}
+
+// FuzzWholeRows holds the rows that are parsed with their line to those parsed after it.
+func FuzzWholeRows(f *testing.F) {
+	for _, seed := range []string{"1, 22\n333,4444\r\n99999999, 00000007\n123456789,1\n1.5,2\n3,\n", "7\n80\r\n\n-1\n9:\n", "1 2\n3  4\n5\t6\n", "1;2;\n3;4\n"} {
+		f.Add(seed + seed + seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s := rowScanner{blocks: bufio.NewScanner(strings.NewReader(text))}
+		s.blocks.Split(wholeLines)
+		for lines := strings.Split(text, "\n"); s.nextLine(); {
+			got, _ := s.numbers()
+			if s.parsed {
+				plain := rowScanner{text: []byte(strings.TrimSuffix(lines[s.line-1], "\r")), separator: s.separator, columns: s.columns}
+				want, err := plain.numbers()
+				check(t, err)
+				equal(t, "line", string(s.text), string(plain.text))
+				equal(t, "numbers", got, want)
+			}
+		}
 	})
 }

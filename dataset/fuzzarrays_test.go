@@ -18,6 +18,16 @@ func integers(rows int, values ...int32) string {
 	return npy.Header("<i4", rows, len(values)/rows) + string(cells)
 }
 
+func TestSparseFeaturesMustSumToFiniteNumbers(t *testing.T) {
+	large, _ := binary.Append(nil, binary.LittleEndian, []float32{3e38, 3e38})
+	arrays := tree{
+		"labels.npy": integers(2, 0, 1), "edge_index.npy": integers(2, 0, 1), "attr_shape.npy": integers(2, 2, 3),
+		"attr_indptr.npy": integers(3, 0, 0, 2), "attr_indices.npy": integers(2, 2, 2), "attr_data.npy": npy.Header("<f4", 2) + string(large),
+	}
+	_, err := ReadNodes(t.Context(), arrays.save(t), NodeOptions{})
+	wantError(t, err, "row 1, column 2 (counted from 0) is +Inf")
+}
+
 // FuzzNPZ changes one array of an archive, or with which past the last, all of its bytes.
 func FuzzNPZ(f *testing.F) {
 	listed := tree{

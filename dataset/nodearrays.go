@@ -24,22 +24,33 @@ func (n *Nodes) readFeatureArray(from file) error {
 	return n.setFeatures(from, values, rows, columns)
 }
 
+func (n *Nodes) setFeatures(from file, values []float32, rows, columns int) error {
+	if i := slices.IndexFunc(values, notFinite); i >= 0 {
+		return badFeature(from, i/columns, i%columns, values[i])
+	}
+	n.Features, n.Width = values, columns
+	return n.setCount(from, rows)
+}
+
 func (n *Nodes) readSparseFeatures(in folder, prefix string) error {
 	m, values, err := readWrittenOut(in, prefix)
 	if err != nil {
 		return err
 	}
-	return n.setFeatures(m.source, values, m.rows, m.columns)
-}
-
-func (n *Nodes) setFeatures(from file, values []float32, rows, columns int) error {
-	for i, x := range values {
-		if x-x != 0 {
-			return fmt.Errorf("%s: row %d, column %d (counted from 0) is %v; features must be finite as 32-bit floats", from.path(), i/columns, i%columns, x)
+	for i := range m.values { // without any, the cells are counts
+		row, column := int(m.row[i]), int(m.column[i])
+		if x := values[row*m.columns+column]; notFinite(x) {
+			return badFeature(m.source, row, column, x)
 		}
 	}
-	n.Features, n.Width = values, columns
-	return n.setCount(from, rows)
+	n.Features, n.Width = values, m.columns
+	return n.setCount(m.source, m.rows)
+}
+
+func notFinite(x float32) bool { return x-x != 0 }
+
+func badFeature(from file, row, column int, x float32) error {
+	return fmt.Errorf("%s: row %d, column %d (counted from 0) is %v; features must be finite as 32-bit floats", from.path(), row, column, x)
 }
 
 // readLabelArray reads a class, or a row of 0 and 1, for each node from a file, which may be absent.

@@ -217,7 +217,7 @@ func TestRandomNodeSplit(t *testing.T) {
 }
 
 func BenchmarkReadNodes(b *testing.B) {
-	for _, name := range []string{"arxiv-tape", "facebook", "amazon-computers", "published/tolokers.npz"} {
+	for _, name := range []string{"arxiv-tape", "facebook", "amazon-computers", "published/tolokers.npz", "published/cora.npz"} {
 		b.Run(filepath.Base(name), func(b *testing.B) {
 			path := testenv.Data(b, "nodes/"+name)
 			b.ReportAllocs()

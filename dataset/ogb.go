@@ -90,15 +90,18 @@ func (p *parsed) parseOGB(w *cache.Writer, root folder, directed bool) error {
 		}
 		p.Labels.takeNamesFrom(p.Columns, text, graphs.n)
 	}
-	maker := edgeMaker((&edgeRule{directed: directed}).apply)
-	if trees != nil {
-		if err := trees.addDepths(w, &l.nodes, nodeFile); err != nil {
-			return err
+	if trees == nil {
+		stored := 2 * edges.n // OGB lists each edge once
+		if directed {
+			stored = edges.n
 		}
-		p.Trees, l.edges.table, maker = new(trees.Trees), TreeEdgeFeatures(), trees.edges(directed)
-		l.mostStored = trees.mostEdges(edges.n, directed)
+		return l.store(w, stored, edgeRule{directed: directed}.maker)
 	}
-	return l.store(w, maker)
+	if err := trees.addDepths(w, &l.nodes, nodeFile); err != nil {
+		return err
+	}
+	p.Trees, l.edges.table = new(trees.Trees), TreeEdgeFeatures()
+	return l.store(w, trees.mostEdges(edges.n, directed), func() edgeMaker { return trees.edges(directed) })
 }
 
 // checkOGBForm explains the OGB layouts that this package does not read.
@@ -157,7 +160,9 @@ func (l *listing) readOGBEdges(w *cache.Writer, from file, want count) error {
 		return ends.Append(int32(row[0]), int32(row[1]))
 	})
 	flat, failure := ends.Values()
-	l.ends = unsafe.Slice((*[2]int32)(unsafe.Pointer(unsafe.SliceData(flat))), len(flat)/2)
+	if len(flat) > 0 {
+		l.ends = unsafe.Slice((*[2]int32)(flat), len(flat)/2)
+	}
 	return cmp.Or(err, failure)
 }
 

@@ -96,7 +96,7 @@ func plainTable(t *testing.T, path string) [][]float64 {
 }
 
 func BenchmarkRead(b *testing.B) {
-	for _, name := range []string{"graphs/ogbg_molhiv", "graphs/pystdlib_code", "tu/PROTEINS.zip"} {
+	for _, name := range []string{"graphs/ogbg_molhiv", "graphs/pystdlib_code", "tu/PROTEINS.zip", "tu/IMDB-BINARY.zip", "tu/BZR_MD.zip"} {
 		b.Run(filepath.Base(name), func(b *testing.B) {
 			path := testenv.Data(b, name)
 			b.ReportAllocs()

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,6 +97,33 @@ func TestEdgeRule(t *testing.T) {
 		opts := Options{Directed: c.directed}
 		equal(t, c.name+" in OGB", describe(ogb.mustRead(t, opts).Graphs, 0), "[] [] [] "+c.wantOGB)
 		equal(t, c.name+" in TU", describe(tu.mustRead(t, opts).Graphs, 0), "[] [] [] "+c.wantTU)
+	}
+}
+
+// There are enough graphs for several cores' stretches, and few enough values to meet in every pairing.
+func TestALargeTUDatasetKeepsEachNodesCodesAndFloats(t *testing.T) {
+	const graphs, nodes = 9000, 5
+	rng := rand.New(rand.NewPCG(1, 2))
+	var indicator, edges, codes, floats strings.Builder
+	want, distinct := make([][2]float64, graphs*nodes), map[[2]float64]bool{}
+	for v := range want {
+		want[v] = [2]float64{float64(rng.IntN(3)), float64(rng.IntN(40)) / 4}
+		distinct[want[v]] = true
+		fmt.Fprintln(&indicator, v/nodes+1)
+		fmt.Fprintln(&codes, want[v][0])
+		fmt.Fprintln(&floats, want[v][1])
+		if v%nodes > 0 {
+			fmt.Fprintf(&edges, "%d, %d\n", v, v+1)
+		}
+	}
+	files := tree{"T_graph_indicator.txt": indicator.String(), "T_A.txt": edges.String(), "T_node_labels.txt": codes.String(), "T_node_attributes.txt": floats.String()}
+	s := files.mustRead(t, Options{Directed: true}).Graphs
+	equal(t, "sizes", []int{s.Len(), len(s.NodeKind), s.NodeFeatures.Kinds}, []int{graphs, len(want), len(distinct)})
+	for v, kind := range s.NodeKind {
+		got, senders := [2]float64{s.NodeFeatures.At(int(kind), 0), s.NodeFeatures.At(int(kind), 1)}, s.Source[s.InStart[v]:s.InStart[v+1]]
+		if got != want[v] || s.NodeStart[v/nodes] != int64(v-v%nodes) || !slices.Equal(senders, []int32{int32(v%nodes - 1)}[:min(v%nodes, 1)]) {
+			t.Fatalf("node %d is %v and hears from %v; want %v", v, got, senders, want[v])
+		}
 	}
 }
 

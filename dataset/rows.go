@@ -38,6 +38,7 @@ type rowScanner struct {
 	separator byte   // 0 until the first row
 	trailing  bool   // the first row ends in a separator
 	values    []float64
+	parsed    bool // values is of the current line
 }
 
 // scan calls use with a scanner for rows of the given width, or of any one width if 0.
@@ -104,6 +105,9 @@ const maxHeaderLines = 10
 
 // nextLine advances to the next line that is not a title or header. It may be blank.
 func (s *rowScanner) nextLine() bool {
+	if s.parsed = s.nextWholeRow(); s.parsed {
+		return true
+	}
 	for s.nextRawLine() {
 		if n := len(s.text); n > 0 && (s.text[0] <= ' ' || s.text[n-1] <= ' ') {
 			s.text = bytes.Trim(s.text, " \r") // a tab at either end marks an empty cell
@@ -168,6 +172,13 @@ func (s *rowScanner) holdsNoValue() bool {
 
 // numbers parses the current line. The result lasts until the next call.
 func (s *rowScanner) numbers() ([]float64, error) {
+	if s.parsed {
+		return s.values, nil
+	}
+	return s.parseLine()
+}
+
+func (s *rowScanner) parseLine() ([]float64, error) {
 	text, values := s.text, s.values[:0]
 	for i := 0; i <= len(text); i++ {
 		for i < len(text) && text[i] == ' ' {

@@ -31,8 +31,6 @@ type treeFiles struct {
 	Trees
 	depth, attributed []uint8 // for each node
 	order             []int32 // nil if the nodes are listed depth first
-
-	tokens []int32 // scratch
 }
 
 func holdsTrees(root folder) bool {
@@ -138,19 +136,20 @@ func (t *treeFiles) mostEdges(listed int, directed bool) int {
 
 // edges joins each attributed node to the next, and then gives every edge a reverse.
 func (t *treeFiles) edges(directed bool) edgeMaker {
+	var tokens []int32
 	return func(edges []graph.Edge, firstNode, nodes int) []graph.Edge {
-		t.tokens = t.tokens[:0]
+		tokens = tokens[:0]
 		for v, attributed := range t.attributed[firstNode:][:nodes] {
 			if attributed == 1 {
-				t.tokens = append(t.tokens, int32(v))
+				tokens = append(tokens, int32(v))
 			}
 		}
 		if t.order != nil {
 			order := t.order[firstNode:]
-			slices.SortStableFunc(t.tokens, func(a, b int32) int { return cmp.Compare(order[a], order[b]) })
+			slices.SortStableFunc(tokens, func(a, b int32) int { return cmp.Compare(order[a], order[b]) })
 		}
-		for i := 1; i < len(t.tokens); i++ {
-			edges = append(edges, graph.Edge{From: t.tokens[i-1], To: t.tokens[i], Kind: nextTokenEdge})
+		for i := 1; i < len(tokens); i++ {
+			edges = append(edges, graph.Edge{From: tokens[i-1], To: tokens[i], Kind: nextTokenEdge})
 		}
 		if !directed {
 			for _, e := range edges {

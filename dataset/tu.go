@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/graphfold/graphfold/internal/cache"
@@ -73,7 +74,7 @@ func (p *parsed) parseTU(w *cache.Writer, part func(suffix string) file, directe
 	}
 	l := listing{ends: ends, nodes: nodeCodes.withFloats(&nodeFloats), edges: edgeCodes.withFloats(&edgeFloats)}
 	l.groupByGraph(graphOf, graphs.n)
-	return l.store(w, (&edgeRule{directed: directed, simple: true}).apply)
+	return l.store(w, len(ends), edgeRule{directed: directed, simple: true}.maker) // TU lists both directions
 }
 
 // readIndicator returns each node's graph, counted from 0. An id that is
@@ -103,6 +104,7 @@ func readIndicator(from file) (graphOf []int32, graphs count, err error) {
 
 // readTUEdges returns edges whose ends are counted from 0 through the whole dataset.
 func readTUEdges(from file, graphOf []int32, nodes count) (ends [][2]int32, err error) {
+	ends = make([][2]int32, 0, from.capacity(maxCount)/(2*len(strconv.Itoa(nodes.n)))) // by the length of most lines
 	err = from.scanRows(2, anyCount, func(s *rowScanner, row []float64) error {
 		for column, node := range row {
 			if !isWhole(node, 1, nodes.n) {

@@ -53,6 +53,14 @@ func NewSet(nodeFeatures, edgeFeatures Features) *Set {
 	return &Set{NodeStart: []int64{0}, InStart: []int64{0}, NodeFeatures: nodeFeatures, EdgeFeatures: edgeFeatures}
 }
 
+// Clear leaves no graphs and no features, and keeps the memory for more. The zero Set may be cleared.
+func (s *Set) Clear() {
+	*s = Set{
+		NodeStart: append(s.NodeStart[:0], 0), InStart: append(s.InStart[:0], 0),
+		NodeKind: s.NodeKind[:0], Source: s.Source[:0], EdgeKind: s.EdgeKind[:0],
+	}
+}
+
 // Append adds a graph with one node for each kind. The caller has checked that
 // every edge's ends are among those nodes.
 func (s *Set) Append(nodeKinds []int32, edges []Edge) {

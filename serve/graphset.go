@@ -35,7 +35,7 @@ func (k graphs) dataset(q query) *dataset.Dataset {
 		if data.Trees != nil {
 			edges = dataset.TreeEdges(edges, cut(&attributed, int(count)), data.Directed)
 		} else {
-			edges = dataset.StoredEdges(edges, data.Directed)
+			edges = dataset.StoredEdges(edges, int(count), data.Directed)
 		}
 		data.Graphs.Append(cut(&nodeKinds, int(count)), edges)
 	}

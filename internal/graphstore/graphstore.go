@@ -41,7 +41,7 @@ func (t Table) get(e *cache.Entry) graph.Features {
 type Builder struct {
 	nodeStart, inStart         *cache.Array[int64]
 	nodeKind, source, edgeKind *cache.Array[int32]
-	one                        *graph.Set
+	one                        graph.Set
 }
 
 // NewBuilder starts a set. Its sizes are only a hint for the heap.
@@ -49,7 +49,7 @@ func NewBuilder(w *cache.Writer, graphs, nodes, edges int) *Builder {
 	b := &Builder{
 		start[int64](w, "node start", graphs+1), start[int64](w, "in start", nodes+1),
 		start[int32](w, "node kind", nodes), start[int32](w, "source", edges), start[int32](w, "edge kind", edges),
-		graph.NewSet(graph.Features{}, graph.Features{}),
+		graph.Set{},
 	}
 	_, _ = b.nodeStart.Append(0), b.inStart.Append(0)
 	return b
@@ -63,15 +63,22 @@ func start[T rawbytes.Number](w *cache.Writer, name string, length int) *cache.A
 
 // Append is graph.Set's.
 func (b *Builder) Append(nodeKinds []int32, edges []graph.Edge) error {
-	s := b.one
-	*s = graph.Set{NodeStart: s.NodeStart[:1], InStart: s.InStart[:1], NodeKind: s.NodeKind[:0], Source: s.Source[:0], EdgeKind: s.EdgeKind[:0]}
-	s.Append(nodeKinds, edges)
-	ends, before := s.InStart[1:], int64(b.source.Len())
-	for v := range ends {
-		ends[v] += before
+	b.one.Clear()
+	b.one.Append(nodeKinds, edges)
+	return b.AppendSet(&b.one)
+}
+
+// AppendSet adds all graphs of a set, and spoils its offsets.
+func (b *Builder) AppendSet(s *graph.Set) error {
+	return cmp.Or(b.nodeStart.Append(raised(s.NodeStart[1:], b.nodeKind.Len())...), b.inStart.Append(raised(s.InStart[1:], b.source.Len())...),
+		b.nodeKind.Append(s.NodeKind...), b.source.Append(s.Source...), b.edgeKind.Append(s.EdgeKind...))
+}
+
+func raised(offsets []int64, by int) []int64 {
+	for i := range offsets {
+		offsets[i] += int64(by)
 	}
-	return cmp.Or(b.nodeKind.Append(nodeKinds...), b.nodeStart.Append(int64(b.nodeKind.Len())),
-		b.inStart.Append(ends...), b.source.Append(s.Source...), b.edgeKind.Append(s.EdgeKind...))
+	return offsets
 }
 
 // Get returns the set that was stored.
