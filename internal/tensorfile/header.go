@@ -3,8 +3,6 @@ package tensorfile
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -59,32 +57,6 @@ func wrongFormat(opening []byte, cause string) error {
 		cause = "it is compressed with gzip; unpack it first"
 	}
 	return fmt.Errorf("%w: %s", errNotSafetensors, cause)
-}
-
-func parseHeader(text []byte) (header, error) {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(text, &fields); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return header{}, damaged("header, at byte %d: %v", lengthBytes+syntax.Offset-1, err)
-		}
-		return header{}, damaged("header: %v", err)
-	}
-
-	h := header{entries: map[string]entry{}, end: lengthBytes + int64(len(text))}
-	for name, field := range inOrder(fields) {
-		if name == metadataKey {
-			if json.Unmarshal(field, &h.metadata) != nil {
-				return header{}, damaged("the header's %s is not a map of strings", metadataKey)
-			}
-			continue
-		}
-		var e entry
-		if json.Unmarshal(field, &e) != nil || e.DType == "" || e.Shape == nil || len(e.Offsets) != 2 {
-			return header{}, damaged("the header's entry %.200q lacks a valid dtype, shape or data_offsets", name)
-		}
-		h.entries[name] = e
-	}
-	return h, nil
 }
 
 // layout returns the tensors' names in file order, after checking that they

@@ -57,6 +57,8 @@ func oneTensor(dtype, shape, offsets string, dataBytes int) string {
 	return framed(fmt.Sprintf(`{"w":{"dtype":%q,"shape":%s,"data_offsets":%s}}`, dtype, shape, offsets), dataBytes)
 }
 
+const scalar = `{"dtype":"F32","shape":[],"data_offsets":[0,4]}`
+
 var badFiles = []struct {
 	content string
 	kind    error
@@ -72,6 +74,13 @@ var badFiles = []struct {
 	{framed(`{"w":?}`, 0), errDamaged, "at byte 13"},
 	{framed(`{"w":`+strings.Repeat("[", 20_000), 0), errDamaged, "depth"},
 	{framed(`{"__metadata__":{"k":1}}`, 0), errDamaged, "not a map of strings"},
+	{framed(`{"__metadata__":[]}`, 0), errDamaged, "not a map of strings"},
+	{framed(`{} {}`, 0), errDamaged, "at byte 11"},
+	{framed(`{"__metadata__":{}`, 0), errDamaged, "unexpected end"},
+	{framed(`{"w":`+scalar+`,"\u0077":`+scalar+`}`, 4), errDamaged, `the key "w" twice`},
+	{framed(`{"w":{"dtype":"I32",`+scalar[1:]+`}`, 4), errDamaged, `the key "dtype" twice`},
+	{framed(`{"__metadata__":{"k":"a","k":"b"}}`, 0), errDamaged, `the key "k" twice`},
+	{framed(`{"__metadata__":{},"__metadata__":{}}`, 0), errDamaged, `the key "__metadata__" twice`},
 	{framed(`{"w":null}`, 0), errDamaged, `entry "w"`},
 	{oneTensor("F32", "[1]", "[0]", 4), errDamaged, `entry "w"`},
 	{oneTensor("F8_E4M3", "[4]", "[0,4]", 4), errDType, `tensor "w": unsupported dtype "F8_E4M3"`},
@@ -83,8 +92,7 @@ var badFiles = []struct {
 	{oneTensor("F32", "[1]", "[4,8]", 8), errDamaged, "gap"},
 	{oneTensor("F32", "[1]", "[-4,0]", 0), errDamaged, "offset -4"},
 	{oneTensor("F32", "[1]", "[0,4]", 7), errDamaged, "the 3 bytes from byte"},
-	{framed(`{"a":{"dtype":"F32","shape":[],"data_offsets":[0,4]},"b":{"dtype":"F32","shape":[],"data_offsets":[0,4]}}`, 4),
-		errDamaged, `"b" starts at data offset 0 instead of 4`},
+	{framed(`{"a":`+scalar+`,"b":`+scalar+`}`, 4), errDamaged, `"b" starts at data offset 0 instead of 4`},
 }
 
 func holding(t *testing.T, content string) string {
@@ -114,6 +122,13 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 	large := holding(t, "")
 	must(t, os.Truncate(large, 1<<30))
 	wantRefusal(t, Read, large, errNotSafetensors, "no JSON header")
+}
+
+func TestNullMetadataAndUnknownFieldsArePassedOver(t *testing.T) {
+	f, err := ReadForeign(holding(t, framed(`{"__metadata__":null,"w":{"note":[{"a":1}],`+scalar[1:]+`}  `, 4)))
+	if err != nil || len(f.Metadata) != 0 || len(f.Tensors["w"].Data) != 1 {
+		t.Errorf("got %v, %v", f, err)
+	}
 }
 
 func TestOnlyReadNeedsAValidChecksum(t *testing.T) {
