@@ -30,7 +30,7 @@ func checksum(f File) string {
 		for _, size := range tensor.Shape {
 			number(size)
 		}
-		_ = writeValues(hash, tensor.Data)
+		_, _ = hash.Write(encoded(tensor.Data))
 	}
 	for name, blob := range inOrder(f.Blobs) {
 		text(name)

@@ -2,8 +2,9 @@ package tensorfile
 
 import (
 	"encoding/binary"
-	"io"
 	"math"
+
+	"github.com/graphfold/graphfold/internal/hugepages"
 )
 
 // Integers is a row-major array of whole numbers, which only other programs' files hold.
@@ -50,25 +51,20 @@ func widenHalf(half uint16) float32 {
 	return math.Float32frombits(sign | (exponent+127-15)<<23 | fraction<<13)
 }
 
-// read adds a tensor of this type to f.
-func (t foreignType) read(f *File, name string, e entry, r io.Reader) error {
-	raw := make([]byte, e.Offsets[1]-e.Offsets[0])
-	if _, err := io.ReadFull(r, raw); err != nil {
-		return err
-	}
+// add puts a tensor of this type in f.
+func (t foreignType) add(f *File, name string, shape []int, raw []byte) {
 	if t.float != nil {
-		f.Tensors[name] = Tensor{e.Shape, convert(raw, int(t.bytes), t.float)}
-		return nil
+		f.Tensors[name] = Tensor{shape, convert(raw, int(t.bytes), t.float)}
+		return
 	}
 	if f.Integers == nil {
 		f.Integers = map[string]Integers{}
 	}
-	f.Integers[name] = Integers{e.Shape, convert(raw, int(t.bytes), t.integer)}
-	return nil
+	f.Integers[name] = Integers{shape, convert(raw, int(t.bytes), t.integer)}
 }
 
-func convert[T any](raw []byte, width int, value func([]byte) T) []T {
-	values := make([]T, len(raw)/width)
+func convert[T float32 | int64](raw []byte, width int, value func([]byte) T) []T {
+	values := hugepages.Make[T](len(raw) / width)
 	for i := range values {
 		values[i] = value(raw[i*width:])
 	}

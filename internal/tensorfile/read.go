@@ -49,8 +49,8 @@ func readPath(path string, foreign bool) (File, error) {
 }
 
 // decode reads a file of size bytes from r.
-func decode(r io.Reader, size int64, foreign bool) (File, error) {
-	h, err := readHeader(r, size)
+func decode(r io.ReaderAt, size int64, foreign bool) (File, error) {
+	h, err := readHeader(io.NewSectionReader(r, 0, size), size)
 	if err != nil {
 		return File{}, err
 	}
@@ -63,24 +63,23 @@ func decode(r io.Reader, size int64, foreign bool) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	all, err := h.readBytes(r, names)
+	if err != nil {
+		return File{}, err
+	}
 
 	f := File{Metadata: h.metadata, Tensors: make(map[string]Tensor, len(names))}
-	for _, name := range names {
-		e := h.entries[name]
-		if bytes := e.Offsets[1] - e.Offsets[0]; !foreign && e.isBlob() {
+	for name, raw := range all {
+		switch e := h.entries[name]; {
+		case e.DType == float32Type:
+			f.Tensors[name] = Tensor{e.Shape, decoded(raw)}
+		case foreign:
+			foreignTypes[e.DType].add(&f, name, e.Shape, raw)
+		default:
 			if f.Blobs == nil {
 				f.Blobs = map[string][]byte{}
 			}
-			f.Blobs[name] = make([]byte, bytes)
-			_, err = io.ReadFull(r, f.Blobs[name])
-		} else if e.DType != float32Type {
-			err = foreignTypes[e.DType].read(&f, name, e, r)
-		} else {
-			f.Tensors[name] = Tensor{Shape: e.Shape, Data: make([]float32, bytes/valueBytes)}
-			err = readValues(f.Tensors[name].Data, r)
-		}
-		if err != nil {
-			return File{}, fmt.Errorf("tensor %q at byte %d: %w", name, h.end+e.Offsets[0], err)
+			f.Blobs[name] = raw
 		}
 	}
 	if !foreign {

@@ -48,6 +48,14 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsCutWhileItIsReadIsRefused(t *testing.T) {
+	_, content := saved(t, vector(pieceBytes/valueBytes+2))
+	_, err := decode(bytes.NewReader(content[:len(content)-1]), int64(len(content)), true)
+	if cause := fmt.Sprintf(`tensor "v" at byte %d`, len(content)-1); err == nil || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got error %v, want %q", err, cause)
+	}
+}
+
 // framed builds a file from a header and a number of zero bytes.
 func framed(header string, dataBytes int) string {
 	return string(binary.LittleEndian.AppendUint64(nil, uint64(len(header)))) + header + strings.Repeat("\x00", dataBytes)

@@ -45,7 +45,7 @@ const (
 	lengthBytes    = 8
 	valueBytes     = 4
 	maxHeaderBytes = 100_000_000 // the reference implementation reads no more
-	chunkValues    = 16 << 10    // converted at a time, so that no tensor is held twice
+	pieceBytes     = 8 << 20     // read by one core; with less, two would often clear the same huge page
 )
 
 // entry describes one tensor in the header.

@@ -24,22 +24,19 @@ func write(path string, f File, sum string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
+	parts := [][]byte{header}
+	for _, integers := range inOrder(f.Integers) {
+		parts = append(parts, encoded(integers.Data))
+	}
+	for _, tensor := range inOrder(f.Tensors) {
+		parts = append(parts, encoded(tensor.Data))
+	}
+	for _, blob := range inOrder(f.Blobs) {
+		parts = append(parts, blob)
+	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		if _, err := w.Write(header); err != nil {
-			return err
-		}
-		for _, integers := range inOrder(f.Integers) {
-			if err := binary.Write(w, little, integers.Data); err != nil {
-				return err
-			}
-		}
-		for _, tensor := range inOrder(f.Tensors) {
-			if err := writeValues(w, tensor.Data); err != nil {
-				return err
-			}
-		}
-		for _, blob := range inOrder(f.Blobs) {
-			if _, err := w.Write(blob); err != nil {
+		for _, part := range parts {
+			if _, err := w.Write(part); err != nil {
 				return err
 			}
 		}

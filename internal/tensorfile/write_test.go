@@ -56,7 +56,7 @@ func vector(length int) File {
 }
 
 func TestRoundTrip(t *testing.T) {
-	for i, want := range []File{sample(), {}, vector(chunkValues), vector(2*chunkValues + 1)} {
+	for i, want := range []File{sample(), {}, vector(pieceBytes / valueBytes), vector(2*pieceBytes/valueBytes + 1)} {
 		path, _ := saved(t, want)
 		for _, read := range []func(string) (File, error){Read, ReadForeign} {
 			got, err := read(path)

@@ -6,6 +6,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/hugepages"
 	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
@@ -24,7 +25,7 @@ func (b *Backend) Alloc(floats int) backend.Memory {
 	if err != nil {
 		panic(backend.Failure{Err: backend.OutOfMemory{Bytes: bytes, Cause: err}})
 	}
-	preferHugePages(region)
+	hugepages.Prefer(region)
 	m := &memory{b, region, rawbytes.As[float32](region)[:floats:floats]}
 	b.memories = append(b.memories, m)
 	return m
