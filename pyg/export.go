@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/graphfold/graphfold/internal/hugepages"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nn"
@@ -41,12 +42,13 @@ func stateDictOf(m *model.Model) (tensorfile.File, error) {
 		for _, name := range k.ours {
 			delete(unused, name)
 		}
-		if slices.Contains(record.Absent, k.name) {
-			continue
+		if !slices.Contains(record.Absent, k.name) {
+			file.Tensors[k.name] = nn.Tensor{Shape: k.shape, Data: hugepages.Make[float32](count(k.shape))}
 		}
-		theirs := make([]float32, count(k.shape))
-		if file.Tensors[k.name] = (nn.Tensor{Shape: k.shape, Data: theirs}); !k.cancelled {
-			k.each(weights, func(cell int, ours *float32) { theirs[cell] = *ours })
+	}
+	for _, k := range l.links {
+		if theirs, ok := file.Tensors[k.name]; ok && !k.cancelled {
+			k.toTheirs(theirs.Data, weights)
 		}
 	}
 	if len(unused) > 0 {

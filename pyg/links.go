@@ -11,7 +11,7 @@ type link struct {
 	name  string
 	shape []int
 	ours  []string
-	place func(cell int) (part, at int)
+	placement
 	// cancelled marks a bias before a batch norm. We have none, and take it off the running mean.
 	cancelled bool
 	// optional names the argument that leaves the tensor out if it is false.
@@ -73,9 +73,7 @@ func (l *linker) gat(conv, layer string) {
 
 func (l *linker) joinedHead(head string) {
 	inputs := l.Layers * l.Width
-	l.add(join(head, "weight"), []int{l.Outputs, inputs}, l.numbered("head.weight.%d"), func(cell int) (int, int) {
-		return cell % inputs / l.Width, cell%l.Width*l.Outputs + cell/inputs
-	})
+	l.add(join(head, "weight"), []int{l.Outputs, inputs}, l.numbered("head.weight.%d"), placement{rows: l.Width, cols: l.Outputs, gap: l.Width, stride: inputs})
 	l.bias(head, "head", "")
 }
 
@@ -138,20 +136,17 @@ func (l *linker) norm(module, ours string) {
 
 // tables lays the embeddings of all columns one below another.
 func (l *linker) tables(list, ours string, e nn.Encoding) {
-	rows := 0
+	first := 0
 	for column, values := range e.Categories {
-		first := rows * l.Width
-		l.add(fmt.Sprintf("%s.%d.weight", list, column), []int{len(values), l.Width}, []string{ours}, func(cell int) (int, int) { return 0, first + cell })
-		rows += len(values)
+		l.cells(fmt.Sprintf("%s.%d.weight", list, column), []int{len(values), l.Width}, ours).first = first
+		first += len(values) * l.Width
 	}
 }
 
 // matrix transposes outputs × inputs, and shares the outputs among some heads.
 func (l *linker) matrix(name string, heads ...string) *link {
 	inputs, outputs := l.shapes[heads[0]].Shape[0], l.shapes[heads[0]].Shape[1]
-	return l.add(name, []int{len(heads) * outputs, inputs}, heads, func(cell int) (int, int) {
-		return cell / inputs / outputs, cell%inputs*outputs + cell/inputs%outputs
-	})
+	return l.add(name, []int{len(heads) * outputs, inputs}, heads, placement{rows: inputs, cols: outputs, gap: inputs * outputs, stride: inputs})
 }
 
 func (l *linker) vector(name, ours string) *link {
@@ -161,11 +156,11 @@ func (l *linker) vector(name, ours string) *link {
 // cells keeps the order, and cuts the tensor into equal parts.
 func (l *linker) cells(name string, shape []int, parts ...string) *link {
 	each := count(shape) / len(parts)
-	return l.add(name, shape, parts, func(cell int) (int, int) { return cell / each, cell % each })
+	return l.add(name, shape, parts, placement{rows: each, cols: 1, gap: each, stride: each})
 }
 
-func (l *linker) add(name string, shape []int, ours []string, place func(cell int) (part, at int)) *link {
-	l.links = append(l.links, link{name: name, shape: shape, ours: ours, place: place})
+func (l *linker) add(name string, shape []int, ours []string, p placement) *link {
+	l.links = append(l.links, link{name: name, shape: shape, ours: ours, placement: p})
 	return &l.links[len(l.links)-1]
 }
 
@@ -177,18 +172,6 @@ func (l *linker) numbered(format string) (names []string) {
 		names = append(names, fmt.Sprintf(format, len(names)))
 	}
 	return names
-}
-
-// each visits the link's cells in PyTorch's order.
-func (k link) each(w nn.Weights, visit func(cell int, ours *float32)) {
-	parts := make([][]float32, len(k.ours))
-	for i, name := range k.ours {
-		parts[i] = w[name].Data
-	}
-	for cell := range count(k.shape) {
-		part, at := k.place(cell)
-		visit(cell, &parts[part][at])
-	}
 }
 
 func count(shape []int) int {

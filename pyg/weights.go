@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graphfold/graphfold/internal/hugepages"
+	"github.com/graphfold/graphfold/internal/parallel"
 	"github.com/graphfold/graphfold/nn"
 )
 
@@ -17,20 +19,36 @@ func (r *reading) readWeights() {
 	}
 	m.Weights = nn.Weights{}
 	for name, tensor := range l.shapes {
-		m.Weights[name] = nn.Tensor{Shape: tensor.Shape, Data: make([]float32, count(tensor.Shape))}
+		m.Weights[name] = nn.Tensor{Shape: tensor.Shape, Data: hugepages.Make[float32](count(tensor.Shape))}
 	}
 	for _, k := range l.links {
-		theirs, sign := r.stateDict[k.name].Data, float32(1)
-		if k.cancelled {
-			sign = -1
+		if r.hasTensor(k.name) && !k.cancelled {
+			k.toOurs(m.Weights, r.stateDict[k.name].Data)
 		}
-		if theirs != nil {
-			k.each(m.Weights, func(cell int, ours *float32) { *ours += sign * theirs[cell] })
+	}
+	for _, tensor := range m.Weights {
+		dropSignsOfZeros(tensor.Data)
+	}
+	for _, k := range l.links {
+		if k.cancelled {
+			for i, bias := range r.stateDict[k.name].Data {
+				m.Weights[k.ours[0]].Data[i] -= bias
+			}
 		}
 	}
 	if m.Molecules != nil && r.choose("feature", "full", "simple") == "simple" {
 		clearUnreadTables(m.Network, m.Weights)
 	}
+}
+
+// dropSignsOfZeros gives equal weights equal bytes. Pruning by a mask leaves negative zeros.
+func dropSignsOfZeros(values []float32) {
+	parallel.Spans(len(values), 1<<17, func(first, end int) {
+		span := values[first:end]
+		for i := range span {
+			span[i] += 0
+		}
+	})
 }
 
 // accountFor names each tensor that is missing or unused, or else the first that is unsound.
