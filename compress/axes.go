@@ -79,14 +79,18 @@ func (s *source) findAxes(ctx context.Context) *codeAxes {
 	for i := range mean {
 		a.costs = append(a.costs, g.At(i, i))
 	}
-	a.axes = newAxes(mean, covariance, g, s.seed())
+	a.axes = newAxes(mean, covariance, g, len(sample.places), s.seed())
 	return a
 }
 
 // newAxes finds the leading eigenvectors of covariance·metric by subspace iteration, and keeps them orthonormal in the metric.
-func newAxes(mean []float64, covariance, metric *mat.Dense, seed uint64) axes {
-	const rounds, rounding = 5, 1e-13
-	q := dense.Random(len(mean), min(mostAxes, len(mean)), seed)
+func newAxes(mean []float64, covariance, metric *mat.Dense, samples int, seed uint64) axes {
+	const rounding = 1e-13
+	count, rounds := min(mostAxes, len(mean)), 5
+	if samples <= count { // they bound the covariance's rank, so one round finds all of its range
+		count, rounds = samples, 1
+	}
+	q := dense.Random(len(mean), count, seed)
 	gq := dense.Mul(metric, q)
 	for range rounds {
 		q = dense.Mul(covariance, gq)

@@ -60,7 +60,7 @@ func (s *source) clusteredRows(ctx context.Context) dense.Matrix {
 	s.sweep(ctx, nil, sample.read)
 	ones := s.nodeWeights(false)
 	mean, covariance := s.moments(sample, s.nodeWeights(true), ones)
-	s.inputs, _ = s.project(ctx, parts, newAxes(mean, covariance, dense.Identity(len(mean)), s.seed()), ones, nil)
+	s.inputs, _ = s.project(ctx, parts, newAxes(mean, covariance, dense.Identity(len(mean)), len(sample.places), s.seed()), ones, nil)
 	return s.inputs
 }
 
