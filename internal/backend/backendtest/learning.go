@@ -10,7 +10,7 @@ import (
 func (s *suite) expectDerivative(what string, got backend.Matrix, at dense, f func(dense) float64) {
 	s.Helper()
 	const step = 1e-5
-	direction, grad := build(at.rows, at.cols, func(_, _ int) float64 { return s.rng.NormFloat64() }), s.value(got)
+	direction, grad := s.normal(at.rows, at.cols), s.value(got)
 	moved := func(by float64) dense {
 		return build(at.rows, at.cols, func(i, j int) float64 { return at.at(i, j) + by*direction.at(i, j) })
 	}

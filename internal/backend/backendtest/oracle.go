@@ -14,7 +14,7 @@ type dense struct {
 }
 
 func build(rows, cols int, cell func(i, j int) float64) dense {
-	d := dense{rows, cols, make([]float64, rows*cols)}
+	d := zeros(rows, cols)
 	for k := range d.cells {
 		d.cells[k] = cell(k/cols, k%cols)
 	}
