@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -133,7 +131,7 @@ func (f file) read(use func(io.Reader) error) error {
 	defer closeInput(stored)
 	var r io.Reader = stored
 	if f.gzipped() {
-		if r, err = gzip.NewReader(stored); err != nil {
+		if r, err = f.gunzip(stored); err != nil {
 			return table.ReadError(f.path(), err)
 		}
 	}

@@ -80,3 +80,14 @@ func TestZerosWithinTheLimitAreRead(t *testing.T) {
 		equal(t, name, [3]int{n.Count, n.Width, len(n.Edges.From)}, [3]int{1024, 4096, 3})
 	}
 }
+
+func TestAGzippedFileMayUnpackOnlySoFar(t *testing.T) {
+	edges := strings.Repeat("1, 2\n", 1<<16)
+	dir := smallTU.with(tree{"T_A.txt": edges, "T_edge_labels.txt": absent}).gzipped(t).folder()
+	dir.mostUnpacked = int64(len(edges))
+	_, err := readFolder(dir, Options{})
+	check(t, err)
+	dir.mostUnpacked--
+	_, err = readFolder(dir, Options{})
+	wantError(t, err, "T_A.txt.gz: cannot read: it unpacks to more than 327679 bytes")
+}
