@@ -29,6 +29,11 @@ func (c *wideCommand) readers() {
 	}
 	cora := c.file("nodes/published/cora.npz")
 	note(cora, peer("NumPy and SciPy", c.peerReads("sparse", cora)))
+	reddit, saint := c.dir.path("synthetic-reddit"), c.dir.path("arxiv-tape.graphsaint")
+	check((&syntheticCommand{Kind: "reddit", Dir: reddit, Scale: 0.02}).Run())
+	note(reddit, limit("zlib", c.peerReads("unpack", reddit)))
+	c.readersPeer("write-graphsaint", c.file("nodes/arxiv-tape"), saint)
+	note(saint, peer("NumPy, SciPy and json", c.peerReads("graphsaint", saint)))
 	for _, m := range []struct{ name, target string }{
 		{"split/freesolv.csv", ""}, {"split/lipo.csv", ""}, {"sdf/pubchem.200.sdf", "PUBCHEM_COMPOUND_CID"}, {"sdf/solubility.train.sdf.gz", "SOL"},
 	} {
