@@ -1,13 +1,17 @@
 package nn
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/graphfold/graphfold/internal/backend"
+	"github.com/graphfold/graphfold/internal/parallel"
+	"github.com/graphfold/graphfold/internal/rawbytes"
 	"github.com/graphfold/graphfold/internal/tape"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 )
@@ -37,8 +41,28 @@ func (w Weights) CopyFrom(other Weights) {
 
 // AllFinite reports whether no value is NaN or infinite.
 func AllFinite(values []float32) bool {
-	const exponent = 0xFF << 23
-	return !slices.ContainsFunc(values, func(v float32) bool { return math.Float32bits(v)&exponent == exponent })
+	const span = 1 << 17
+	if len(values) > span {
+		var spoilt atomic.Bool
+		parallel.Spans(len(values), span, func(first, end int) {
+			if !AllFinite(values[first:end]) {
+				spoilt.Store(true)
+			}
+		})
+		return !spoilt.Load()
+	}
+	// Only an exponent of all ones carries into the sign's bit. A word holds two values, in either order.
+	const exponents, ones, signs = 0x7F800000_7F800000, 0x00800000_00800000, 0x80000000_80000000
+	var carries uint64
+	bytes := rawbytes.Of(values)
+	carry := func(pair []byte) uint64 { return binary.NativeEndian.Uint64(pair)&exponents + ones }
+	for ; len(bytes) >= 32; bytes = bytes[32:] {
+		carries |= carry(bytes) | carry(bytes[8:]) | carry(bytes[16:]) | carry(bytes[24:])
+	}
+	for _, v := range values[len(values)&^7:] {
+		carries |= uint64(math.Float32bits(v))&exponents + ones
+	}
+	return carries&signs == 0
 }
 
 // Check reports a tensor of w that is missing, unused or of the wrong shape for c.
