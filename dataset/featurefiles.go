@@ -42,8 +42,13 @@ type indexLists struct {
 }
 
 func readIndexLists(from file) (*indexLists, error) {
-	l := &indexLists{source: from}
-	return l, from.eachMember(func(id string, numbers []float64) error {
+	l, seen := &indexLists{source: from}, map[string]bool{}
+	return l, from.eachMember(func(key []byte, numbers []float64) error {
+		id := string(key)
+		if seen[id] {
+			return errListedTwice
+		}
+		seen[id] = true
 		list := make([]float32, len(numbers))
 		for i, x := range numbers {
 			list[i] = float32(x)

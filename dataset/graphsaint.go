@@ -1,11 +1,12 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/graphfold/graphfold/internal/npy"
 )
 
 // readGraphSAINT leaves adj_train.npz unread, since the split implies it.
@@ -17,21 +18,36 @@ func (n *Nodes) readGraphSAINT(dir folder, opts NodeOptions) error {
 }
 
 func (n *Nodes) readSAINTArrays(dir folder) error {
-	err := dir.named("adj_full.npz").withArchive(func(in folder) error { return n.readAdjacency(in, "") })
-	if err == nil {
-		err = cmp.Or(n.readFeatureArray(dir.array("feats")), n.checkListed())
+	var featured Nodes
+	feats, classes := dir.array("feats"), dir.file("class_map.json")
+	cells := 0 // of features, whose file vouches for that many nodes
+	if feats.exists {
+		if err := feats.withArray(func(a *npy.Array) error { cells = a.Len(); return nil }); err != nil {
+			return err
+		}
 	}
-	if classes := dir.file("class_map.json"); err == nil && classes.exists {
-		err = n.readClassMap(classes)
+	err := concurrently(func() error {
+		err := dir.named("adj_full.npz").withArchive(func(in folder) error { return n.readAdjacency(in, "") })
+		if err == nil && n.Count > cells {
+			err = n.checkListed()
+		}
+		if err != nil || !classes.exists {
+			return err
+		}
+		return n.readClassMap(classes)
+	}, func() error { return featured.readFeatureArray(feats) })
+	if err != nil || !feats.exists {
+		return err
 	}
-	return err
+	n.Features, n.Width = featured.Features, featured.Width
+	return n.setCount(feats, featured.Count)
 }
 
 func (n *Nodes) readClassMap(from file) error {
 	var values []float32
 	width := 0
-	err := from.eachMember(func(key string, numbers []float64) (err error) {
-		v, err := strconv.Atoi(key)
+	err := from.eachMember(func(key []byte, numbers []float64) (err error) {
+		v, err := strconv.Atoi(string(key))
 		if err != nil || v < 0 || v >= n.Count {
 			return fmt.Errorf("there is no such node: the data has %d, numbered from 0", n.Count)
 		}
@@ -48,6 +64,9 @@ func (n *Nodes) readClassMap(from file) error {
 			return fmt.Errorf("it has %d labels, but the first node has %d", len(numbers), width)
 		}
 		for i, x := range numbers {
+			if !math.IsNaN(float64(values[v*width+i])) {
+				return errListedTwice
+			}
 			values[v*width+i] = float32(x)
 		}
 		return nil
@@ -63,11 +82,15 @@ func (n *Nodes) readRoles(from file, opts NodeOptions) error {
 		return err
 	}
 	parts := make(partition, n.Count)
-	err := from.eachMember(func(role string, nodes []float64) error {
-		part := partNamed(role)
+	var seen [len(partNames)]bool
+	err := from.eachMember(func(role []byte, nodes []float64) error {
+		part := partNamed(string(role))
 		if part < 0 {
 			return errors.New("the roles are tr, va and te")
+		} else if seen[part] {
+			return errListedTwice
 		}
+		seen[part] = true
 		for _, v := range nodes {
 			if !isWhole(v, 0, n.Count-1) {
 				return fmt.Errorf("there is no node %s: the data has %d, numbered from 0", formatNumber(v), n.Count)

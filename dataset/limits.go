@@ -6,6 +6,8 @@ import "math"
 const (
 	maxLineBytes = 16 << 20
 	maxColumns   = 1 << 16
+	// maxMemberBytes bounds one member of a JSON object, such as the list of all training nodes.
+	maxMemberBytes = 1 << 30
 	// maxCount bounds the graphs, the nodes and the listed edges of a dataset.
 	maxCount = math.MaxInt32 - 1
 	// maxUnlisted bounds the nodes or graphs that exist only because a number

@@ -21,20 +21,26 @@ type Number interface {
 // too large becomes infinite. An integer that would change is an error.
 func Read[T Number](a *Array) ([]T, error) {
 	values := make([]T, a.elements)
-	err := Scan(a, func(first int, run []T) { copy(values[first:], run) })
+	err := scanInto(a, func(first, n int) []T { return values[first:][:n] }, func(int, []T) {})
 	return byRows(a, values), err
 }
 
 // Scan converts as Read does, but calls use with each run of elements in the
 // order that they are stored, and with the place of the run's first.
 func Scan[T Number](a *Array, use func(first int, run []T)) error {
+	var scratch []T
+	return scanInto(a, func(_, n int) []T {
+		scratch = slices.Grow(scratch[:0], n)
+		return scratch[:n]
+	}, use)
+}
+
+func scanInto[T Number](a *Array, room func(first, n int) []T, use func(first int, run []T)) error {
 	if a.IsText() {
 		return errors.New("it holds text, not numbers")
 	}
-	var run []T
 	return a.eachChunk(func(first int, chunk []byte) error {
-		n := len(chunk) / a.elementBytes
-		run = slices.Grow(run[:0], n)[:n]
+		run := room(first, len(chunk)/a.elementBytes)
 		if i := convert(run, chunk, a.Kind, a.elementBytes); i >= 0 {
 			return fmt.Errorf("element %d is not a whole number, or is too large", first+i)
 		}
@@ -103,6 +109,23 @@ func (a *Array) eachChunk(use func(first int, chunk []byte) error) error {
 // convert returns the place of the first element that an integer T cannot hold, or -1.
 func convert[T Number](dst []T, src []byte, kind byte, size int) int {
 	le, isInteger := binary.LittleEndian, T(1)/2 == 0
+	switch { // what nearly all features and edges are
+	case kind == 'f' && size == 4 && !isInteger:
+		for i := range dst {
+			dst[i] = T(math.Float32frombits(le.Uint32(src[4*i:][:4])))
+		}
+		return -1
+	case kind == 'f' && size == 8 && !isInteger:
+		for i := range dst {
+			dst[i] = T(math.Float64frombits(le.Uint64(src[8*i:][:8])))
+		}
+		return -1
+	case kind == 'i' && size == 4:
+		for i := range dst {
+			dst[i] = T(int32(le.Uint32(src[4*i:][:4])))
+		}
+		return -1
+	}
 	for i := range dst {
 		var bits uint64
 		switch size {
