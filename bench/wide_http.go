@@ -3,12 +3,10 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -19,6 +17,7 @@ import (
 	"time"
 
 	"github.com/graphfold/graphfold/compress"
+	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/internal/loadtest"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/screen"
@@ -31,25 +30,42 @@ func (c *wideCommand) http() {
 	ctx, sizes := context.Background(), []int{1, 32, mostRows}
 	scorer := must(screen.Open(must(model.Load(c.file("hiv.model"))), model.RunOptions{}))
 	defer scorer.Close()
-	c.timeServer("hiv.model", sizes, c.moleculeQuestions(sizes), func(q question) { must(scorer.Score(ctx, q.smiles, nil)) })
+	c.timeServer(c.file("hiv.model"), sizes, c.moleculeQuestions(sizes), func(q question) { must(scorer.Score(ctx, q.smiles, nil)) })
 
 	bundle, idle := must(compress.Load(c.file("facebook.bundle"))), make(chan *compress.Server, runtime.GOMAXPROCS(0))
 	for _, server := range must(bundle.OpenSeveral(cap(idle))) {
 		defer server.Close()
 		idle <- server
 	}
-	c.timeServer("facebook.bundle", sizes, nodeQuestions(must(bindNodes(bundle.Model, c.file("nodes/facebook"))), sizes), func(q question) {
+	c.timeServer(c.file("facebook.bundle"), sizes, nodeQuestions(must(bindNodes(bundle.Model, c.file("nodes/facebook"))), sizes), func(q question) {
 		server := <-idle
 		defer func() { idle <- server }()
 		_, _, err := server.Outputs(ctx, q.nodes, compress.Asking{})
 		check(err)
 	})
+
+	// A model of molecules' graphs would be served as one for SMILES.
+	path := c.dir.path("proteins.model")
+	must(outputLine(append(c.words("train tu/PROTEINS.zip --epochs 1"), "-o", path)...))
+	m, predictors := must(model.Load(path)), make(chan *model.Predictor, runtime.GOMAXPROCS(0))
+	for range cap(predictors) {
+		predictor := must(m.NewPredictor(model.RunOptions{Threads: 1}))
+		defer predictor.Close()
+		predictors <- predictor
+	}
+	sizes = []int{1, 32, 4096}
+	c.timeServer(path, sizes, graphQuestions(c.readGraphs("tu/PROTEINS.zip").Graphs, sizes), func(q question) {
+		predictor := <-predictors
+		defer func() { predictors <- predictor }()
+		must(predictor.PredictData(ctx, &dataset.Dataset{Graphs: q.graphs}))
+	}, "--max-items=4096", "--max-queue=16384", "--max-nodes=200000", "--max-body=16MiB")
 }
 
 // timeServer sets serve beside a bare net/http handler, which has the same bytes to read and
 // write and makes the library's call, but neither decodes nor encodes.
-func (c *wideCommand) timeServer(file string, sizes []int, lists [][]question, answer func(question)) {
-	server, name := must(loadtest.Start(c.serve(c.file(file)))), strings.TrimSuffix(file, filepath.Ext(file))
+func (c *wideCommand) timeServer(served string, sizes []int, lists [][]question, answer func(question), flags ...string) {
+	file := filepath.Base(served)
+	server, name := must(loadtest.Start(c.serve(append(flags, served)...))), strings.TrimSuffix(file, filepath.Ext(file))
 	defer func() { check(errors.Join(server.Stop(), server.Finish())) }()
 	for i, questions := range lists {
 		for _, form := range []struct {
@@ -59,7 +75,7 @@ func (c *wideCommand) timeServer(file string, sizes []int, lists [][]question, a
 			var requests [][]byte
 			for number, q := range questions {
 				path, header, body := form.encode(q, name)
-				requests = append(requests, fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\nQuestion: %d\r\n%sContent-Length: %d\r\n\r\n%s", path, number, header, len(body), body))
+				requests = append(requests, loadtest.Post(path, body, header, fmt.Sprintf("Question: %d\r\n", number)))
 			}
 			ours, replyBytes := sendAll(server.Address, requests)
 			reply := make([]byte, replyBytes)
@@ -81,14 +97,11 @@ func sendAll(address string, requests [][]byte) (interval float64, replyBytes in
 	spell := func(length time.Duration) {
 		start := time.Now()
 		check(together(connections, func() error {
-			conn, err := net.Dial("tcp", address)
-			if err != nil {
-				return err
-			}
-			defer conn.Close()
-			for replies := bufio.NewReader(conn); time.Since(start) < length; {
-				size, err := exchange(conn, replies, requests[int(sent.Add(1))%len(requests)])
-				if received.Add(size); err != nil {
+			client := loadtest.Client{Address: address}
+			defer client.Close()
+			for time.Since(start) < length {
+				reply, err := client.Ask(requests[int(sent.Add(1))%len(requests)])
+				if received.Add(int64(len(reply))); err != nil {
 					return err
 				}
 			}
@@ -99,21 +112,4 @@ func sendAll(address string, requests [][]byte) (interval float64, replyBytes in
 	warm := sent.Load()
 	took := seconds(func() { spell(500 * time.Millisecond) })
 	return took / float64(sent.Load()-warm), int(received.Load() / sent.Load())
-}
-
-// exchange takes less of the cores that it shares with the server than http.Client would.
-func exchange(conn net.Conn, replies *bufio.Reader, request []byte) (replyBytes int64, err error) {
-	if _, err := conn.Write(request); err != nil {
-		return 0, err
-	}
-	reply, err := http.ReadResponse(replies, nil)
-	if err != nil {
-		return 0, err
-	}
-	defer reply.Body.Close()
-	if reply.StatusCode != http.StatusOK {
-		text, _ := io.ReadAll(reply.Body)
-		return 0, fmt.Errorf("%s: %s", reply.Status, text)
-	}
-	return io.Copy(io.Discard, reply.Body)
 }

@@ -7,28 +7,29 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 )
 
 // patience is far more than any answer takes, even under the race detector on a busy machine.
 const patience = time.Minute
 
-// client keeps one connection alive. It takes less of the cores that it shares with the server than http.Client would.
-type client struct {
-	address string
+// Client keeps one connection alive. It takes less of the cores that it shares with the server than http.Client would.
+type Client struct {
+	Address string
 	conn    net.Conn
 	reader  *bufio.Reader
 	body    bytes.Buffer
 }
 
-// post returns a whole HTTP request.
-func post(path string, body []byte) []byte {
-	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", path, len(body), body)
+// Post returns a whole HTTP request. Each further header ends in CRLF.
+func Post(path string, body []byte, headers ...string) []byte {
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n%sContent-Length: %d\r\n\r\n%s", path, strings.Join(headers, ""), len(body), body)
 }
 
-func (c *client) write(text []byte) (err error) {
+func (c *Client) write(text []byte) (err error) {
 	if c.conn == nil {
-		if c.conn, err = net.Dial("tcp", c.address); err != nil {
+		if c.conn, err = net.Dial("tcp", c.Address); err != nil {
 			return err
 		}
 		c.reader = bufio.NewReader(c.conn)
@@ -40,30 +41,30 @@ func (c *client) write(text []byte) (err error) {
 }
 
 // read returns a body that lasts until the next call.
-func (c *client) read() (status int, body []byte, err error) {
+func (c *Client) read() (status int, body []byte, err error) {
 	response, err := http.ReadResponse(c.reader, nil)
 	if err != nil {
-		c.close()
+		c.Close()
 		return 0, nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	c.body.Reset()
 	if _, err = c.body.ReadFrom(response.Body); err != nil || response.Close {
-		c.close()
+		c.Close()
 	}
 	return response.StatusCode, c.body.Bytes(), err
 }
 
-func (c *client) exchange(request []byte) (status int, body []byte, err error) {
+func (c *Client) exchange(request []byte) (status int, body []byte, err error) {
 	if err := c.write(request); err != nil {
-		c.close()
+		c.Close()
 		return 0, nil, err
 	}
 	return c.read()
 }
 
-// ask takes any status but 200 for an error.
-func (c *client) ask(request []byte) ([]byte, error) {
+// Ask takes any status but 200 for an error. The body lasts until the next call.
+func (c *Client) Ask(request []byte) ([]byte, error) {
 	status, body, err := c.exchange(request)
 	if err == nil && status != http.StatusOK {
 		err = fmt.Errorf("status %d: %s", status, body)
@@ -71,7 +72,8 @@ func (c *client) ask(request []byte) ([]byte, error) {
 	return body, err
 }
 
-func (c *client) close() {
+// Close ends the connection. The next request opens another.
+func (c *Client) Close() {
 	if c.conn != nil {
 		_ = c.conn.Close()
 		c.conn = nil

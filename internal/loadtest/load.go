@@ -30,12 +30,12 @@ func (s *Subject) Load(address string, connections int, duration time.Duration) 
 	samples, errs, start := make([][]sample, connections), make([]error, connections), time.Now()
 	for i := range connections {
 		clients.Go(func() {
-			c := client{address: address}
-			defer c.close()
+			c := Client{Address: address}
+			defer c.Close()
 			for errs[i] == nil && time.Since(start) < duration {
 				question, began := int(sent.Add(1))%len(s.singles), time.Now()
 				var body []byte
-				body, errs[i] = c.ask(s.singles[question].request)
+				body, errs[i] = c.Ask(s.singles[question].request)
 				samples[i] = append(samples[i], sample{question, time.Since(began), bytes.Clone(body)})
 			}
 		})
@@ -55,8 +55,8 @@ func (s *Subject) Load(address string, connections int, duration time.Duration) 
 
 // Answer waits for one answer, which shows that a server is ready.
 func (s *Subject) Answer(address string) error {
-	c := client{address: address}
-	defer c.close()
-	_, err := c.ask(s.singles[0].request)
+	c := Client{Address: address}
+	defer c.Close()
+	_, err := c.Ask(s.singles[0].request)
 	return err
 }

@@ -131,7 +131,7 @@ func (s *Subject) draw() *question { return &s.singles[rand.IntN(len(s.singles))
 
 // askSteadily goes on until the server closes its connection, which it must announce in an answer.
 func (s *Soak) askSteadily(stopping context.Context, subject *Subject) {
-	for c := (client{address: s.Server.Address}); ; time.Sleep(s.Pause) {
+	for c := (Client{Address: s.Server.Address}); ; time.Sleep(s.Pause) {
 		q := subject.draw()
 		status, body, err := c.exchange(q.request)
 		if s.judge(subject, q, status, body, err); c.conn == nil && stopping.Err() != nil {
@@ -145,8 +145,8 @@ func (s *Soak) burst(subject *Subject) {
 	var clients sync.WaitGroup
 	for range burstClients {
 		clients.Go(func() {
-			c := client{address: s.Server.Address}
-			defer c.close()
+			c := Client{Address: s.Server.Address}
+			defer c.Close()
 			status, body, err := c.exchange(subject.large.request)
 			s.judge(subject, &subject.large, status, body, err)
 		})
@@ -174,9 +174,9 @@ func (s *Soak) reload(round int) {
 	}
 	err = errors.Join(err, s.Server.Reload())
 	for _, subject := range s.Subjects {
-		c := client{address: s.Server.Address}
+		c := Client{Address: s.Server.Address}
 		status, body, failed := c.exchange(subject.draw().request)
-		if c.close(); status != http.StatusTooManyRequests && !bytes.Contains(body, []byte(subject.versions[version])) {
+		if c.Close(); status != http.StatusTooManyRequests && !bytes.Contains(body, []byte(subject.versions[version])) {
 			err = errors.Join(err, failed, fmt.Errorf("after reload %d, got %.300s, want version %s", round, body, subject.versions[version]))
 		}
 	}
@@ -185,7 +185,7 @@ func (s *Soak) reload(round int) {
 
 func (s *Soak) sendBadBody(subject *Subject, round int) {
 	good := subject.draw().body
-	c, request := client{address: s.Server.Address}, post(subject.url, [][]byte{
+	c, request := Client{Address: s.Server.Address}, Post(subject.url, [][]byte{
 		good[:rand.IntN(len(good))],
 		bytes.Replace(good, []byte(`"shape":[1`), []byte(`"shape":[2`), 1),
 		bytes.Replace(good, []byte(`"data":[`), []byte(`"data":[null,`), 1),
@@ -193,7 +193,7 @@ func (s *Soak) sendBadBody(subject *Subject, round int) {
 		bytes.Repeat([]byte("["), 100_000),
 		nil,
 	}[round%6])
-	defer c.close()
+	defer c.Close()
 	want := http.StatusBadRequest
 	if round%6 == 5 {
 		request, want = bytes.Replace(request, []byte("Length: 0"), []byte("Length: 9999999999"), 1), http.StatusRequestEntityTooLarge
@@ -209,8 +209,8 @@ func (s *Soak) sendBadBody(subject *Subject, round int) {
 
 // sendSlowly sends a good request in pieces, and is late to read the answer.
 func (s *Soak) sendSlowly(subject *Subject) {
-	c, q := client{address: s.Server.Address}, subject.draw()
-	defer c.close()
+	c, q := Client{Address: s.Server.Address}, subject.draw()
+	defer c.Close()
 	for piece := range slices.Chunk(q.request, len(q.request)/8+1) {
 		if err := c.write(piece); err != nil {
 			s.count(nil, err)
@@ -225,8 +225,8 @@ func (s *Soak) sendSlowly(subject *Subject) {
 
 // stall stops within the headers or within the body, and waits for the server to hang up.
 func (s *Soak) stall(subject *Subject, round int) {
-	c, request := client{address: s.Server.Address}, subject.large.request
-	defer c.close()
+	c, request := Client{Address: s.Server.Address}, subject.large.request
+	defer c.Close()
 	err := c.write(request[:[]int{20, len(request) - 5}[round%2]])
 	if err == nil {
 		_, err = io.Copy(io.Discard, c.reader)
@@ -237,10 +237,10 @@ func (s *Soak) stall(subject *Subject, round int) {
 // abandon hangs up while its request is queued or computed, beside those of others.
 func (s *Soak) abandon(subject *Subject) {
 	for _, request := range [][]byte{subject.draw().request, subject.large.request} {
-		c := client{address: s.Server.Address}
+		c := Client{Address: s.Server.Address}
 		err := c.write(request)
 		time.Sleep(rand.N(2 * time.Millisecond))
-		c.close()
+		c.Close()
 		s.count(&s.tally.Abandoned, err)
 	}
 }

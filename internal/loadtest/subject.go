@@ -53,7 +53,7 @@ type input struct {
 
 func (s *Subject) ask(inputs ...input) question {
 	body, _ := json.Marshal(map[string]any{"inputs": inputs, "outputs": []any{map[string]string{"name": s.output}}}) // all is finite
-	return question{body: body, request: post(s.url, body)}
+	return question{body: body, request: Post(s.url, body)}
 }
 
 // saveVersions calls answer with each version at the subject's path. It leaves the model's weights as they were.
