@@ -69,7 +69,9 @@ func (b *Bundle) finder() func(id string) int32 {
 	}
 	known := b.Known
 	return func(id string) int32 {
-		if row, err := strconv.Atoi(id); err == nil && row >= 0 && row < known && strconv.Itoa(row) == id {
+		if id == "" || id[0] < '0' || id[0] > '9' || id[0] == '0' && id != "0" { // a row is written in one way only
+			return -1
+		} else if row, err := strconv.Atoi(id); err == nil && row < known {
 			return int32(row)
 		}
 		return -1
