@@ -26,6 +26,7 @@ type Server struct {
 	routes  http.Handler
 	metrics *metrics
 	bodies  bodyBudget
+	ballast []byte
 
 	credentials atomic.Pointer[credentials]
 	connections atomic.Int64
@@ -35,12 +36,16 @@ type Server struct {
 	closed    bool
 }
 
+// ballastBytes are never touched, so they take no memory, but the collector allows garbage in proportion to them.
+// A small model leaves so little on the heap that it would otherwise run at every fiftieth request.
+const ballastBytes = 16 << 20
+
 // Open loads models and bundles, and names each by its file's stem. The caller must close the server.
 func Open(opts Options, paths ...string) (*Server, error) {
 	if err := opts.Validate(paths...); err != nil {
 		return nil, err
 	}
-	s := &Server{opts: opts.completed(), named: map[string]*slot{}}
+	s := &Server{opts: opts.completed(), named: map[string]*slot{}, ballast: make([]byte, ballastBytes)}
 	s.metrics, s.bodies.limit = newMetrics(&s.connections), s.opts.BodyBytes
 	s.routes = s.newRoutes()
 	if err := s.loadCredentials(); err != nil {
