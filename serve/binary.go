@@ -5,55 +5,61 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/graphfold/graphfold/internal/rawbytes"
 )
 
 var order = binary.LittleEndian
 
 // datatype reads one of the protocol's types from its binary form. The zero value is BYTES.
 type datatype struct {
-	size int
-	read func([]byte) float64
+	size  int
+	widen func(numbers []float64, cells []byte)
 }
 
 // FP16 would round features, and BOOL is no model's input.
 var datatypes = map[string]datatype{
-	typeText:    {},
-	"UINT8":     {1, func(b []byte) float64 { return float64(b[0]) }},
-	"UINT16":    {2, func(b []byte) float64 { return float64(order.Uint16(b)) }},
-	"UINT32":    {4, func(b []byte) float64 { return float64(order.Uint32(b)) }},
-	"UINT64":    {8, func(b []byte) float64 { return float64(order.Uint64(b)) }},
-	"INT8":      {1, func(b []byte) float64 { return float64(int8(b[0])) }},
-	"INT16":     {2, func(b []byte) float64 { return float64(int16(order.Uint16(b))) }},
-	"INT32":     {4, func(b []byte) float64 { return float64(int32(order.Uint32(b))) }},
-	typeInt64:   {8, func(b []byte) float64 { return float64(int64(order.Uint64(b))) }},
-	typeFloat32: {4, func(b []byte) float64 { return float64(math.Float32frombits(order.Uint32(b))) }},
-	typeFloat64: {8, func(b []byte) float64 { return math.Float64frombits(order.Uint64(b)) }},
+	typeText: {},
+	"UINT8":  {1, widen[uint8]}, "UINT16": {2, widen[uint16]}, "UINT32": {4, widen[uint32]}, "UINT64": {8, widen[uint64]},
+	"INT8": {1, widen[int8]}, "INT16": {2, widen[int16]}, "INT32": {4, widen[int32]}, typeInt64: {8, widen[int64]},
+	typeFloat32: {4, widen[float32]}, typeFloat64: {8, widen[float64]},
+}
+
+// widen goes through a buffer, since the cells may begin at any byte.
+func widen[T rawbytes.Number](numbers []float64, cells []byte) {
+	var aligned [256]T
+	for some := range slices.Chunk(numbers, len(aligned)) {
+		values := aligned[:len(some)]
+		cells = cells[copy(rawbytes.Of(values), cells):]
+		for i, x := range values {
+			some[i] = float64(x)
+		}
+	}
 }
 
 // lengthBytes precede each cell of BYTES.
 const lengthBytes = 4
 
 func (d datatype) decode(cells []byte) (t tensor, err error) {
-	if d.read != nil {
+	if d.widen != nil {
 		if len(cells)%d.size != 0 {
 			return t, fmt.Errorf("its %d bytes are not whole values of %d", len(cells), d.size)
 		}
-		t.numbers = make([]float64, len(cells)/d.size)
-		for i := range t.numbers {
-			t.numbers[i] = d.read(cells[i*d.size:])
-		}
+		t.numbers = spareNumbers.get(len(cells) / d.size)
+		d.widen(t.numbers, cells)
 		return t, nil
 	}
-	for len(cells) > 0 {
+	for all := string(cells); len(cells) > 0; { // one allocation holds them all
 		if len(cells) < lengthBytes || int64(order.Uint32(cells)) > int64(len(cells)-lengthBytes) {
 			return t, errors.New("its last string is cut short")
 		}
-		text := cells[lengthBytes:][:order.Uint32(cells)]
-		if !utf8.Valid(text) {
+		text := all[len(all)-len(cells)+lengthBytes:][:order.Uint32(cells)]
+		if !utf8.ValidString(text) {
 			return t, fmt.Errorf("its string %d is not UTF-8", len(t.texts))
 		}
-		t.texts, cells = append(t.texts, string(text)), cells[lengthBytes+len(text):]
+		t.texts, cells = append(spareTexts.grow(t.texts, 1), text), cells[lengthBytes+len(text):]
 	}
 	return t, nil
 }

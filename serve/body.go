@@ -19,39 +19,48 @@ type bodyBudget struct {
 	held  atomic.Int64
 }
 
-func charge(body []byte) int64 { return int64(max(cap(body)-smallBody, 0)) }
+// heldBody is charged for its room, the bytes that may be read into it. The pool rounds that up to a power of two.
+type heldBody struct {
+	text []byte
+	room int
+}
 
-func (b *bodyBudget) release(body []byte) { b.held.Add(-charge(body)) }
+func charge(room int) int64 { return int64(max(room-smallBody, 0)) }
+
+func (b *bodyBudget) release(body heldBody) {
+	b.held.Add(-charge(body.room))
+	spareBytes.put(body.text)
+}
 
 // read returns a body that the caller must release, even with an error.
-func (b *bodyBudget) read(r *http.Request) (body []byte, err error) {
+func (b *bodyBudget) read(r *http.Request) (body heldBody, err error) {
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return nil, refuse(http.StatusUnsupportedMediaType, "send the body uncompressed, not as %q", encoding)
+		return body, refuse(http.StatusUnsupportedMediaType, "send the body uncompressed, not as %q", encoding)
 	}
 	most := b.limit
 	if r.ContentLength >= 0 {
 		most = int(min(r.ContentLength, int64(b.limit)+1))
 	}
 	for err == nil {
-		if err := overLimit(max(most, len(body)), "bytes", b.limit, "--max-body"); err != nil {
+		if err := overLimit(max(most, len(body.text)), "bytes", b.limit, "--max-body"); err != nil {
 			return body, err
 		}
-		if len(body) == cap(body) {
-			larger := append(make([]byte, 0, min(max(2*cap(body), smallBody), max(most, len(body))+1)), body...)
-			more := charge(larger) - charge(body)
-			if body = larger; more > 0 && b.held.Add(more) > largeBodies*int64(b.limit) {
+		if read := len(body.text); read == body.room {
+			body.room = min(max(2*read, smallBody), max(most, read)+1)
+			body.text = spareBytes.grow(body.text, body.room-read)
+			if more := charge(body.room) - charge(read); more > 0 && b.held.Add(more) > largeBodies*int64(b.limit) {
 				return body, refuse(http.StatusTooManyRequests, "too many large requests are in progress; try again")
 			}
 		}
 		var n int
-		n, err = r.Body.Read(body[len(body):cap(body)])
-		body = body[:len(body)+n]
+		n, err = r.Body.Read(body.text[len(body.text):body.room])
+		body.text = body.text[:len(body.text)+n]
 	}
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return body, refuse(http.StatusRequestTimeout, "the body did not arrive in time (--client-timeout)")
 	case errors.Is(err, io.EOF):
-		return body, overLimit(len(body), "bytes", b.limit, "--max-body")
+		return body, overLimit(len(body.text), "bytes", b.limit, "--max-body")
 	}
 	return body, err
 }

@@ -88,6 +88,7 @@ func (k graphs) readPlain(body []byte) (q query, _ plainRequest, err error) {
 			return err
 		}
 		q.extend(one.inputs)
+		one.recycle()
 		return overLimit(q.inputs[nodeCountsInput].rows(), graphItems, k.limits.Items, "--max-items")
 	}}
 	err = decode(body, &request, strictly)

@@ -61,7 +61,7 @@ func intern(e nn.Encoding, cells []float64, rows int) (graph.Features, []int32) 
 // treeNodes numbers the names in a query's syntax trees. Each row is a type, an attribute and a depth.
 func treeNodes(q query) (trees *dataset.Trees, rows []float64, attributed []uint8) {
 	trees = new(dataset.Trees)
-	numbering := func(names *[]string) func(string) float64 {
+	numberer := func(names *[]string) func(string) float64 {
 		numberOf := map[string]int{}
 		return func(name string) float64 {
 			if _, found := numberOf[name]; !found {
@@ -70,7 +70,7 @@ func treeNodes(q query) (trees *dataset.Trees, rows []float64, attributed []uint
 			return float64(numberOf[name])
 		}
 	}
-	typeOf, attributeOf, features := numbering(&trees.Types), numbering(&trees.Attributes), q.inputs[nodeFeaturesInput].numbers
+	typeOf, attributeOf, features := numberer(&trees.Types), numberer(&trees.Attributes), q.inputs[nodeFeaturesInput].numbers
 	for v, name := range q.inputs[typesInput].texts {
 		rows = append(rows, typeOf(name), attributeOf(q.inputs[attributesInput].texts[v]), min(features[2*v], dataset.MaxDepth))
 		attributed = append(attributed, uint8(features[2*v+1]))

@@ -87,10 +87,13 @@ func (k *newNodes) addPlain(q *query, node *plainNode) error {
 	}
 	q.add(idsInput, textList(id))
 	q.add(featuresInput, features)
-	ends := make([]string, 0, 2*len(neighbours.texts))
+	features.recycle()
+	ends := spareTexts.get(2 * len(neighbours.texts))[:0]
+	defer spareTexts.put(ends)
 	for _, neighbour := range neighbours.texts {
 		ends = append(ends, neighbour, id)
 	}
+	neighbours.recycle()
 	return cmp.Or(overLimit(count+1, nodeItems, k.limits.Items, "--max-items"), k.addEdges(q, ends, node.Weights))
 }
 
@@ -134,10 +137,15 @@ func (k *newNodes) open(count int) (workers []worker, err error) {
 }
 
 func (k *newNodes) predict(ctx context.Context, server *compress.Server, q query) (*model.Predictions, error) {
-	data, err := k.numbered(q)
+	numbers := newNumbering(q.inputs[idsInput].cells() + q.inputs[edgesInput].cells())
+	defer numbers.recycle()
+	data, err := k.numbered(q, &numbers)
 	if err != nil {
 		return nil, err
 	}
+	defer spareFloat32s.put(data.Features)
+	defer spareInt32s.put(data.Edges.From)
+	defer spareInt32s.put(data.Edges.To)
 	outputs, skipped, err := server.Outputs(ctx, data, compress.Asking{OneByOne: q.OneByOne, SkipUnknown: q.SkipUnknown})
 	if unknown, ok := errors.AsType[compress.UnknownIDError](err); ok {
 		return nil, fmt.Errorf("%w; set skip_unknown to leave such edges out", unknown)
@@ -150,26 +158,22 @@ func (k *newNodes) predict(ctx context.Context, server *compress.Server, q query
 }
 
 // numbered gives the new nodes the first numbers, and the other ids that edges name the rest.
-func (k *newNodes) numbered(q query) (*dataset.Nodes, error) {
+func (k *newNodes) numbered(q query, numbers *numbering) (*dataset.Nodes, error) {
 	features, ends := q.inputs[featuresInput], q.inputs[edgesInput].texts
 	data := &dataset.Nodes{Path: "the request", Count: features.rows(), IDs: q.inputs[idsInput].texts, Width: k.width(), Features: features.float32s()}
-	numberOf := make(map[string]int32, data.Count+len(ends)/2)
 	for i, id := range data.IDs {
-		if numberOf[id] = int32(i); len(numberOf) <= i {
+		if int(numbers.of(id)) != i {
 			return nil, fmt.Errorf("two nodes have the id %q", id)
 		}
 	}
-	number := func(id string) int32 {
-		n, found := numberOf[id]
-		if !found {
-			n = int32(len(numberOf))
-			numberOf[id], data.Outside = n, append(data.Outside, id)
+	from, to := spareInt32s.get(len(ends)/2), spareInt32s.get(len(ends)/2)
+	for i := range from {
+		if from[i] = numbers.of(ends[2*i]); i > 0 && ends[2*i+1] == ends[2*i-1] { // a node's edges mostly come together
+			to[i] = to[i-1]
+		} else {
+			to[i] = numbers.of(ends[2*i+1])
 		}
-		return n
 	}
-	data.Edges = graph.EdgeList{From: make([]int32, len(ends)/2), To: make([]int32, len(ends)/2), Weight: q.inputs[weightsInput].float32s()}
-	for i := range data.Edges.From {
-		data.Edges.From[i], data.Edges.To[i] = number(ends[2*i]), number(ends[2*i+1])
-	}
+	data.Outside, data.Edges = numbers.ids[len(data.IDs):], graph.EdgeList{From: from, To: to, Weight: q.inputs[weightsInput].float32s()}
 	return data, nil
 }

@@ -36,7 +36,7 @@ type plainRow struct {
 func readPlain(d *deployment, _ http.Header, body []byte) (query, func(result) reply, error) {
 	q, asked, err := d.readPlain(body)
 	return q, func(r result) reply {
-		response := plainResponse{Model: d.name, Version: d.version, notes: r.notes}
+		response := plainResponse{Model: d.name, Version: d.version, Predictions: make([]plainRow, 0, len(r.errors)), notes: r.notes}
 		smiles, ids := q.inputs[smilesInput].texts, q.inputs[idsInput].texts
 		for i, remark := range r.outputs[errorOutput].texts {
 			row := d.plainRow(r, i, asked.Probabilities)

@@ -26,11 +26,17 @@ func (t tensor) float32s() []float32 {
 	if len(t.numbers) == 0 {
 		return nil
 	}
-	values := make([]float32, len(t.numbers))
+	values := spareFloat32s.get(len(t.numbers))
 	for i, x := range t.numbers {
 		values[i] = float32(x)
 	}
 	return values
+}
+
+// recycle is for cells that nothing else refers to.
+func (t tensor) recycle() {
+	spareNumbers.put(t.numbers)
+	spareTexts.put(t.texts)
 }
 
 func fitsFloat32(x float64) bool { return math.Abs(float64(float32(x))) <= math.MaxFloat32 }
@@ -63,13 +69,19 @@ func (q *query) add(name string, more tensor) {
 		t.shape = append([]int{0}, more.shape[1:]...)
 	}
 	t.shape[0] += more.shape[0]
-	t.numbers, t.texts = append(t.numbers, more.numbers...), append(t.texts, more.texts...)
+	t.numbers, t.texts = spareNumbers.append(t.numbers, more.numbers...), spareTexts.append(t.texts, more.texts...)
 	q.inputs[name] = t
 }
 
 func (q *query) extend(inputs map[string]tensor) {
 	for name, t := range inputs {
 		q.add(name, t)
+	}
+}
+
+func (q query) recycle() {
+	for _, t := range q.inputs {
+		t.recycle()
 	}
 }
 

@@ -120,9 +120,9 @@ func TestLargeBodiesCannotCrowdOutSmallOnes(t *testing.T) {
 	padded := func(bytes int) *http.Request {
 		return request("/predict/mol", `{"smiles":"C"}`+strings.Repeat(" ", bytes))
 	}
-	var arriving [][]byte
+	var arriving []heldBody
 	for err := error(nil); err == nil; {
-		var body []byte
+		var body heldBody
 		body, err = s.bodies.read(padded(60_000))
 		arriving = append(arriving, body)
 	}

@@ -15,6 +15,7 @@ type reply struct {
 	status int // 0 is 200
 	object any
 	binary [][]byte // tensors to follow the JSON
+	asked  query    // to recycle once this is sent; only an answered one, since a worker may still read any other
 }
 
 // endpoint is given the model that its path names, if that names one.
@@ -69,6 +70,7 @@ func (s *Server) handler(method string, respond endpoint) http.HandlerFunc {
 			answer, err = respond(r, m)
 		}
 		status := s.send(w, answer, err)
+		answer.asked.recycle()
 		elapsed := time.Since(start)
 		if m == nil {
 			s.metrics.requests.WithLabelValues("", strconv.Itoa(status)).Inc() // a client's text never becomes a label
@@ -156,7 +158,7 @@ func (s *Server) answering(read form) endpoint {
 		if err := d.busy(); err != nil { // before any time goes into parsing
 			return reply{}, err
 		}
-		q, write, err := read(d, r.Header, body)
+		q, write, err := read(d, r.Header, body.text)
 		if err != nil {
 			return reply{}, err
 		}
@@ -164,6 +166,8 @@ func (s *Server) answering(read form) endpoint {
 		if err != nil {
 			return reply{}, err
 		}
-		return write(answers), nil
+		answer := write(answers)
+		answer.asked = q
+		return answer, nil
 	}
 }
