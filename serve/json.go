@@ -20,9 +20,12 @@ func encode(object any) ([]byte, error) { return json.Marshal(object, encoding) 
 // strictly refuses a misspelt key, which would otherwise change an answer unseen.
 var strictly = json.RejectUnknownMembers(true)
 
-// decode words its errors for someone who knows JSON and not Go.
 func decode(body []byte, into any, opts ...json.Options) error {
-	err := json.Unmarshal(body, into, opts...)
+	return reworded(unmarshal(body, into, opts...))
+}
+
+// reworded is an error for someone who knows JSON and not Go.
+func reworded(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("the body is not valid JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	}
@@ -56,7 +59,7 @@ func keysOf(object reflect.Type) (keys []string) {
 	return keys
 }
 
-// each reads a list of objects without keeping it, since "{}," would grow a hundredfold in memory.
+// each reads a list of objects without keeping it, since "{}," would grow a hundredfold in memory. A nil one only checks them.
 type each[T any] func(*T) error
 
 func (use each[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
@@ -65,19 +68,18 @@ func (use each[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	} else if first.Kind() != '[' {
 		return errors.New("it must be a list")
 	}
-	for dec.PeekKind() != ']' {
-		var element T
-		if err := json.UnmarshalDecode(dec, &element); err != nil {
+	for element, zero := new(T), *new(T); dec.PeekKind() != ']'; *element = zero {
+		if err := json.UnmarshalDecode(dec, element); err != nil {
 			return err
-		} else if err := use(&element); err != nil {
+		} else if use == nil {
+			continue
+		} else if err := use(element); err != nil {
 			return &json.SemanticError{JSONPointer: dec.StackPointer(), Err: err}
 		}
 	}
 	_, err := dec.ReadToken()
 	return err
 }
-
-const deepestNesting = 4
 
 // UnmarshalJSONFrom reads a value, or lists that nest evenly. A null in their place is no tensor.
 func (t *tensor) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return t.read(dec, t.addCell) }
@@ -95,45 +97,36 @@ func (t *tensor) addCell(cell jsontext.Token) error {
 	return nil
 }
 
+// read goes token by token, and so can say where a fault is.
 func (t *tensor) read(dec *jsontext.Decoder, add func(jsontext.Token) error) error {
 	if dec.PeekKind() == 'n' {
 		return dec.SkipValue()
 	}
-	var counts [deepestNesting + 1]int // of the lists that are open
-	cellDepth := -1
-	for depth := 0; ; {
+	for lists := (nesting{}); ; {
 		token, err := dec.ReadToken()
 		if err != nil {
 			return err
 		}
+		var even bool
 		switch token.Kind() {
 		case '[':
-			if depth == deepestNesting || depth == cellDepth {
-				err = errUneven
-			} else if counts[depth], counts[depth+1], depth = counts[depth]+1, 0, depth+1; depth > len(t.shape) {
-				t.shape = append(t.shape, -1)
-			}
+			even = lists.open()
 		case ']':
-			if length := &t.shape[depth-1]; *length < 0 {
-				*length = counts[depth]
-			} else if *length != counts[depth] {
-				err = errUneven
-			}
-			depth--
+			even = lists.close()
 		default:
-			if counts[depth], cellDepth, err = counts[depth]+1, depth, add(token); depth != len(t.shape) {
-				err = errUneven
-			}
+			err, even = add(token), lists.cell()
+		}
+		if !even {
+			err = errUneven
 		}
 		if err != nil {
 			return &json.SemanticError{JSONPointer: dec.StackPointer(), Err: err}
-		} else if depth == 0 {
+		} else if lists.depth == 0 {
+			t.shape = lists.shape()
 			return nil
 		}
 	}
 }
-
-var errUneven = errors.New("its lists differ in length or in depth, or nest too deeply")
 
 // orList makes a lone value a list of one.
 func (t tensor) orList() tensor {

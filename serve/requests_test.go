@@ -155,6 +155,7 @@ func FuzzRequests(f *testing.F) {
 		if binary != "" {
 			r.Header.Set(jsonLengthHeader, fmt.Sprint(len(text)))
 		}
+		sameAsByTokens(t, text)
 		w := send(s, r)
 		answer := w.Body.Bytes()
 		if length, err := strconv.Atoi(w.Header().Get(jsonLengthHeader)); err == nil {
