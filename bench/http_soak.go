@@ -21,6 +21,9 @@ type soakCommand struct {
 // mostGrowth is how far a later fifth's median RSS may lie above the second's.
 const mostGrowth = 1.1
 
+// leastBursts must fall in a fifth for its median to be judged. With fewer, it depends on where they fell.
+const leastBursts = 5
+
 func (c *soakCommand) Run(dir scratch) error {
 	var buildFlags []string
 	if c.Race {
@@ -59,7 +62,7 @@ func (c *soakCommand) Run(dir scratch) error {
 	tally, err := soak.Run()
 	resident := <-medians
 	fmt.Printf("%+v\nmedian RSS of each fifth, MB: %.0f\n", tally, resident)
-	if err == nil && slices.Max(resident[2:]) > mostGrowth*resident[1] {
+	if err == nil && c.Time/parts >= leastBursts*c.Period && slices.Max(resident[2:]) > mostGrowth*resident[1] {
 		err = fmt.Errorf("memory grew from %.0f to %.0f MB", resident[1], slices.Max(resident[2:]))
 	}
 	return err
