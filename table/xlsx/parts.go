@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"bufio"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
 	"golang.org/x/net/html/charset"
 
 	"github.com/graphfold/graphfold/table"
@@ -27,6 +29,7 @@ func openParts(file *io.SectionReader) (parts, error) {
 	if err != nil {
 		return nil, err
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	all, most := parts{}, table.MostUnpacked(file.Size())
 	left := uint64(most)
 	for _, part := range archive.File {
@@ -44,6 +47,27 @@ func (p parts) has(name string) bool { return p[partKey(name)] != nil }
 type elements struct {
 	*xml.Decoder
 	io.Closer
+	*source
+}
+
+// source is what a decoder reads, a byte at a time.
+type source struct {
+	raw     *bufio.Reader
+	recoded bool // it is not in UTF-8, so the decoder reads it ahead
+	drained bool
+}
+
+// ahead returns some of the bytes that the decoder would read next, as a rule a few rows' worth.
+func (s *source) ahead() []byte {
+	if s.recoded {
+		return nil
+	}
+	if !s.drained && s.raw.Buffered() < s.raw.Size()/2 {
+		_, err := s.raw.Peek(s.raw.Size()) // a zip's member gives any error again
+		s.drained = err != nil
+	}
+	text, _ := s.raw.Peek(s.raw.Buffered())
+	return text
 }
 
 func (p parts) open(name string) (elements, error) {
@@ -54,9 +78,14 @@ func (p parts) open(name string) (elements, error) {
 	if err != nil {
 		return elements{}, err
 	}
-	decoder := xml.NewDecoder(content)
-	decoder.CharsetReader = charset.NewReaderLabel
-	return elements{decoder, content}, nil
+	const mostAhead = 256 << 10
+	from := &source{raw: bufio.NewReaderSize(content, int(min(p[partKey(name)].UncompressedSize64, mostAhead)))}
+	decoder := xml.NewDecoder(from.raw)
+	decoder.CharsetReader = func(label string, in io.Reader) (io.Reader, error) {
+		from.recoded = true
+		return charset.NewReaderLabel(label, in)
+	}
+	return elements{decoder, content, from}, nil
 }
 
 // next moves into the next element of that name, at any depth. It returns io.EOF only at the end of a sound part.

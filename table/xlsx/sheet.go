@@ -2,11 +2,9 @@ package xlsx
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/graphfold/graphfold/table"
 )
@@ -14,12 +12,22 @@ import (
 // A sheet ends at the cell XFD1048576.
 const maxColumns, maxRows = 1 << 14, 1 << 20
 
+// maxRowBytes is that of a text file. Each cell of a row may repeat one long text of the workbook.
+const maxRowBytes = 16 << 20
+
 // sheet streams the rows of one tab.
 type sheet struct {
 	elements
 	book  *book
 	line  int
+	text  []byte // of the row's cells
 	value []byte // scratch
+}
+
+// cell is what a sheet says of one.
+type cell struct {
+	place, style, kind []byte // its attributes r, s and t
+	value, inline      []byte
 }
 
 func (b *book) openSheet(t tab) (*sheet, error) {
@@ -30,12 +38,15 @@ func (b *book) openSheet(t tab) (*sheet, error) {
 // Read implements table.Source. A row or a cell that does not give its place follows the one before.
 func (s *sheet) Read(row *table.Row) error {
 	for row.Cells, row.Err = row.Cells[:0], nil; len(row.Cells) == 0; {
+		if s.text = s.text[:0]; s.line > 0 && s.readPlainRow(row) {
+			continue
+		}
+		row.Cells, s.text = row.Cells[:0], s.text[:0]
 		start, err := s.next("row")
 		if err != nil {
 			return err
 		}
-		number, _ := strconv.Atoi(attribute(start, "r"))
-		s.line = max(s.line+1, min(number, maxRows))
+		s.moveTo(attribute(start, "r"))
 		if err := s.readCells(row); err != nil {
 			return fmt.Errorf("row %d: %w", s.line, err)
 		}
@@ -44,69 +55,98 @@ func (s *sheet) Read(row *table.Row) error {
 	return nil
 }
 
+func (s *sheet) moveTo(row string) {
+	number, _ := strconv.Atoi(row)
+	s.line = max(s.line+1, min(number, maxRows))
+}
+
 func (s *sheet) readCells(row *table.Row) error {
-	column := 0 // from 1
-	return s.children(func(cell xml.StartElement) error {
-		if cell.Name.Local != "c" {
+	column := 0
+	return s.children(func(start xml.StartElement) (err error) {
+		if start.Name.Local != "c" {
 			return s.Skip()
 		}
-		place := attribute(cell, "r")
-		if column++; place != "" {
-			column = columnOf(place)
+		c := cell{place: []byte(attribute(start, "r")), style: []byte(attribute(start, "s")), kind: []byte(attribute(start, "t"))}
+		if column, err = columnAt(c.place, column); err != nil {
+			return err
 		}
-		if column < 1 || column > maxColumns {
-			return fmt.Errorf("the cell %.20q lies outside a sheet", place)
+		if err := s.readContent(&c); err != nil {
+			return err
 		}
-		text, err := s.readCell(cell)
-		if trimmed := bytes.TrimSpace([]byte(text)); len(trimmed) > 0 {
-			row.Cells = append(row.Cells, make([][]byte, max(0, column-len(row.Cells)))...)
-			row.Cells[column-1] = trimmed
-		}
-		return err
+		return s.put(row, column, &c)
 	})
 }
 
-// columnOf returns 28 for AB7.
-func columnOf(place string) (column int) {
-	for _, letter := range strings.ToUpper(place) {
-		if letter >= 'A' && letter <= 'Z' && column <= maxColumns {
-			column = 26*column + int(letter-'A') + 1
+// columnAt returns 28 for AB7, or with no place, the column after the last.
+func columnAt(place []byte, last int) (column int, err error) {
+	if len(place) == 0 {
+		column = last + 1
+	}
+	for _, letter := range place {
+		if letter = letter | 0x20 - 'a'; letter < 26 && column <= maxColumns {
+			column = 26*column + int(letter) + 1
 		}
 	}
-	return column
+	if column < 1 || column > maxColumns {
+		return 0, fmt.Errorf("the cell %.20q lies outside a sheet", string(place))
+	}
+	return column, nil
 }
 
-// readCell knows the types of ECMA-376, 18.18.11.
-func (s *sheet) readCell(cell xml.StartElement) (string, error) {
-	var inline string
+func (s *sheet) readContent(c *cell) error {
 	s.value = s.value[:0]
-	err := s.children(func(child xml.StartElement) (err error) {
+	return s.children(func(child xml.StartElement) (err error) {
 		switch child.Name.Local {
 		case "v":
 			s.value, err = s.appendContent(s.value)
+			c.value = s.value
 		case "is":
+			var inline string
 			inline, err = s.richText()
+			c.inline = []byte(inline)
 		default:
 			err = s.Skip()
 		}
 		return err
 	})
-	value := string(bytes.TrimSpace(s.value))
-	if err != nil || value == "" {
-		return inline, err
+}
+
+// put gives a row the text of a cell, unless that is blank. Columns count from 1.
+func (s *sheet) put(row *table.Row, column int, c *cell) (err error) {
+	start := len(s.text)
+	if s.text, err = s.book.appendText(s.text, c); len(s.text) > maxRowBytes {
+		return fmt.Errorf("the row is longer than the limit of %d bytes", maxRowBytes)
 	}
-	switch attribute(cell, "t") {
+	if text := bytes.TrimSpace(s.text[start:]); len(text) > 0 {
+		for len(row.Cells) < column {
+			row.Cells = append(row.Cells, nil)
+		}
+		row.Cells[column-1] = text
+	}
+	return err
+}
+
+// appendText knows the types of ECMA-376, 18.18.11.
+func (b *book) appendText(text []byte, c *cell) ([]byte, error) {
+	value := bytes.TrimSpace(c.value)
+	if len(value) == 0 {
+		return append(text, c.inline...), nil
+	}
+	switch string(c.kind) {
 	case "s":
-		if i, err := strconv.Atoi(value); err == nil && i >= 0 && i < len(s.book.texts) {
-			return s.book.texts[i], nil
+		if i, err := strconv.Atoi(string(value)); err == nil && i >= 0 && i < len(b.texts) {
+			return append(text, b.texts[i]...), nil
 		}
-		return "", fmt.Errorf("the workbook is damaged: it has no text %.20q", value)
+		return text, fmt.Errorf("the workbook is damaged: it has no text %.20q", string(value))
 	case "", "n":
-		style, _ := strconv.Atoi(cmp.Or(attribute(cell, "s"), "0"))
-		if style >= 0 && style < len(s.book.showsDate) && s.book.showsDate[style] {
-			return dateText(value, s.book.from1904), nil
+		style := 0
+		if len(c.style) > 0 {
+			style, _ = strconv.Atoi(string(c.style))
 		}
-		return shortened(value), nil
+		if style >= 0 && style < len(b.showsDate) && b.showsDate[style] {
+			return append(text, dateText(string(value), b.from1904)...), nil
+		}
+		return appendShortened(text, value), nil
 	}
-	return unescaped(value), nil
+	return append(text, unescaped(string(value))...), nil
 }

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"bytes"
 	"encoding/xml"
 	"regexp"
 	"strconv"
@@ -39,13 +40,14 @@ func unescaped(text string) string {
 	})
 }
 
-// shortened undoes Excel's way of storing 1.1 as 1.1000000000000001.
-func shortened(number string) string {
+// appendShortened undoes Excel's way of storing 1.1 as 1.1000000000000001.
+func appendShortened(text, number []byte) []byte {
 	const digits = 17
-	if len(number) > digits && strings.Contains(number, ".") {
-		if x, err := strconv.ParseFloat(number, 64); err == nil && strconv.FormatFloat(x, 'G', digits, 64) == number {
-			return strconv.FormatFloat(x, 'G', -1, 64)
+	if len(number) > digits && bytes.ContainsRune(number, '.') {
+		x, err := strconv.ParseFloat(string(number), 64)
+		if err == nil && bytes.Equal(strconv.AppendFloat(make([]byte, 0, 32), x, 'G', digits, 64), number) {
+			return strconv.AppendFloat(text, x, 'G', -1, 64)
 		}
 	}
-	return number
+	return append(text, number...)
 }
