@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
-	"slices"
 
 	"github.com/graphfold/graphfold/table"
 )
@@ -26,7 +26,6 @@ type columnSurvey struct {
 	kind      columnKind
 	width     int  // of its first vector
 	fractions bool // it has a number that is not whole
-	distinct  int
 	// doubt is set if its cells can be read as numbers and as vectors.
 	doubt error
 }
@@ -37,22 +36,28 @@ var (
 )
 
 // surveyColumn goes by most of the cells, so that a slip in a column of numbers is an error and does not make it text.
-func surveyColumn(r *table.Reader, rows []table.Row, column int) columnSurvey {
+func surveyColumn(r *table.Reader, b *block, column int) columnSurvey {
 	var s columnSurvey
 	var cells, numbers, vectors, pairs, words, parts int
 	var vector []float32
 	var pair []byte
-	seen := map[string]bool{}
-	for _, row := range rows {
-		cell := row.Cells[column]
-		if row.Err != nil || table.IsMissing(cell) {
+	texts := b.Columns[column]
+	for row, x := range texts.Numbers() {
+		if b.Errs != nil && b.Errs[row] != nil {
+			continue
+		}
+		if !math.IsNaN(x) {
+			cells, numbers, s.fractions = cells+1, numbers+1, s.fractions || isFraction(x)
+			continue
+		}
+		cell := texts.Cell(row)
+		if table.IsMissing(cell) {
 			continue
 		}
 		cells++
-		seen[string(cell)] = true
 		x, err := parseValue(r.Number, cell)
 		if err == nil {
-			numbers, s.fractions = numbers+1, s.fractions || x != float64(int64(x))
+			numbers, s.fractions = numbers+1, s.fractions || isFraction(x)
 			if r.Separator == ',' && bytes.ContainsRune(cell, ',') && likePair.Match(cell) {
 				pairs, pair = pairs+1, cell
 			}
@@ -74,13 +79,13 @@ func surveyColumn(r *table.Reader, rows []table.Row, column int) columnSurvey {
 			words++
 		}
 	}
-	switch s.distinct = len(seen); {
+	switch {
 	case cells == 0:
 	case vectors > max(numbers-pairs, words):
 		s.kind = vectorKind
 	case numbers > 0 && numbers >= words+parts:
 		s.kind = numberKind
-	case parts > words && slices.ContainsFunc(rows, func(row table.Row) bool { return len(row.Cells[column]) > 2 }): // "VA" and "TR" are places too
+	case parts > words && b.longest(column) > 2: // "VA" and "TR" are places too
 		s.kind = partKind
 	default:
 		s.kind = textKind
@@ -89,4 +94,24 @@ func surveyColumn(r *table.Reader, rows []table.Row, column int) columnSurvey {
 		s.doubt = fmt.Errorf("%q may be a decimal or a pair of numbers; write decimals with a point, and vectors in brackets", pair)
 	}
 	return s
+}
+
+func isFraction(x float64) bool { return x != float64(int64(x)) }
+
+func (b *block) longest(column int) (bytes int) {
+	for row := range b.Lines {
+		bytes = max(bytes, len(b.Columns[column].Cell(row)))
+	}
+	return bytes
+}
+
+// distinct counts the different cells of a column, less those that are missing or in a ragged row.
+func (b *block) distinct(column int) int {
+	seen := make(map[string]bool, len(b.Lines))
+	for row := range b.Lines {
+		if cell := b.Columns[column].Cell(row); b.Errs[row] == nil && !table.IsMissing(cell) {
+			seen[string(cell)] = true
+		}
+	}
+	return len(seen)
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/graphfold/graphfold/graph"
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -80,62 +81,97 @@ func (n *Nodes) readEdgeTable(ctx context.Context, r *table.Reader, endNames []s
 	if err != nil {
 		return err
 	}
-	for _, row := range r.Peek(enoughEdges) {
-		ids.mention(string(row.Cells[ends[0]]), string(row.Cells[ends[1]]))
+	head := new(block)
+	r.ReadBlock(&head.Block, enoughEdges)
+	for row := range head.Lines {
+		ids.mention(string(head.Columns[ends[0]].Cell(row)), string(head.Columns[ends[1]].Cell(row)))
 	}
 	if err := ids.choose(n); err != nil {
 		return err
 	}
 	n.noteEdgeColumns(r, ends, weights)
-	edges := &n.Edges
-	return eachRow(ctx, r, func(cells [][]byte) error {
-		var nodes [2]int32
-		for end, column := range ends {
-			if nodes[end] = ids.chosen.find(cells[column]); nodes[end] < 0 {
-				if nodes[end], err = n.addOutside(string(cells[column]), ids, opts); err != nil {
-					return err
+	t := edgeTable{Nodes: n, opts: opts, r: r, ids: ids, ends: ends, weights: weights, outside: map[string]int32{}}
+	if err := eachBlock(ctx, r, head, t.parseBlock); err != nil {
+		return err
+	}
+	n.Edges = graph.EdgeList{From: slices.Concat(t.from...), To: slices.Concat(t.to...), Weight: slices.Concat(t.weight...)}
+	return nil
+}
+
+// edgeTable reads a table with a row for each edge.
+type edgeTable struct {
+	*Nodes
+	opts          NodeOptions
+	r             *table.Reader
+	ids           *idCandidates
+	ends, weights []int // columns
+
+	outside map[string]int32 // the number of each id in Outside
+	// These hold a part for each block, to be joined at the end.
+	from, to [][]int32
+	weight   [][]float32
+}
+
+func (t *edgeTable) parseBlock(b *block) (keep func()) {
+	var nodes [2][]int32
+	for end, column := range t.ends {
+		nodes[end] = t.ids.chosen.findAll(b.Columns[column], b.sound)
+	}
+	return func() {
+		weights := make([]float32, 0, b.sound*len(t.weights))
+		for row := 0; row < b.sound; row++ {
+			var err error
+			for end := range nodes {
+				if nodes[end][row] < 0 && err == nil {
+					nodes[end][row], err = t.findOutside(b.Columns[t.ends[end]].Cell(row))
 				}
 			}
-		}
-		edges.From, edges.To = append(withRoom(edges.From, 1), nodes[0]), append(withRoom(edges.To, 1), nodes[1])
-		for _, column := range weights {
-			weight, err := r.Number(cells[column])
-			if err != nil {
-				return fmt.Errorf("%q: %w", r.Label(column), err)
-			} else if !isWeight(float32(weight)) {
-				return badWeight(string(cells[ends[0]]), string(cells[ends[1]]), weight)
+			if t.weights != nil && err == nil {
+				weights, err = t.appendWeight(weights, b, row)
 			}
-			edges.Weight = append(withRoom(edges.Weight, 1), float32(weight))
+			if err != nil {
+				b.failAt(row, err)
+			}
 		}
-		return nil
-	})
-}
-
-// withRoom makes room for n more. It copies a long list less often than append would, and leaves the room untouched.
-func withRoom[T any](list []T, n int) []T {
-	if len(list)+n > cap(list) {
-		return append(make([]T, 0, 2*len(list)+n), list...)
+		t.from, t.to, t.weight = append(t.from, nodes[0]), append(t.to, nodes[1]), append(t.weight, weights)
 	}
-	return list
 }
 
-func (n *Nodes) addOutside(id string, ids *idCandidates, opts NodeOptions) (int32, error) {
-	switch node, allowed := n.Count+len(n.Outside), opts.Outside; {
+func (t *edgeTable) appendWeight(weights []float32, b *block, row int) ([]float32, error) {
+	cells := b.Columns[t.weights[0]]
+	if weight := float32(cells.Numbers()[row]); isWeight(weight) {
+		return append(weights, weight), nil
+	}
+	weight, err := t.r.Number(cells.Cell(row))
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", t.r.Label(t.weights[0]), err)
+	} else if !isWeight(float32(weight)) {
+		return nil, badWeight(string(b.Columns[t.ends[0]].Cell(row)), string(b.Columns[t.ends[1]].Cell(row)), weight)
+	}
+	return append(weights, float32(weight)), nil
+}
+
+// findOutside numbers an id that no node has, if that is allowed.
+func (t *edgeTable) findOutside(cell []byte) (int32, error) {
+	if node, known := t.outside[string(cell)]; known {
+		return node, nil
+	}
+	id, ids := string(cell), t.ids
+	switch node, allowed := t.Count+len(t.Outside), t.opts.Outside; {
 	case id == "":
 		return 0, errors.New("an end of the edge is empty")
 	case !allowed && ids.chosen.name == "":
-		return 0, fmt.Errorf("unknown node %.80q; %s has no column of ids, so its %d nodes are numbered from 0", id, filepath.Base(ids.path), n.Count)
+		return 0, fmt.Errorf("unknown node %.80q; %s has no column of ids, so its %d nodes are numbered from 0", id, filepath.Base(ids.path), t.Count)
 	case !allowed && ids.chosen.holdsValueOf(id):
 		return 0, fmt.Errorf("unknown node %.80q; ids are compared as text, so write the number as %s does", id, filepath.Base(ids.path))
-	case !allowed && opts.Like != nil:
+	case !allowed && t.opts.Like != nil:
 		return 0, fmt.Errorf("unknown node %.80q; a model needs every node in %s, and only a bundle from compress knows those of its training graph", id, filepath.Base(ids.path))
 	case !allowed:
 		return 0, fmt.Errorf("unknown node %.80q; add it to %q in %s, or name another column of ids with --id", id, ids.chosen.name, filepath.Base(ids.path))
 	case node >= maxCount:
 		return 0, fmt.Errorf("more nodes than the limit of %d", maxCount)
 	default:
-		n.Outside = append(n.Outside, id)
-		ids.chosen.put(id, int32(node))
+		t.Outside, t.outside[id] = append(t.Outside, id), int32(node)
 		return int32(node), nil
 	}
 }

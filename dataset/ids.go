@@ -63,6 +63,15 @@ func (c *idColumn) find(id []byte) int32 {
 	return c.byText[string(id)] - 1
 }
 
+// findAll is find for the first rows of a column.
+func (c *idColumn) findAll(cells table.Column, rows int) []int32 {
+	nodes := make([]int32, rows)
+	for row := range nodes {
+		nodes[row] = c.find(cells.Cell(row))
+	}
+	return nodes
+}
+
 // holdsValueOf reports whether some id is the same number, however it is written.
 func (c *idColumn) holdsValueOf(id string) bool {
 	x := numberIn(id)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/graphfold/graphfold/internal/parallel"
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -36,18 +37,20 @@ func isNodeRow(cells [][]byte) bool {
 
 // chooseRoles gives each column at most one role, so that no id, label or split can also be a feature.
 func (t *nodeTable) chooseRoles() error {
-	const surveyedCells, leastRows, mostRows = 1 << 17, 50, 1000
-	rows := t.r.Peek(min(mostRows, max(leastRows, surveyedCells/len(t.r.Columns))))
-	if len(rows) == 0 {
+	const surveyedCells, leastRows, mostRows, cellsATask = 1 << 17, 50, 1000, 1 << 13
+	t.head = new(block)
+	if !t.r.ReadBlock(&t.head.Block, min(mostRows, max(leastRows, surveyedCells/len(t.r.Columns)))) {
 		if t.r.Err() != nil {
 			return t.r.Err()
 		}
 		return listsNo(t.r.Name, "nodes")
 	}
-	t.surveyed, t.taken = len(rows), make([]bool, len(t.r.Columns))
-	for column := range t.r.Columns {
-		t.surveys = append(t.surveys, surveyColumn(t.r, rows, column))
-	}
+	t.surveyed, t.taken, t.surveys = len(t.head.Lines), make([]bool, len(t.r.Columns)), make([]columnSurvey, len(t.r.Columns))
+	parallel.Spans(len(t.surveys), cellsATask/t.surveyed, func(first, end int) {
+		for column := first; column < end; column++ {
+			t.surveys[column] = surveyColumn(t.r, t.head, column)
+		}
+	})
 	// What a person or a model names comes before anything that is inferred.
 	for _, step := range []func() error{t.takeNamed, t.takeModelColumns, t.takeSplit, t.takeIDs, t.takeLabel, t.takeFeatures} {
 		if err := step(); err != nil {
@@ -180,13 +183,13 @@ func (t *nodeTable) takeIDs() error {
 	named := t.take(slices.DeleteFunc(t.freeNamed(idName), isLabel)...)
 	indices := t.take(t.free(func(column int) bool {
 		name := t.r.Columns[column]
-		return indexName.MatchString(name) && t.r.HasHeader && (name != "" || t.surveys[column].distinct == t.surveyed && !t.surveys[column].fractions)
+		return indexName.MatchString(name) && t.r.HasHeader && (name != "" || t.head.distinct(column) == t.surveyed && !t.surveys[column].fractions)
 	})...)
 	if t.idColumns != nil {
 		return nil
 	}
 	// A column such as zip_id, whose values repeat, is no sign that the ids are named so too.
-	isKey := func(column int) bool { return t.surveys[column].distinct == t.surveyed }
+	isKey := func(column int) bool { return t.head.distinct(column) == t.surveyed }
 	if slices.ContainsFunc(named, isKey) || slices.ContainsFunc(named, func(column int) bool { return isPlainID(t.r.Columns[column]) }) {
 		t.idColumns = named
 		return nil
@@ -236,7 +239,7 @@ func (t *nodeTable) takeLabel() error {
 func (t *nodeTable) labelCandidates(named, rest []int) []int {
 	repeating := slices.DeleteFunc(slices.Clone(rest), func(column int) bool {
 		s := t.surveys[column]
-		return s.fractions || s.kind == vectorKind || 2*s.distinct > t.surveyed
+		return s.fractions || s.kind == vectorKind || 2*t.head.distinct(column) > t.surveyed
 	})
 	switch {
 	case len(named) > 0:

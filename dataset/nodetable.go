@@ -18,6 +18,7 @@ type nodeTable struct {
 	featureFile file // cleared if the features are columns after all
 	r           *table.Reader
 
+	head     *block // the first rows, which tell the roles
 	surveys  []columnSurvey
 	surveyed int // rows
 	taken    []bool
@@ -29,6 +30,8 @@ type nodeTable struct {
 
 	ids    idCandidates
 	labels textColumn // if there is one column of them
+	// These hold a part for each block, to be joined at the end.
+	features, flags [][]float32
 }
 
 func (t *nodeTable) read(ctx context.Context, r *table.Reader) error {
@@ -43,9 +46,11 @@ func (t *nodeTable) read(ctx context.Context, r *table.Reader) error {
 	for _, column := range t.idColumns {
 		t.ids.columns = append(t.ids.columns, &idColumn{name: r.Label(column)})
 	}
-	if err := eachRow(ctx, r, t.addRow); err != nil {
+	if err := eachBlock(ctx, r, t.head, t.parseBlock); err != nil {
 		return err
 	}
+	t.Features, t.Labels.Values = slices.Concat(t.features...), slices.Concat(t.flags...)
+	t.head, t.features, t.flags = nil, nil, nil
 	t.ids.index(t.Count)
 	return cmp.Or(t.finishLabels(), t.refuseCopyOfLabel(), t.split.finish(t.Nodes, r.Name, t.opts))
 }
@@ -70,48 +75,85 @@ func (t *nodeTable) nameFeatures() error {
 	return nil
 }
 
-func (t *nodeTable) addRow(cells [][]byte) error {
-	for i, column := range t.idColumns {
-		t.ids.columns[i].add(cells[column], t.r.Row().Line)
-	}
-	if len(t.labelColumns) == 1 {
-		t.labels.add(cells[t.labelColumns[0]])
-	} else {
-		for _, column := range t.labelColumns {
-			flag, err := parseFlag(t.r.Number, cells[column])
-			if err != nil {
-				return fmt.Errorf("%q: %w, as each of several targets must be", t.r.Label(column), err)
-			}
-			t.Labels.Values = append(t.Labels.Values, flag)
+func (t *nodeTable) parseBlock(b *block) (keep func()) {
+	numbers := make([][]float64, len(t.featureColumns))
+	for i, column := range t.featureColumns {
+		if t.surveys[column].kind != vectorKind {
+			numbers[i] = b.Columns[column].Numbers()
 		}
 	}
-	t.Features = withRoom(t.Features, t.Width)
-	for _, column := range t.featureColumns {
-		if err := t.addFeature(cells[column], &t.surveys[column]); err != nil {
-			return t.badFeature(column, err)
+	const mostAhead = 1 << 20 // one long vector does not vouch for the rest
+	features := make([]float32, 0, min(b.sound*t.Width, mostAhead))
+	var flags []float32
+	for row := 0; row < b.sound; row++ {
+		var err error
+		if flags, err = t.appendFlags(flags, b, row); err == nil {
+			features, err = t.appendFeatures(features, b, row, numbers)
+		}
+		if err != nil {
+			b.failAt(row, err)
+		}
+	}
+	return func() {
+		t.features, t.flags = append(t.features, features), append(t.flags, flags)
+		for row, line := range b.Lines[:b.sound] {
+			for i, column := range t.idColumns {
+				t.ids.columns[i].add(b.Columns[column].Cell(row), line)
+			}
+			if len(t.labelColumns) == 1 {
+				t.labels.add(b.Columns[t.labelColumns[0]].Cell(row))
+			}
+			t.split.add(t.r, b, row)
+		}
+		t.Count += b.sound
+	}
+}
+
+// appendFlags reads a row's labels, if they are in several columns.
+func (t *nodeTable) appendFlags(flags []float32, b *block, row int) ([]float32, error) {
+	if len(t.labelColumns) == 1 {
+		return nil, nil
+	}
+	for _, column := range t.labelColumns {
+		flag, err := parseFlag(t.r.Number, b.Columns[column].Cell(row))
+		if err != nil {
+			return nil, fmt.Errorf("%q: %w, as each of several targets must be", t.r.Label(column), err)
+		}
+		flags = append(flags, flag)
+	}
+	return flags, nil
+}
+
+// appendFeatures reads a row's features, given the Numbers of each of their columns that holds no vectors.
+func (t *nodeTable) appendFeatures(features []float32, b *block, row int, numbers [][]float64) (_ []float32, err error) {
+	for i, known := range numbers {
+		if row < len(known) && !math.IsNaN(known[row]) {
+			features = append(features, float32(known[row]))
+			continue
+		}
+		column := t.featureColumns[i]
+		if features, err = t.appendFeature(features, b.Columns[column].Cell(row), &t.surveys[column]); err != nil {
+			return nil, t.badFeature(column, err)
 		}
 	}
 	for _, column := range t.emptyColumns {
-		if !table.IsMissing(cells[column]) {
-			return t.badFeature(column, fmt.Errorf("it has a value here, but none in the first %d rows", t.surveyed))
+		if !table.IsMissing(b.Columns[column].Cell(row)) {
+			return nil, t.badFeature(column, fmt.Errorf("it has a value here, but none in the first %d rows", t.surveyed))
 		}
 	}
-	t.Count++
-	t.split.add(t.r, cells)
-	return nil
+	return features, nil
 }
 
-func (t *nodeTable) addFeature(cell []byte, survey *columnSurvey) (err error) {
+func (t *nodeTable) appendFeature(features []float32, cell []byte, survey *columnSurvey) ([]float32, error) {
 	if survey.kind != vectorKind {
 		x, err := parseValue(t.r.Number, cell)
-		t.Features = append(t.Features, float32(x))
-		return err
+		return append(features, float32(x)), err
 	}
-	start := len(t.Features)
-	if t.Features, err = appendVector(t.Features, cell); err == nil && len(t.Features)-start != survey.width {
-		return fmt.Errorf("the vector has %d numbers, but the first has %d", len(t.Features)-start, survey.width)
+	longer, err := appendVector(features, cell)
+	if width := len(longer) - len(features); err == nil && width != survey.width {
+		err = fmt.Errorf("the vector has %d numbers, but the first has %d", width, survey.width)
 	}
-	return err
+	return longer, err
 }
 
 func (t *nodeTable) badFeature(column int, err error) error {

@@ -52,3 +52,8 @@ func (a *readAhead) stop() {
 	for range a.filled {
 	}
 }
+
+func (a *readAhead) Close() error {
+	a.stop()
+	return nil
+}

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"path"
@@ -198,6 +197,12 @@ func (f file) withTable(opts table.Options, use func(*table.Reader) error) error
 		return err
 	}
 	defer closeInput(stored)
+	info, err := stored.Stat()
+	if err != nil {
+		return table.ReadError(f.path(), err)
+	}
+	most := cmp.Or(f.in.mostUnpacked, freeUnpackedBytes+maxUnpackedRatio*info.Size())
+	opts.Unpacked = func(plain io.Reader) io.ReadCloser { return newReadAhead(&bounded{r: plain, most: most}) }
 	r, err := table.NewReader(stored, f.path(), opts)
 	if err != nil {
 		return err
@@ -206,19 +211,16 @@ func (f file) withTable(opts table.Options, use func(*table.Reader) error) error
 	return use(r)
 }
 
-// eachRow stops at the first row that is ragged, or that use refuses.
-func eachRow(ctx context.Context, r *table.Reader, use func(cells [][]byte) error) error {
-	for rows := 0; r.Next(); rows++ {
-		if rows == maxCount {
-			return r.Errorf("more rows than the limit of %d", maxCount)
-		}
-		err := cmp.Or(ctx.Err(), r.Row().Err)
-		if err == nil {
-			err = use(r.Row().Cells)
-		}
-		if err != nil {
-			return r.Errorf("%w", err)
-		}
+// bounded fails once a packed file has given more than its limit.
+type bounded struct {
+	r          io.Reader
+	read, most int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	n, err := b.r.Read(p)
+	if b.read += int64(n); b.read > b.most {
+		return 0, fmt.Errorf("it unpacks to more than %d bytes, the limit for so small a file; if it is sound, give it unpacked", b.most)
 	}
-	return r.Err()
+	return n, err
 }

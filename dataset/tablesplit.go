@@ -17,20 +17,20 @@ type tableSplit struct {
 	err       error // the first
 }
 
-func (s *tableSplit) add(r *table.Reader, cells [][]byte) {
+func (s *tableSplit) add(r *table.Reader, b *block, row int) {
 	if s.columns == nil || s.err != nil {
 		return
 	}
 	s.parts = append(s.parts, 0)
 	for i, column := range s.columns {
-		part, err := s.partIn(r, i, cells[column])
+		part, err := s.partIn(r, i, b.Columns[column].Cell(row))
 		if part >= 0 {
 			if err = s.parts.put(len(s.parts)-1, part); err != nil {
 				err = fmt.Errorf("the node %w", err)
 			}
 		}
 		if err != nil {
-			s.err = r.Errorf("%q: %w", r.Label(column), err)
+			s.err = atLine(r, b.Lines[row], fmt.Errorf("%q: %w", r.Label(column), err))
 			return
 		}
 	}

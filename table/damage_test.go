@@ -91,6 +91,44 @@ func TestWaysToWriteACell(t *testing.T) {
 	}
 }
 
+const usualRows = `<row r="2" spans="1:3" x14ac:dyDescent="0.25"><c r="A2" t="s"><v>1</v></c><c r="B2" s="1"><v>45047</v></c><c r="D2" s="0" t="n"><v>1.1000000000000001</v></c></row>` +
+	`<row r="3"><c r="A3" s="1"/></row><row r="5"><c r="A5" t="inlineStr"><is><t> a "b" </t></is></c><c r="C5" t="str"><v>x_x0041_</v></c></row>`
+
+func sheetOf(rows string) []byte {
+	return []byte(`<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c></row>` + rows + `</sheetData></worksheet>`)
+}
+
+// checkAgainstDecoder also reads a sheet with a space after each row, which leaves them all to encoding/xml.
+func checkAgainstDecoder(t *testing.T, parts map[string][]byte, sheet []byte) {
+	t.Helper()
+	spaced := bytes.ReplaceAll(sheet, []byte("><row"), []byte("> <row"))
+	if got, want := described(bookWith(parts, firstSheet, sheet, zip.Store)), described(bookWith(parts, firstSheet, spaced, zip.Store)); got != want {
+		t.Fatalf("%.999s\n got %.999q\nwant %.999q", sheet, got, want)
+	}
+}
+
+func TestUsualRowsAreReadAsXMLWouldBe(t *testing.T) {
+	parts := partsOf(datedBook(false))
+	delete(parts, "xl/theme/theme1.xml")
+	for at := range len(usualRows) {
+		for _, change := range []string{"", `"`, "&amp;", "\r", "\xe9", ":", "9"} {
+			checkAgainstDecoder(t, parts, sheetOf(usualRows[:at]+change+usualRows[at+1:]))
+		}
+	}
+	long := sheetOf(strings.Repeat(usualRows, 2000))
+	checkAgainstDecoder(t, parts, long)
+	checkAgainstDecoder(t, parts, append([]byte(`<?xml version="1.0" encoding="ISO-8859-1"?>`), long...))
+}
+
+func TestARowCannotRepeatALongTextWithoutEnd(t *testing.T) {
+	parts := partsOf(datedBook(false))
+	parts["xl/sharedStrings.xml"] = []byte("<sst><si><t>a</t></si><si><t>" + strings.Repeat("x", 1<<20) + "</t></si></sst>")
+	sheet := sheetOf(`<row r="2">` + strings.Repeat(`<c r="A2" t="s"><v>1</v></c>`, 17) + "</row>")
+	if got := described(bookWith(parts, firstSheet, sheet, zip.Store)); !strings.Contains(got, "row 2: the row is longer than the limit") {
+		t.Errorf("got %.200q", got)
+	}
+}
+
 func TestDamageAndBombsAreRefused(t *testing.T) {
 	parts, zeros := partsOf(datedBook(false)), make([]byte, 72<<20)
 	sheet := parts[firstSheet]
@@ -123,6 +161,7 @@ func TestPeekStopsAtLongRows(t *testing.T) {
 
 // checkRows reads a table to its end, or for long enough.
 func checkRows(t *testing.T, stored []byte) {
+	table.CheckBlocks(t, func() io.Reader { return bytes.NewReader(stored) }, "t", table.Options{})
 	r, err := table.NewReader(bytes.NewReader(stored), "t", table.Options{})
 	if err != nil {
 		return
@@ -150,7 +189,11 @@ func FuzzWorkbook(f *testing.F) {
 	for i, name := range names {
 		f.Add(uint8(i), parts[name])
 	}
+	f.Add(uint8(0), sheetOf(usualRows))
 	f.Fuzz(func(t *testing.T, which uint8, content []byte) {
-		checkRows(t, bookWith(parts, names[int(which)%len(names)], content, zip.Store))
+		name := names[int(which)%len(names)]
+		if checkRows(t, bookWith(parts, name, content, zip.Store)); name == firstSheet && !bytes.Contains(content, []byte("CDATA")) {
+			checkAgainstDecoder(t, parts, content)
+		}
 	})
 }

@@ -2,9 +2,11 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -120,6 +122,33 @@ func Decimal(text []byte) (x float64, length int) {
 		x = -x
 	}
 	return x, i
+}
+
+// shortDecimal is Decimal for a cell of up to eight bytes that begins text. It
+// takes them as one word, with no branch on the sign or on the number of digits.
+func shortDecimal(text []byte, length int) (x float64, ok bool) {
+	if length < 1 || length > 8 || len(text) < 8 {
+		return 0, false
+	}
+	word, minus := binary.LittleEndian.Uint64(text), uint64(0)
+	if byte(word) == '-' {
+		minus = 1
+	}
+	// Each digit becomes its value, and the last moves to the highest byte.
+	first := 64 - 8*(uint64(length)-minus)
+	word = (word>>(8*minus) ^ eachByte*'0') << first
+	point, decimals := uint64(64), uint64(0)
+	if others := (word + eachByte*(0x80-10) | word) & highBits; others != 0 {
+		point = uint64(bits.TrailingZeros64(others)) & 56
+		if others&(others-1) != 0 || byte(word>>point) != '.'^'0' {
+			return 0, false
+		}
+		word, decimals = word&(^uint64(0xff)<<point)|word&(1<<point-1)<<8, 7-point/8
+	}
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	x = float64(uint32(word*10000+word>>32)) / powersOfTen[decimals]
+	return math.Float64frombits(math.Float64bits(x) | minus<<63), first < point
 }
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}

@@ -37,11 +37,15 @@ func Open(path string, opts Options) (*Reader, error) {
 // NewReader reads as far as the first 20 rows of a table, to learn its layout.
 // Its first bytes tell its format; name only hints at the separator.
 func NewReader(stored io.Reader, name string, opts Options) (*Reader, error) {
-	plain, err := Decompress(stored)
+	plain, packed, err := decompress(stored)
 	if err != nil {
 		return nil, ReadError(name, err)
 	}
 	r := &Reader{Name: name, closers: []io.Closer{plain}, decimalMark: '.'}
+	if packed && opts.Unpacked != nil {
+		plain = opts.Unpacked(plain)
+		r.closers = append(r.closers, plain)
+	}
 	if err := r.start(stored, plain, opts); err != nil {
 		r.Close()
 		return nil, err
@@ -58,7 +62,10 @@ func (r *Reader) start(stored, plain io.Reader, opts Options) error {
 	if pkg, isBinary := packageOfMagic[magic]; isBinary {
 		return r.startBinary(pkg, stored, buffered, opts)
 	}
-	text := newScanner(buffered)
+	text := &scanner{in: buffered}
+	if magic >= "\xef" { // only then can it be a byte order mark, and worth another copy of every byte
+		text.in = asUTF8(buffered)
+	}
 	if text.setSeparator(opts.Separator); opts.Separator == 0 {
 		text.chooseSeparator(Extension(r.Name))
 	}
@@ -69,21 +76,27 @@ func (r *Reader) start(stored, plain io.Reader, opts Options) error {
 // Decompress unpacks a stream that is in gzip or zstd, and passes any other
 // through. Closing the result does not close r.
 func Decompress(r io.Reader) (io.ReadCloser, error) {
-	buffered := bufio.NewReaderSize(r, 64<<10)
+	plain, _, err := decompress(r)
+	return plain, err
+}
+
+func decompress(r io.Reader) (plain io.ReadCloser, packed bool, err error) {
+	buffered := bufio.NewReaderSize(r, readBytes)
 	magic, err := peekMagic(buffered)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	case strings.HasPrefix(magic, "\x1f\x8b"):
-		return gzip.NewReader(buffered)
+		plain, err = gzip.NewReader(buffered)
+		return plain, true, err
 	case magic == "\x28\xb5\x2f\xfd" || magic == "\x50\x2a\x4d\x18": // pzstd begins with a frame to be skipped
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		return decoder.IOReadCloser(), nil
+		return decoder.IOReadCloser(), true, nil
 	}
-	return io.NopCloser(buffered), nil
+	return io.NopCloser(buffered), false, nil
 }
 
 func peekMagic(r *bufio.Reader) (string, error) {

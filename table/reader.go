@@ -25,6 +25,8 @@ type Options struct {
 	Separator byte
 	// Sheet names the sheet of a workbook. By default it is the first with any cells.
 	Sheet string
+	// Unpacked, if set, stands between a file in gzip or zstd and its reading, for example to bound its size.
+	Unpacked func(io.Reader) io.ReadCloser
 }
 
 // Row is one row of a table.
@@ -86,9 +88,11 @@ func (r *Reader) Next() bool {
 // Row returns the current row, whose memory the next call of Next or Peek reuses.
 func (r *Reader) Row() *Row { return &r.row }
 
+// cellBytes is what a cell counts for beside its text: a slice's own size.
+const cellBytes = 24
+
 // Peek returns the next n rows, or fewer if they end or are very long, and leaves them for Next.
 func (r *Reader) Peek(n int) []Row {
-	const cellBytes = 24 // a slice's own
 	for size := 0; len(r.ahead) < n && size < maxPeekBytes && r.read(&r.spare); {
 		r.ahead = append(r.ahead, r.spare.Clone())
 		for _, cell := range r.spare.Cells {

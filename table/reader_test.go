@@ -49,6 +49,7 @@ func dump(in io.Reader, name string) string {
 
 func checkDump(t *testing.T, name, text, want string) {
 	t.Helper()
+	CheckBlocks(t, func() io.Reader { return strings.NewReader(text) }, name, Options{IsData: isMolecule})
 	for _, in := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
 		if got := dump(in, name); got != want {
 			t.Errorf("%s with %.200q\n got %.300s\nwant %.300s", name, text, got, want)
@@ -131,6 +132,7 @@ func TestCutOffFileIsAnError(t *testing.T) {
 		fmt.Fprintf(&text, "CC,%d.\n", i)
 	}
 	packed := gzipped(t, text.String())
+	CheckBlocks(t, func() io.Reader { return strings.NewReader(packed[:len(packed)/4]) }, "t.gz", Options{})
 	got := dump(strings.NewReader(packed[:len(packed)/2]), "t.gz")
 	if !strings.HasSuffix(got, ". / t.gz: the file is cut off: unexpected EOF") {
 		t.Errorf("it ends in %s", got[len(got)-80:])
@@ -263,7 +265,7 @@ func TestPublishedTablesAgainstEncodingCSV(t *testing.T) {
 	}
 }
 
-// FuzzReader checks that the rows do not depend on how the bytes arrive.
+// FuzzReader checks that the rows do not depend on how the bytes arrive, nor on being read in blocks.
 func FuzzReader(f *testing.F) {
 	for _, seed := range []string{"a,b\r\n\"x\"\"\r\ny\" ,1\r\"", "# a b\nC |x| \"y z\"\n", "t;;\n\na;b;c\n1,5;2;3"} {
 		f.Add(seed, true)
@@ -271,6 +273,7 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, smi bool) {
 		name := map[bool]string{true: "t.smi", false: "t.txt"}[smi]
 		checkDump(t, name, text, dump(strings.NewReader(text), name))
+		checkBelowRows(t, text)
 	})
 }
 
@@ -299,6 +302,7 @@ func FuzzDecimal(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		checkShortDecimal(t, text)
 		if x, length := Decimal([]byte(text)); length > 0 {
 			if want, err := strconv.ParseFloat(text[:length], 64); err != nil || math.Float64bits(x) != math.Float64bits(want) {
 				t.Errorf("got %v, want %v, %v", x, want, err)

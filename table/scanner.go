@@ -25,6 +25,9 @@ const (
 	maxPeekBytes = 64 << 20
 )
 
+// readBytes is how much of a file is asked for at a time.
+const readBytes = 64 << 10
+
 // scanner is the Source of text files. Cells point into its buffer.
 type scanner struct {
 	in      io.Reader
@@ -45,8 +48,6 @@ type position struct {
 	afterCR bool
 }
 
-func newScanner(in io.Reader) *scanner { return &scanner{in: asUTF8(in)} }
-
 func (s *scanner) setSeparator(separator byte) {
 	s.separator, s.endsCell = separator, [256]bool{'\n': true, '\r': true}
 	s.endsCell[separator] = true
@@ -55,11 +56,7 @@ func (s *scanner) setSeparator(separator byte) {
 // Read implements Source.
 func (s *scanner) Read(row *Row) error {
 	for first := s.lines; ; {
-		if s.afterCR && s.offset < len(s.buffer) {
-			if s.afterCR = false; s.buffer[s.offset] == '\n' {
-				s.offset++
-			}
-		}
+		s.skipLF()
 		text, atEnd := s.buffer[s.offset:], errors.Is(s.readErr, io.EOF)
 		if len(text) == 0 && atEnd {
 			return io.EOF
@@ -95,15 +92,23 @@ func (s *scanner) Read(row *Row) error {
 	}
 }
 
+// skipLF passes the second half of a CRLF, once it has arrived.
+func (s *scanner) skipLF() {
+	if s.afterCR && s.offset < len(s.buffer) {
+		if s.afterCR = false; s.buffer[s.offset] == '\n' {
+			s.offset++
+		}
+	}
+}
+
 // fill reads on to the end of a line, and waits for nothing beyond it.
 func (s *scanner) fill() {
-	const chunk = 4 << 10
 	if !s.holding {
 		s.buffer, s.offset = s.buffer[:copy(s.buffer, s.buffer[s.offset:])], 0
 	}
 	for s.readErr == nil {
 		held := len(s.buffer)
-		s.buffer = slices.Grow(s.buffer, chunk)
+		s.buffer = slices.Grow(s.buffer, readBytes)
 		var n int
 		n, s.readErr = s.in.Read(s.buffer[held:cap(s.buffer)])
 		s.buffer = s.buffer[:held+n]

@@ -102,10 +102,12 @@ func splitWords(row *Row, text []byte) int {
 
 func isBlank(b byte) bool { return b == ' ' || b == '\t' }
 
+// isPrintable reports whether a byte is ASCII, and can be no kind of space.
+func isPrintable(b byte) bool { return b-'!' < utf8.RuneSelf-'!' }
+
 // trim is bytes.TrimSpace, with a short cut for the usual cell.
 func trim(cell []byte) []byte {
-	const printable = utf8.RuneSelf - '!'
-	if n := len(cell); n == 0 || cell[0]-'!' < printable && cell[n-1]-'!' < printable {
+	if n := len(cell); n == 0 || isPrintable(cell[0]) && isPrintable(cell[n-1]) {
 		return cell
 	}
 	return bytes.TrimSpace(cell)

@@ -4,14 +4,16 @@
 package parquet
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/graphfold/graphfold/internal/parallel"
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -19,21 +21,12 @@ func init() { table.Register("parquet", open) }
 
 // source holds one page of each column at a time.
 type source struct {
-	columns []column
+	columns []*column
 	groups  []parquet.RowGroup // those not yet begun
-	group   parquet.Rows       // nil between groups
-	batch   []parquet.Row
-	next    int // in batch
 	line    int
-}
+	one     table.Block // what Read gives out
 
-// column writes the values of one leaf of the schema.
-type column struct {
-	write writer
-	// A list is there if a value's definition level reaches listLevel, and has an element if it is higher.
-	isList    bool
-	listLevel int
-	text      []byte
+	texts, spent []*column // scratch
 }
 
 func open(file *io.SectionReader, _ table.Options) (contents table.Contents, err error) {
@@ -57,7 +50,8 @@ func open(file *io.SectionReader, _ table.Options) (contents table.Contents, err
 	return contents, nil
 }
 
-func describe(node parquet.Node, path []string) (name string, c column) {
+func describe(node parquet.Node, path []string) (name string, c *column) {
+	c = new(column)
 	for _, step := range path {
 		for _, field := range node.Fields() {
 			if field.Name() == step {
@@ -69,7 +63,7 @@ func describe(node parquet.Node, path []string) (name string, c column) {
 			c.listLevel++
 		}
 	}
-	c.write = writerFor(node.Type())
+	c.write, c.floatBits = writerFor(node.Type()), floatBitsOf(node.Type())
 	switch {
 	case c.isList && (len(path) == 2 && path[1] == "array" || len(path) == 3 && (path[1] == "list" || path[1] == "bag")): // as Avro, the standard and Hive name them
 		path = path[:1]
@@ -80,72 +74,105 @@ func describe(node parquet.Node, path []string) (name string, c column) {
 }
 
 // Read implements table.Source. A row of nulls is a row, since no one leaves one as a gap.
-func (s *source) Read(row *table.Row) (err error) {
+func (s *source) Read(row *table.Row) error {
+	s.one.Lines, s.one.Columns = s.one.Lines[:0], slices.Grow(s.one.Columns[:0], len(s.columns))[:len(s.columns)]
+	if err := s.ReadColumns(&s.one, 1, 1); err != nil {
+		return err
+	}
+	row.Cells, row.Line, row.Err = row.Cells[:0], s.line, nil
+	for _, c := range s.one.Columns {
+		row.Cells = append(row.Cells, c.Cell(0))
+	}
+	return nil
+}
+
+// ReadColumns implements table.ColumnSource.
+func (s *source) ReadColumns(b *table.Block, rows, bytes int) (err error) {
 	defer recoverInto(&err)
-	for s.next == len(s.batch) {
-		if err := s.readBatch(); err != nil {
+	for i, c := range s.columns {
+		held, ok := b.Columns[i].(*cells)
+		if !ok {
+			held = new(cells)
+		}
+		held.reset(rows, c.floatBits)
+		b.Columns[i], c.into = held, held
+	}
+	for len(b.Lines) < rows && bytes > 0 {
+		if err := s.turnPages(); err != nil {
 			return err
 		}
+		most := rows - len(b.Lines)
+		s.texts = s.texts[:0]
+		for _, c := range s.columns {
+			if most = min(most, c.rowsAtHand()); c.numbers == nil {
+				s.texts = append(s.texts, c)
+			}
+		}
+		// Text goes a row at a time, since a few bytes of a page can stand for any amount of it.
+		taken := 0
+		for ; taken < most && bytes > 0; taken++ {
+			for _, c := range s.texts {
+				length, err := c.takeText()
+				if err != nil {
+					return err
+				}
+				bytes -= length
+			}
+		}
+		for _, c := range s.columns {
+			c.takeNumbers(taken)
+		}
+		for range taken {
+			s.line++
+			b.Lines = append(b.Lines, s.line)
+		}
 	}
-	s.line++
-	row.Cells, row.Line, row.Err = row.Cells[:0], s.line, nil
-	for i, values := range s.batch[s.next].Range {
-		row.Cells = append(row.Cells, s.columns[i].cell(values))
-	}
-	s.next++
 	return nil
 }
 
-func (s *source) readBatch() error {
-	const batchRows = 256
-	if s.group == nil {
-		if len(s.groups) == 0 {
+// turnPages gives every column a page with a value left, from the next group of rows if need be.
+func (s *source) turnPages() error {
+	const columnsATask = 8
+	for {
+		s.spent = s.spent[:0]
+		for _, c := range s.columns {
+			if c.left == 0 {
+				s.spent = append(s.spent, c)
+			}
+		}
+		if len(s.spent) == 0 {
+			return nil
+		}
+		errs := make([]error, len(s.spent))
+		parallel.Spans(len(s.spent), columnsATask, func(first, end int) {
+			for i := first; i < end; i++ {
+				errs[i] = s.spent[i].turnPage()
+			}
+		})
+		ended := slices.DeleteFunc(s.spent, func(c *column) bool { return c.left > 0 })
+		switch err := cmp.Or(errs...); {
+		case err != nil || len(ended) == 0:
+			return err
+		case len(ended) < len(s.columns):
+			return errUneven
+		case len(s.groups) == 0:
 			return io.EOF
 		}
-		s.group, s.groups = s.groups[0].Rows(), s.groups[1:]
+		for i, chunk := range s.groups[0].ColumnChunks() {
+			s.columns[i].pages = chunk.Pages()
+		}
+		s.groups = s.groups[1:]
 	}
-	if s.batch == nil {
-		s.batch = make([]parquet.Row, batchRows)
-	}
-	n, err := s.group.ReadRows(s.batch[:batchRows])
-	s.batch, s.next = s.batch[:n], 0
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return err
-	case n == 0: // not sooner, since the rows point into the group's pages
-		return s.Close()
-	}
-	return nil
 }
 
-func (c *column) cell(values []parquet.Value) []byte {
-	c.text = c.text[:0]
-	switch level := values[0].DefinitionLevel(); {
-	case !c.isList && !values[0].IsNull():
-		c.text = c.write(c.text, values[0])
-	case c.isList && level >= c.listLevel:
-		c.text = append(c.text, '[')
-		for i, value := range values {
-			if i > 0 {
-				c.text = append(c.text, ',')
-			}
-			if !value.IsNull() {
-				c.text = c.write(c.text, value)
-			} else if level > c.listLevel {
-				c.text = append(c.text, "nan"...)
-			}
-		}
-		c.text = append(c.text, ']')
-	}
-	return bytes.TrimSpace(c.text)
-}
+var errUneven = errors.New("the Parquet file is damaged: its columns differ in length")
 
 func (s *source) Close() error {
-	group := s.group
-	if s.group = nil; group == nil {
-		return nil
+	var errs []error
+	for _, c := range s.columns {
+		errs = append(errs, c.close())
 	}
-	return group.Close()
+	return errors.Join(errs...)
 }
 
 // recoverInto is needed because the library panics on some damaged files.
