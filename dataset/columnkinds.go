@@ -42,7 +42,7 @@ func surveyColumn(r *table.Reader, b *block, column int) columnSurvey {
 	var vector []float32
 	var pair []byte
 	texts := b.Columns[column]
-	for row, x := range texts.Numbers() {
+	for row, x := range texts.Numbers()[:len(b.Lines)] {
 		if b.Errs != nil && b.Errs[row] != nil {
 			continue
 		}

@@ -137,7 +137,7 @@ func (f file) read(use func(io.Reader) error) error {
 	}
 	if f.gzipped() || f.in.zipBytes > 0 {
 		ahead := newReadAhead(r)
-		defer ahead.stop()
+		defer closeInput(ahead)
 		r = ahead
 	}
 	return use(table.Text(interruptible{f.in.ctx, r}))

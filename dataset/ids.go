@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -27,7 +28,11 @@ func (c *idColumn) add(cell []byte, line int) {
 }
 
 func (c *idColumn) index() {
-	c.byNumber, c.byText = make([]int32, 2*len(c.ids)), map[string]int32{}
+	texts := 0 // going by the first id
+	if len(c.ids) > 0 && numberedAs([]byte(c.ids[0])) < 0 {
+		texts = len(c.ids)
+	}
+	c.byNumber, c.byText = make([]int32, 2*len(c.ids)), make(map[string]int32, texts)
 	for v, id := range c.ids {
 		var flaw error
 		switch first := c.find([]byte(id)); {
@@ -66,8 +71,13 @@ func (c *idColumn) find(id []byte) int32 {
 // findAll is find for the first rows of a column.
 func (c *idColumn) findAll(cells table.Column, rows int) []int32 {
 	nodes := make([]int32, rows)
+	var last []byte
 	for row := range nodes {
-		nodes[row] = c.find(cells.Cell(row))
+		if id := cells.Cell(row); row > 0 && bytes.Equal(id, last) { // edges are often sorted by one end
+			nodes[row] = nodes[row-1]
+		} else {
+			nodes[row], last = c.find(id), id
+		}
 	}
 	return nodes
 }

@@ -126,10 +126,11 @@ func (t *nodeTable) appendFlags(flags []float32, b *block, row int) ([]float32, 
 
 // appendFeatures reads a row's features, given the Numbers of each of their columns that holds no vectors.
 func (t *nodeTable) appendFeatures(features []float32, b *block, row int, numbers [][]float64) (_ []float32, err error) {
-	for i, known := range numbers {
-		if row < len(known) && !math.IsNaN(known[row]) {
-			features = append(features, float32(known[row]))
-			continue
+	for i := 0; ; i++ {
+		var taken int
+		features, taken = appendKnown(features, numbers[i:], row)
+		if i += taken; i == len(numbers) {
+			break
 		}
 		column := t.featureColumns[i]
 		if features, err = t.appendFeature(features, b.Columns[column].Cell(row), &t.surveys[column]); err != nil {
@@ -142,6 +143,19 @@ func (t *nodeTable) appendFeatures(features []float32, b *block, row int, number
 		}
 	}
 	return features, nil
+}
+
+// appendKnown takes a row's numbers as far as the first column that has none for it.
+func appendKnown(features []float32, columns [][]float64, row int) (_ []float32, taken int) {
+	room := slices.Grow(features, len(columns))[:len(features)+len(columns)]
+	added := room[len(features):]
+	for i, numbers := range columns {
+		if row >= len(numbers) || math.IsNaN(numbers[row]) {
+			return room[:len(features)+i], i
+		}
+		added[i] = float32(numbers[row])
+	}
+	return room, len(columns)
 }
 
 func (t *nodeTable) appendFeature(features []float32, cell []byte, survey *columnSurvey) ([]float32, error) {

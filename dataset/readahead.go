@@ -46,14 +46,10 @@ func (a *readAhead) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// stop returns once nothing reads from the source.
-func (a *readAhead) stop() {
+// Close returns once nothing reads from the source, which it leaves open.
+func (a *readAhead) Close() error {
 	close(a.free)
 	for range a.filled {
 	}
-}
-
-func (a *readAhead) Close() error {
-	a.stop()
 	return nil
 }

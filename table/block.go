@@ -14,7 +14,7 @@ type Block struct {
 
 	// Rows of text lie here, each cell with one byte after it.
 	text   []byte
-	starts []int // of each cell, and last of what would follow
+	starts []uint32 // of each cell, and last of what would follow
 	views  []textColumn
 }
 
@@ -22,8 +22,8 @@ type Block struct {
 type Column interface {
 	// Cell returns what the Row would hold.
 	Cell(row int) []byte
-	// Numbers is a short cut for the usual cells: it gives what Reader.Number would, or
-	// a number that is the same as a float32. It gives NaN where that must be asked.
+	// Numbers is a short cut for the usual cells. For each row it gives the number that the file
+	// stores or that Reader.Number would read, or else NaN: the Cell must then be parsed.
 	Numbers() []float64
 }
 
@@ -85,7 +85,7 @@ func (b *Block) add(row *Row) {
 	b.Lines = append(b.Lines, row.Line)
 	for _, cell := range row.Cells {
 		b.text = append(append(b.text, cell...), 0)
-		b.starts = append(b.starts, len(b.text))
+		b.starts = append(b.starts, uint32(len(b.text)))
 	}
 }
 
@@ -114,18 +114,16 @@ func (c *textColumn) Numbers() []float64 {
 		return c.numbers
 	}
 	numbers := slices.Grow(c.numbers, len(b.Lines))[:len(b.Lines)]
-	text, starts, width, at := b.text, b.starts, len(b.views), c.index
-	for row := range numbers {
-		x, ok := shortDecimal(text[starts[at]:], starts[at+1]-1-starts[at])
-		if !ok {
-			cell, length := c.Cell(row), 0
-			x, length = Decimal(cell)
-			ok = length == len(cell) && length > 0
+	shortDecimals(numbers, b.text, b.starts[c.index:], len(b.views))
+	for row, x := range numbers {
+		if !c.points {
+			numbers[row] = math.NaN()
+		} else if math.IsNaN(x) {
+			cell := c.Cell(row)
+			if x, length := Decimal(cell); length == len(cell) && length > 0 {
+				numbers[row] = x
+			}
 		}
-		if !ok || !c.points {
-			x = math.NaN()
-		}
-		numbers[row], at = x, at+width
 	}
 	c.numbers = numbers
 	return numbers

@@ -54,7 +54,7 @@ func CheckBlocks(t *testing.T, open func() io.Reader, name string, opts Options)
 func checkBelowRows(t *testing.T, text string) {
 	t.Helper()
 	for _, top := range []string{"a,1.5\n", "a;1,5;2\r\n", "a\t1\n", "a 1\n", "1\n"} {
-		whole := strings.Repeat(top, sampleRows) + text + strings.Repeat(top, 3)
+		whole := strings.Repeat(top, sampleRows) + text + strings.Repeat(top, 40)
 		CheckBlocks(t, func() io.Reader { return strings.NewReader(whole) }, "t.txt", Options{})
 	}
 }
@@ -79,7 +79,7 @@ func TestPlainRowsAreTakenWithEitherLineEnd(t *testing.T) {
 	for _, row := range []string{"n1, 0.5\n", "n1,é\r\n"} {
 		r, err := NewReader(strings.NewReader(strings.Repeat(row, 100)), "t.csv", Options{})
 		check(t, err)
-		var b Block
+		b := Block{starts: []uint32{0}}
 		if r.source.(*scanner).readPlainRows(&b, 50, 2); len(b.Lines) != 50 {
 			t.Errorf("%q: took %d rows", row, len(b.Lines))
 		}
@@ -97,7 +97,9 @@ func TestABlockStopsAtLongRows(t *testing.T) {
 
 // checkShortDecimal holds that short cut to Decimal in what it takes, and to strconv in its bits.
 func checkShortDecimal(t *testing.T, cell string) {
-	x, ok := shortDecimal([]byte(cell+"7.-77777"), len(cell))
+	var read [1]float64
+	shortDecimals(read[:], []byte(cell+"7.-77777"), []uint32{0, uint32(len(cell) + 1)}, 1)
+	x, ok := read[0], !math.IsNaN(read[0])
 	if _, length := Decimal([]byte(cell)); ok != (length == len(cell) && length > 0 && length <= 8) {
 		t.Fatalf("%q is taken: %v", cell, ok)
 	} else if !ok {

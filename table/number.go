@@ -17,6 +17,12 @@ import (
 // ErrText is wrapped by the error for a cell that holds a word where a number belongs.
 var ErrText = errors.New("is text, not a number")
 
+// textError is worded only if it is shown. Most are not: they tell a column of text from one of numbers.
+type textError string
+
+func (e textError) Error() string { return fmt.Sprintf("%.40q %v", string(e), ErrText) }
+func (e textError) Unwrap() error { return ErrText }
+
 // Number is ParseNumber that also takes a decimal comma. A cell such as 1,234 or
 // 1.234 is an error unless the table's first rows show that mark to be the decimal one.
 func (r *Reader) Number(cell []byte) (float64, error) {
@@ -54,7 +60,7 @@ func decimalMarkOf(rows []Row, separator byte) byte {
 	var points, commas bool
 	for _, row := range rows {
 		for _, cell := range row.Cells {
-			if bytes.ContainsAny(cell, ".,") && likeDecimal.Match(cell) && !likeThousands.Match(cell) {
+			if !points && bytes.ContainsAny(cell, ".,") && likeDecimal.Match(cell) && !likeThousands.Match(cell) {
 				points, commas = points || bytes.ContainsRune(cell, '.'), commas || bytes.ContainsRune(cell, ',')
 			}
 		}
@@ -78,7 +84,7 @@ func ParseNumber(cell []byte) (float64, error) {
 	case err == nil && !bytes.ContainsAny(cell, "_xX"): // Go's own spellings: 1_000 and 0x1p3
 		return x, nil
 	case unicode.IsLetter(first) || first == '_':
-		return 0, fmt.Errorf("%.40q %w", string(cell), ErrText)
+		return 0, textError(cell[:min(len(cell), 40*utf8.UTFMax)])
 	case bytes.ContainsAny(cell, `,"`):
 		return 0, fmt.Errorf("%.40q is not a number; write decimals with a point and no thousands separator", string(cell))
 	}
@@ -124,31 +130,38 @@ func Decimal(text []byte) (x float64, length int) {
 	return x, i
 }
 
-// shortDecimal is Decimal for a cell of up to eight bytes that begins text. It
-// takes them as one word, with no branch on the sign or on the number of digits.
-func shortDecimal(text []byte, length int) (x float64, ok bool) {
-	if length < 1 || length > 8 || len(text) < 8 {
-		return 0, false
-	}
-	word, minus := binary.LittleEndian.Uint64(text), uint64(0)
-	if byte(word) == '-' {
-		minus = 1
-	}
-	// Each digit becomes its value, and the last moves to the highest byte.
-	first := 64 - 8*(uint64(length)-minus)
-	word = (word>>(8*minus) ^ eachByte*'0') << first
-	point, decimals := uint64(64), uint64(0)
-	if others := (word + eachByte*(0x80-10) | word) & highBits; others != 0 {
-		point = uint64(bits.TrailingZeros64(others)) & 56
-		if others&(others-1) != 0 || byte(word>>point) != '.'^'0' {
-			return 0, false
+// shortDecimals is Decimal for cells of up to eight bytes, and gives NaN for any other. Cell i lies
+// from starts[i*stride] to a byte before the next start. It is read as one word, so no branch hangs on its sign or length.
+func shortDecimals(dst []float64, text []byte, starts []uint32, stride int) {
+	for i := range dst {
+		start, length := int(starts[0]), uint64(starts[1]-starts[0]-1)
+		starts, dst[i] = starts[min(stride, len(starts)):], math.NaN()
+		if length-1 >= 8 || start+8 > len(text) {
+			continue
 		}
-		word, decimals = word&(^uint64(0xff)<<point)|word&(1<<point-1)<<8, 7-point/8
+		word, minus := binary.LittleEndian.Uint64(text[start:]), uint64(0)
+		if byte(word) == '-' {
+			minus = 1
+		}
+		// Each digit becomes its value, the sign a zero, and the last byte the highest.
+		word = (word ^ eachByte*'0' ^ minus*('-'^'0')) << ((64 - 8*length) & 63)
+		whole, decimals := length-minus, uint64(0)
+		if others := below(word, 10) ^ highBits; others != 0 {
+			point := others >> 7
+			if others&(others-1) != 0 || word&(point*0xff) != point*('.'^'0') {
+				continue
+			}
+			word, decimals = word&-(point<<8)|word&(point-1)<<8, uint64(bits.LeadingZeros64(others)/8)
+			whole -= decimals + 1
+		}
+		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+		word = (word*100 + word>>16) & 0x0000ffff0000ffff
+		if whole > 0 {
+			dst[i] = float64(uint32(word*10000+word>>32)) / signedPowers[(decimals+8*minus)%16]
+		}
 	}
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-	word = (word*100 + word>>16) & 0x0000ffff0000ffff
-	x = float64(uint32(word*10000+word>>32)) / powersOfTen[decimals]
-	return math.Float64frombits(math.Float64bits(x) | minus<<63), first < point
 }
+
+var signedPowers = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, -1, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7}
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}

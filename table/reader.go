@@ -56,7 +56,7 @@ func (r Row) Clone() Row {
 //	}
 //	return r.Err()
 //
-// Number and the methods that find columns may be called from any goroutine.
+// ReadBlock gives many rows at once. Number and the methods that find columns may be called from any goroutine.
 type Reader struct {
 	Name string // of the file, for messages
 	// Columns holds the names as written. A column with none has "".

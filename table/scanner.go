@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -120,8 +119,10 @@ func (s *scanner) fill() {
 
 // lineEnd returns the place of the first CR or LF, or else the length of text.
 func lineEnd(text []byte) int {
-	if end := bytes.IndexAny(text, "\n\r"); end >= 0 {
-		return end
+	for i, b := range text { // bytes.IndexAny makes a call for each byte of a short cell
+		if b == '\n' || b == '\r' {
+			return i
+		}
 	}
 	return len(text)
 }

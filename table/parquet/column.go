@@ -22,14 +22,13 @@ type column struct {
 	numbers gather
 	values  parquet.ValueReader
 	buffer  []parquet.Value
-	next    int // in buffer
+	next    int // in the page of numbers, or in buffer
 
 	into *cells
 }
 
 // turnPage moves to the next page that has values. It leaves none left at the end of the group.
 func (c *column) turnPage() (err error) {
-	defer recoverInto(&err)
 	for c.left == 0 && c.pages != nil {
 		parquet.Release(c.page)
 		c.page, err = c.pages.ReadPage()
@@ -41,12 +40,12 @@ func (c *column) turnPage() (err error) {
 		case err != nil:
 			return err
 		}
-		c.left, c.numbers = int(c.page.NumValues()), nil
+		c.left, c.next, c.numbers = int(c.page.NumValues()), 0, nil
 		if c.floatBits > 0 && !c.isList {
 			c.numbers = numbersOf(c.page)
 		}
 		if c.numbers == nil {
-			c.values, c.buffer, c.next = c.page.Values(), c.buffer[:0], 0
+			c.values, c.buffer = c.page.Values(), c.buffer[:0]
 		}
 	}
 	return nil
@@ -62,8 +61,8 @@ func (c *column) rowsAtHand() int {
 
 func (c *column) takeNumbers(rows int) {
 	if c.numbers != nil {
-		c.numbers(c.into.addNumbers(rows))
-		c.left -= rows
+		c.numbers(c.into.addNumbers(rows), c.next)
+		c.next, c.left = c.next+rows, c.left-rows
 	}
 }
 

@@ -1,6 +1,9 @@
 package parquet
 
 import (
+	"math"
+	"slices"
+
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
@@ -18,8 +21,8 @@ func floatBitsOf(t parquet.Type) int {
 	return map[parquet.Kind]int{parquet.Float: 32, parquet.Double: 64, parquet.Int32: 64, parquet.Int64: 64}[t.Kind()]
 }
 
-// gather fills dst with the next numbers of a page.
-type gather func(dst []float64)
+// gather fills dst with the numbers of a page, from the first that is wanted.
+type gather func(dst []float64, first int)
 
 // numbersOf returns nil for a page with a null, or with a number whose text says more than its float64.
 func numbersOf(page parquet.Page) gather {
@@ -52,28 +55,22 @@ func gatherFrom[T int32 | int64 | float32 | float64](values []T, indices []int32
 	if indices == nil && len(values) != count {
 		return nil
 	}
-	at := func(i int) float64 {
-		if indices != nil {
-			i = int(indices[i])
-		}
-		return float64(values[i]) + 0 // -0 is written as 0
+	isOdd := func(x T) bool { return !(math.Abs(float64(x)) < 1<<53) }
+	if len(values) <= count && slices.ContainsFunc(values, isOdd) ||
+		len(values) > count && slices.ContainsFunc(indices, func(i int32) bool { return isOdd(values[i]) }) { // many pages share a large dictionary
+		return nil
 	}
-	for i := range min(count, len(values)) {
-		// A small dictionary is quicker to go through than the page.
-		x := float64(values[i])
-		if len(values) > count {
-			x = at(i)
-		}
-		if !(-1<<53 < x && x < 1<<53) {
-			return nil
+	// Adding 0 turns -0 into the 0 that its text would be.
+	if indices == nil {
+		return func(dst []float64, first int) {
+			for i, x := range values[first:][:len(dst)] {
+				dst[i] = float64(x) + 0
+			}
 		}
 	}
-	next := 0
-	return func(dst []float64) {
-		first := next
-		for i := range dst {
-			dst[i] = at(first + i)
+	return func(dst []float64, first int) {
+		for i, index := range indices[first:][:len(dst)] {
+			dst[i] = float64(values[index]) + 0
 		}
-		next += len(dst)
 	}
 }

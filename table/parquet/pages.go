@@ -3,6 +3,7 @@ package parquet
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,21 +22,17 @@ import (
 const maxPageValues = 1 << 26
 
 func checkPages(f *parquet.File) error {
-	pages := bufio.NewReader(nil)
 	for _, group := range f.Metadata().RowGroups {
-		for i := range group.Columns {
+		err := eachColumn(len(group.Columns), func(i int) error {
 			chunk := &group.Columns[i].MetaData
-			at := chunk.DataPageOffset
-			if chunk.DictionaryPageOffset != 0 {
-				at = chunk.DictionaryPageOffset
-			}
 			if chunk.NumValues == 0 {
-				continue
+				return nil
 			}
-			pages.Reset(io.NewSectionReader(f, at, chunk.TotalCompressedSize))
-			if err := checkChunk(pages); err != nil {
-				return err
-			}
+			at := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
+			return checkChunk(bufio.NewReader(io.NewSectionReader(f, at, chunk.TotalCompressedSize)))
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil

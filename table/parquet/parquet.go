@@ -1,6 +1,7 @@
 // Package parquet lets the package table read Parquet files. Import it for that effect alone.
 //
 // Values become the text that a CSV file would hold, and a list becomes one cell, such as [1,2.5].
+// A table.Block also gives stored numbers as they are.
 package parquet
 
 import (
@@ -132,7 +133,6 @@ func (s *source) ReadColumns(b *table.Block, rows, bytes int) (err error) {
 
 // turnPages gives every column a page with a value left, from the next group of rows if need be.
 func (s *source) turnPages() error {
-	const columnsATask = 8
 	for {
 		s.spent = s.spent[:0]
 		for _, c := range s.columns {
@@ -143,14 +143,9 @@ func (s *source) turnPages() error {
 		if len(s.spent) == 0 {
 			return nil
 		}
-		errs := make([]error, len(s.spent))
-		parallel.Spans(len(s.spent), columnsATask, func(first, end int) {
-			for i := first; i < end; i++ {
-				errs[i] = s.spent[i].turnPage()
-			}
-		})
+		err := eachColumn(len(s.spent), func(i int) error { return s.spent[i].turnPage() })
 		ended := slices.DeleteFunc(s.spent, func(c *column) bool { return c.left > 0 })
-		switch err := cmp.Or(errs...); {
+		switch {
 		case err != nil || len(ended) == 0:
 			return err
 		case len(ended) < len(s.columns):
@@ -173,6 +168,22 @@ func (s *source) Close() error {
 		errs = append(errs, c.close())
 	}
 	return errors.Join(errs...)
+}
+
+// eachColumn shares the work on many columns among the cores, and returns the first one's error.
+func eachColumn(columns int, do func(i int) error) error {
+	const columnsATask = 8
+	if columns == 0 {
+		return nil
+	}
+	errs := make([]error, columns)
+	parallel.Spans(columns, columnsATask, func(first, end int) {
+		defer recoverInto(&errs[first])
+		for i := first; i < end && errs[first] == nil; i++ {
+			errs[first] = do(i)
+		}
+	})
+	return cmp.Or(errs...)
 }
 
 // recoverInto is needed because the library panics on some damaged files.
