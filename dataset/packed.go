@@ -46,7 +46,7 @@ type bounded struct {
 func (b *bounded) Read(p []byte) (int, error) {
 	n, err := b.r.Read(p)
 	if b.read += int64(n); b.read > b.most {
-		return 0, fmt.Errorf("it unpacks to more than %d bytes, the limit for so small a file; if it is sound, gunzip it", b.most)
+		return 0, fmt.Errorf("it unpacks to more than %d bytes, the limit for so small a file; if it is sound, unpack it", b.most)
 	}
 	return n, err
 }

@@ -201,7 +201,7 @@ func (f file) withTable(opts table.Options, use func(*table.Reader) error) error
 	if err != nil {
 		return table.ReadError(f.path(), err)
 	}
-	most := cmp.Or(f.in.mostUnpacked, freeUnpackedBytes+maxUnpackedRatio*info.Size())
+	most := f.in.unpackLimit(info.Size())
 	opts.Unpacked = func(plain io.Reader) io.ReadCloser { return newReadAhead(&bounded{r: plain, most: most}) }
 	r, err := table.NewReader(stored, f.path(), opts)
 	if err != nil {
@@ -209,18 +209,4 @@ func (f file) withTable(opts table.Options, use func(*table.Reader) error) error
 	}
 	defer closeInput(r)
 	return use(r)
-}
-
-// bounded fails once a packed file has given more than its limit.
-type bounded struct {
-	r          io.Reader
-	read, most int64
-}
-
-func (b *bounded) Read(p []byte) (int, error) {
-	n, err := b.r.Read(p)
-	if b.read += int64(n); b.read > b.most {
-		return 0, fmt.Errorf("it unpacks to more than %d bytes, the limit for so small a file; if it is sound, give it unpacked", b.most)
-	}
-	return n, err
 }
