@@ -8,6 +8,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/loadtest"
 	"github.com/graphfold/graphfold/internal/tensorfile"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/nodes"
@@ -28,20 +29,8 @@ func bindNodes(m *model.Model, path string) (*nodes.Graph, error) {
 	return g, err
 }
 
-// arrivals returns new nodes with the features and the neighbours of some known ones.
 func arrivals(g *nodes.Graph, like []int32) *dataset.Nodes {
-	data, places := &dataset.Nodes{Count: len(like), Width: g.Data.Width}, map[int32]int32{}
-	for i, v := range like {
-		data.IDs, data.Features = append(data.IDs, "new-"+g.ID(v)), append(data.Features, g.Data.Features[int(v)*data.Width:][:data.Width]...)
-		neighbours, _ := g.Edges.Into(v)
-		for _, u := range neighbours {
-			if _, met := places[u]; !met {
-				places[u], data.Outside = int32(data.Count+len(data.Outside)), append(data.Outside, g.ID(u))
-			}
-			data.Edges.From, data.Edges.To = append(data.Edges.From, places[u]), append(data.Edges.To, int32(i))
-		}
-	}
-	return data
+	return loadtest.Arrivals(g, like, func(int32) bool { return true })
 }
 
 // writeKnownGraph saves a part of the graph for the peer, so that it need not parse text to start.

@@ -44,9 +44,7 @@ func (c *wideCommand) http() {
 		check(err)
 	})
 
-	// A model of molecules' graphs would be served as one for SMILES.
-	path := c.dir.path("proteins.model")
-	must(outputLine(append(c.words("train tu/PROTEINS.zip --epochs 1"), "-o", path)...))
+	path := c.file("proteins.model") // one of molecules' graphs would be served for SMILES
 	m, predictors := must(model.Load(path)), make(chan *model.Predictor, runtime.GOMAXPROCS(0))
 	for range cap(predictors) {
 		predictor := must(m.NewPredictor(model.RunOptions{Threads: 1}))

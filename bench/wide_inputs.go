@@ -17,6 +17,7 @@ var recipes = map[string]string{
 	"hiv.model":       "train molecules/published/hiv.csv --target HIV_active --epochs 1",
 	"bbbp-gin.model":  "train molecules/split/bbbp.csv --preset ogb --features ogb --epochs 1",
 	"molhiv.model":    "train graphs/ogbg_molhiv --epochs 1 --batch 512",
+	"proteins.model":  "train tu/PROTEINS.zip --epochs 1",
 	"facebook.model":  "train nodes/facebook --model gcn --epochs 20",
 	"facebook.bundle": "compress facebook.model nodes/facebook",
 	"huge.model":      "train tiny.csv --preset ogb --features ogb --width 1024 --epochs 1",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/graphfold/graphfold/dataset"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/loadtest"
 	"github.com/graphfold/graphfold/nodes"
 )
 
@@ -105,10 +106,7 @@ func (q question) inputs() []input {
 	} else if q.nodes == nil {
 		return []input{{Name: "smiles", Datatype: "BYTES", Shape: []int{len(q.smiles)}, Data: q.smiles}}
 	}
-	n, ends := q.nodes, []string{}
-	for i, from := range n.Edges.From {
-		ends = append(ends, n.Outside[int(from)-n.Count], n.IDs[n.Edges.To[i]])
-	}
+	n, ends := q.nodes, loadtest.Ends(q.nodes)
 	return []input{
 		{Name: "features", Datatype: "FP32", Shape: []int{n.Count, n.Width}, Data: n.Features},
 		{Name: "ids", Datatype: "BYTES", Shape: []int{n.Count}, Data: n.IDs},

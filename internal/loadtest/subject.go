@@ -121,7 +121,8 @@ func Nodes(dir string, b *compress.Bundle, g *nodes.Graph, count int) (*Subject,
 	training := graph.Places(g.Data.Count, g.Split.Train)
 	var arrivals []*dataset.Nodes
 	for _, group := range append(slices.Collect(slices.Chunk(fresh, 1)), fresh[:LargeItems]) {
-		data, ends := arrival(g, training, group)
+		data := Arrivals(g, group, func(u int32) bool { return training[u] >= 0 })
+		ends := Ends(data)
 		arrivals, s.singles = append(arrivals, data), append(s.singles, s.ask(
 			input{"features", "FP32", []int{data.Count, data.Width}, data.Features},
 			input{"ids", "BYTES", []int{data.Count}, data.IDs}, input{"edges", "BYTES", []int{len(ends) / 2, 2}, ends}))
@@ -145,23 +146,31 @@ func Nodes(dir string, b *compress.Bundle, g *nodes.Graph, count int) (*Subject,
 	return s, err
 }
 
-// arrival also returns the ids at both ends of each edge.
-func arrival(g *nodes.Graph, training, fresh []int32) (data *dataset.Nodes, ends []string) {
-	data, ends = &dataset.Nodes{Count: len(fresh), Width: g.Data.Width}, []string{}
-	for i, v := range fresh {
+// Arrivals returns new nodes with the features of some of a graph's, and their edges from those that are known.
+func Arrivals(g *nodes.Graph, like []int32, known func(node int32) bool) *dataset.Nodes {
+	data, places := &dataset.Nodes{Count: len(like), Width: g.Data.Width}, map[int32]int32{}
+	for i, v := range like {
 		data.IDs, data.Features = append(data.IDs, "new-"+g.ID(v)), append(data.Features, g.Data.Features[int(v)*data.Width:][:data.Width]...)
 		neighbours, _ := g.Edges.Into(v)
 		for _, u := range neighbours {
-			if training[u] < 0 {
+			if !known(u) {
 				continue
-			} else if !slices.Contains(data.Outside, g.ID(u)) {
-				data.Outside = append(data.Outside, g.ID(u))
+			} else if _, met := places[u]; !met {
+				places[u], data.Outside = int32(data.Count+len(data.Outside)), append(data.Outside, g.ID(u))
 			}
-			data.Edges.From = append(data.Edges.From, int32(data.Count+slices.Index(data.Outside, g.ID(u))))
-			data.Edges.To, ends = append(data.Edges.To, int32(i)), append(ends, g.ID(u), data.IDs[i])
+			data.Edges.From, data.Edges.To = append(data.Edges.From, places[u]), append(data.Edges.To, int32(i))
 		}
 	}
-	return data, ends
+	return data
+}
+
+// Ends returns the ids at both ends of each edge of Arrivals.
+func Ends(n *dataset.Nodes) []string {
+	ends := []string{}
+	for i, from := range n.Edges.From {
+		ends = append(ends, n.Outside[int(from)-n.Count], n.IDs[n.Edges.To[i]])
+	}
+	return ends
 }
 
 // answer is the version that a response names, and its numbers.
