@@ -73,13 +73,15 @@ func (f *features) withFloats(other *features) features {
 	first, later := slices.Repeat([]joined{{codes: -1}}, other.table.Kinds), map[[2]int32]int32{}
 	kinds := make([]int32, len(f.kinds))
 	for i, floats := range other.kinds {
-		pair, known := [2]int32{f.kinds[i], floats}, true
+		pair := [2]int32{f.kinds[i], floats}
 		if first[floats].codes < 0 {
 			first[floats] = joined{pair[0], add(pair)}
 		}
 		if first[floats].codes == pair[0] {
 			kinds[i] = first[floats].kind
-		} else if kinds[i], known = later[pair]; !known {
+		} else if kind, known := later[pair]; known {
+			kinds[i] = kind
+		} else {
 			kinds[i] = add(pair)
 			later[pair] = kinds[i]
 		}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -131,9 +133,10 @@ func (f file) read(use func(io.Reader) error) error {
 	defer closeInput(stored)
 	var r io.Reader = stored
 	if f.gzipped() {
-		if r, err = f.gunzip(stored); err != nil {
+		if r, err = gzip.NewReader(stored); err != nil {
 			return table.ReadError(f.path(), err)
 		}
+		r = f.bounded(r)
 	}
 	if f.gzipped() || f.in.zipBytes > 0 {
 		ahead := newReadAhead(r)

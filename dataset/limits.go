@@ -15,8 +15,4 @@ const (
 	maxUnlisted = 1 << 22
 	// maxExpanded bounds the cells of a matrix that a file gives in sparse form.
 	maxExpanded = math.MaxInt32
-	// A gzipped file, or a member of a zip file, may unpack to freeUnpackedBytes, and to maxUnpackedRatio times the
-	// whole file's size beyond that. Zeros shrink 1,030 times; a bag of words, written out as floats, a few hundred times.
-	freeUnpackedBytes = 1 << 30
-	maxUnpackedRatio  = 256
 )

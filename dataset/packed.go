@@ -9,8 +9,8 @@ import (
 	"os"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/gzip"
 
+	"github.com/graphfold/graphfold/internal/unpack"
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -24,31 +24,15 @@ func (f folder) unzip(archive *zip.Reader, path string, size int64) folder {
 }
 
 // unpackLimit bounds what comes of a packed file of that size, which lies in f.
-func (f folder) unpackLimit(size int64) int64 {
-	return cmp.Or(f.mostUnpacked, freeUnpackedBytes+maxUnpackedRatio*size)
-}
+func (f folder) unpackLimit(size int64) int64 { return cmp.Or(f.mostUnpacked, unpack.Limit(size)) }
 
-// gunzip returns the text of a gzipped file. Only reading it can tell whether it passes the limit.
-func (f file) gunzip(stored fs.File) (io.Reader, error) {
-	info, err := stored.Stat()
-	if err != nil {
-		return nil, err
+// bounded holds the text of a file in gzip or zstd to the limit, which only reading it can check.
+func (f file) bounded(plain io.Reader) io.Reader {
+	var size int64
+	if info, err := f.in.stat(f.name); err == nil {
+		size = info.Size()
 	}
-	text, err := gzip.NewReader(stored)
-	return &bounded{r: text, most: f.in.unpackLimit(info.Size())}, err
-}
-
-type bounded struct {
-	r          io.Reader
-	read, most int64
-}
-
-func (b *bounded) Read(p []byte) (int, error) {
-	n, err := b.r.Read(p)
-	if b.read += int64(n); b.read > b.most {
-		return 0, fmt.Errorf("it unpacks to more than %d bytes, the limit for so small a file; if it is sound, unpack it", b.most)
-	}
-	return n, err
+	return unpack.Bounded(plain, func() int64 { return f.in.unpackLimit(size) })
 }
 
 // checkMember refuses a member of a zip file that claims more than its packed bytes can hold, or than the limit.

@@ -197,12 +197,7 @@ func (f file) withTable(opts table.Options, use func(*table.Reader) error) error
 		return err
 	}
 	defer closeInput(stored)
-	info, err := stored.Stat()
-	if err != nil {
-		return table.ReadError(f.path(), err)
-	}
-	most := f.in.unpackLimit(info.Size())
-	opts.Unpacked = func(plain io.Reader) io.ReadCloser { return newReadAhead(&bounded{r: plain, most: most}) }
+	opts.Unpacked = func(plain io.Reader) io.ReadCloser { return newReadAhead(f.bounded(plain)) }
 	r, err := table.NewReader(stored, f.path(), opts)
 	if err != nil {
 		return err

@@ -148,6 +148,14 @@ func TestDamageAndBombsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAStreamMayUnpackOnlySoFar(t *testing.T) {
+	frames := bytes.Repeat(zstd.EncodeTo(nil, make([]byte, 1<<20)), 4096)
+	read, err := io.Copy(io.Discard, nodetest.Must(table.Decompress(bytes.NewReader(frames))))
+	if err == nil || !strings.Contains(err.Error(), "it unpacks to more than") || read < 1<<30 || read > 1<<30+256*int64(len(frames)) {
+		t.Errorf("read %d bytes of %d, then %v", read, len(frames), err)
+	}
+}
+
 func TestPeekStopsAtLongRows(t *testing.T) {
 	r := nodetest.Must(table.NewReader(strings.NewReader("a\n"+strings.Repeat("1\n", 30)+strings.Repeat(strings.Repeat("x", 1<<20)+"\n", 70)), "t.csv", table.Options{}))
 	peeked, rows := len(r.Peek(1000)), 0

@@ -14,6 +14,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/graphfold/graphfold/internal/unpack"
 )
 
 // Open opens the table in a file, or on standard input if path is "-".
@@ -74,29 +76,36 @@ func (r *Reader) start(stored, plain io.Reader, opts Options) error {
 }
 
 // Decompress unpacks a stream that is in gzip or zstd, and passes any other
-// through. Closing the result does not close r.
+// through. It fails at over 1 GiB plus 256 times the bytes read so far. Closing the result does not close r.
 func Decompress(r io.Reader) (io.ReadCloser, error) {
 	plain, _, err := decompress(r)
 	return plain, err
 }
 
 func decompress(r io.Reader) (plain io.ReadCloser, packed bool, err error) {
-	buffered := bufio.NewReaderSize(r, readBytes)
+	stored := &unpack.Counter{R: r}
+	buffered := bufio.NewReaderSize(stored, readBytes)
 	magic, err := peekMagic(buffered)
 	switch {
 	case err != nil:
 		return nil, false, err
 	case strings.HasPrefix(magic, "\x1f\x8b"):
-		plain, err = gzip.NewReader(buffered)
-		return plain, true, err
+		if plain, err = gzip.NewReader(buffered); err != nil {
+			return nil, false, err
+		}
 	case magic == "\x28\xb5\x2f\xfd" || magic == "\x50\x2a\x4d\x18": // pzstd begins with a frame to be skipped
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 		if err != nil {
 			return nil, false, err
 		}
-		return decoder.IOReadCloser(), true, nil
+		plain = decoder.IOReadCloser()
+	default:
+		return io.NopCloser(buffered), false, nil
 	}
-	return io.NopCloser(buffered), false, nil
+	return struct {
+		io.Reader
+		io.Closer
+	}{unpack.Bounded(plain, func() int64 { return unpack.Limit(stored.Bytes) }), plain}, true, nil
 }
 
 func peekMagic(r *bufio.Reader) (string, error) {

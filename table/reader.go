@@ -110,11 +110,6 @@ func (r *Reader) Err() error {
 	return ReadError(r.Name, r.err)
 }
 
-// Errorf returns an error that begins with the file's name and the current row's line.
-func (r *Reader) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", r.Name, r.row.Line, fmt.Errorf(format, args...))
-}
-
 // WithNotes adds the Notes to an error about the columns, whose cause may be the wrong sheet or header.
 func (r *Reader) WithNotes(err error) error {
 	if r.Notes == nil {

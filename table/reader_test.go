@@ -36,7 +36,7 @@ func dump(in io.Reader, name string) string {
 	lines := []string{strings.Join(r.Columns, "|")}
 	for r.Next() {
 		if row := r.Row(); row.Err != nil {
-			lines = append(lines, r.Errorf("%w", row.Err).Error())
+			lines = append(lines, fmt.Sprintf("%s:%d: %v", r.Name, row.Line, row.Err))
 		} else {
 			lines = append(lines, string(bytes.Join(row.Cells, []byte("|"))))
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/andybalholm/brotli"
 	"github.com/parquet-go/parquet-go"
@@ -14,6 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/graphfold/graphfold/internal/unpack"
 	"github.com/graphfold/graphfold/table"
 )
 
@@ -22,6 +24,7 @@ import (
 const maxPageValues = 1 << 26
 
 func checkPages(f *parquet.File) error {
+	var values atomic.Int64
 	for _, group := range f.Metadata().RowGroups {
 		err := eachColumn(len(group.Columns), func(i int) error {
 			chunk := &group.Columns[i].MetaData
@@ -29,16 +32,20 @@ func checkPages(f *parquet.File) error {
 				return nil
 			}
 			at := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
-			return checkChunk(bufio.NewReader(io.NewSectionReader(f, at, chunk.TotalCompressedSize)))
+			return checkChunk(bufio.NewReader(io.NewSectionReader(f, at, chunk.TotalCompressedSize)), &values)
 		})
 		if err != nil {
 			return err
 		}
 	}
+	const leastValueBytes = 4 // in memory, though a run of equal ones takes next to nothing in the file
+	if most := unpack.Limit(f.Size()) / leastValueBytes; values.Load() > most {
+		return fmt.Errorf("its pages claim %d values, and the limit for so small a file is %d", values.Load(), most)
+	}
 	return nil
 }
 
-func checkChunk(pages *bufio.Reader) error {
+func checkChunk(pages *bufio.Reader, total *atomic.Int64) error {
 	headers := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages))
 	for {
 		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
@@ -52,6 +59,7 @@ func checkChunk(pages *bufio.Reader) error {
 		if most := table.MostUnpacked(int64(h.CompressedPageSize)); int64(h.UncompressedPageSize) > most || values > maxPageValues {
 			return fmt.Errorf("a page claims %d bytes and %d values, and the limits are %d and %d", h.UncompressedPageSize, values, most, maxPageValues)
 		}
+		total.Add(int64(max(values, 0)))
 		if _, err := pages.Discard(int(h.CompressedPageSize)); err != nil {
 			return err
 		}
