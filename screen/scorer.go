@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/graph"
@@ -55,7 +56,36 @@ func (s *Scorer) Score(ctx context.Context, smiles []string, descriptors []float
 	if len(descriptors) != len(smiles)*len(names) {
 		return nil, fmt.Errorf("the model reads %d descriptors for each molecule, %q, and %d molecules came with %d", len(names), names, len(smiles), len(descriptors))
 	}
-	w := s.workspaces.Get().(*workspace)
+	if len(smiles) <= molecules.ChunkRows {
+		return s.scoreChunk(ctx, smiles, descriptors)
+	}
+	chunks := slices.Collect(slices.Chunk(smiles, molecules.ChunkRows))
+	parts, errs := make([]*model.Predictions, len(chunks)), make([]error, len(chunks))
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(s.parsers, len(chunks)) {
+		workers.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < len(chunks); i = int(taken.Add(1)) - 1 {
+				if parts[i], errs[i] = s.scoreChunk(ctx, chunks[i], descriptors[i*molecules.ChunkRows*len(names):]); errs[i] != nil {
+					return
+				}
+			}
+		})
+	}
+	workers.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	all := new(model.Predictions)
+	for _, part := range parts {
+		all.Append(part, graph.Numbers(len(part.Errors)))
+		all.RowsRatio += part.RowsRatio * float64(len(part.Errors)) / float64(len(smiles))
+	}
+	return all, nil
+}
+
+func (s *Scorer) scoreChunk(ctx context.Context, smiles []string, descriptors []float32) (*model.Predictions, error) {
+	names, w := s.model.Descriptors(), s.workspaces.Get().(*workspace)
 	defer s.workspaces.Put(w)
 	return s.score(ctx, w, len(smiles), func(row int, described []float32) (*chem.Molecule, error) {
 		copy(described, descriptors[row*len(names):])

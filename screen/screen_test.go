@@ -105,11 +105,11 @@ func TestAScoreDoesNotDependOnItsNeighbours(t *testing.T) {
 	slices.Reverse(reversed)
 	var callers sync.WaitGroup
 	for _, scorer := range []*Scorer{s, unfolded} {
-		for _, batch := range [][]string{smiles[:3], smiles[4:6], smiles, reversed, slices.Repeat(smiles, 6)} {
+		for _, batch := range [][]string{smiles[:3], smiles[4:6], smiles, reversed, slices.Repeat(smiles, 6), slices.Repeat(smiles, molecules.ChunkRows/4)} {
 			callers.Go(func() {
 				p, err := scorer.Score(t.Context(), batch, nil)
 				if err != nil || !slices.EqualFunc(p.Values, batch, func(got float64, one string) bool { return near(got, alone[one]) }) {
-					t.Errorf("%v score otherwise than alone (%v)", batch, err)
+					t.Errorf("%d molecules from %v score otherwise than alone (%v)", len(batch), batch[:2], err)
 				}
 			})
 		}
