@@ -117,6 +117,14 @@ func (b *Backend) temporary(rows, cols int) kernel.Block {
 	return block(b.scratch.Matrix(rows, cols|kernel.Lanes))
 }
 
+// numbersTo returns at least 0 to last.
+func (b *Backend) numbersTo(last int) []int32 {
+	for len(b.numbers) <= last {
+		b.numbers = append(b.numbers, int32(len(b.numbers)))
+	}
+	return b.numbers
+}
+
 func (b *Backend) zeroRow(cols int) []float32 { return filled(&b.zeros, 0, cols) }
 func (b *Backend) oneRow(cols int) []float32  { return filled(&b.ones, 1, cols) }
 

@@ -3,6 +3,7 @@ package cpu
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -34,6 +35,38 @@ func TestConformance(t *testing.T) {
 		for _, threads := range []int{1, 3} {
 			eachBackend(t, p, threads, func(t *testing.T, device *Backend) { backendtest.Run(t, device) })
 		}
+	}
+}
+
+// The suite's sizes are too narrow for the copies that AVX2 and NEON make.
+func TestAWideWeightsGradient(t *testing.T) {
+	const rows, inputs, outputs = 397, 300, 140
+	for _, threads := range []int{1, 3} {
+		eachBackend(t, backend.F32, threads, func(t *testing.T, device *Backend) {
+			rng := rand.New(rand.NewPCG(1, 2))
+			small := func(rows, cols int) (backend.Matrix, []float32) { // so that sums are exact
+				m, cells := device.Arena().Matrix(rows, cols), make([]float32, rows*cols)
+				for i := range cells {
+					cells[i] = float32(rng.IntN(9) - 4)
+				}
+				device.Upload(m, cells)
+				return m, cells
+			}
+			x, xs := small(rows, inputs)
+			grad, grads := small(rows, outputs)
+			weight, got := small(inputs, outputs)
+			device.ProductBack(&backend.Product{X: x, Weight: weight}, grad, weight, backend.Matrix{}, backend.Sink{})
+			device.Download(got, weight)
+			for cell := range got {
+				var want float32
+				for i := range rows {
+					want += xs[i*inputs+cell/outputs] * grads[i*outputs+cell%outputs]
+				}
+				if got[cell] != want {
+					t.Fatalf("cell %d is %g, want %g", cell, got[cell], want)
+				}
+			}
+		})
 	}
 }
 

@@ -10,11 +10,17 @@ func entries(m *graph.Sparse, s span) kernel.Entries {
 	return kernel.Entries{Start: m.Start[s.first:], Index: m.Index, Kind: m.Kind, Coef: m.Coef}
 }
 
-// entriesFrom has the kernel prefetch if src is too large for the caches, where it would wait for each row.
+// entriesFrom has the kernel prefetch where it would wait for each row: if src is too large for any
+// cache, or too large for a core's own and the rows have many entries that lie far apart.
 func entriesFrom(src kernel.Block, m *graph.Sparse, s span) kernel.Entries {
-	const cachedFloats, distance = 1 << 24, 16
+	const sharedFloats, ownFloats, manyEntries, distance = 1 << 24, 1 << 18, 4, 16
 	e := entries(m, s)
-	if len(src.Data) > cachedFloats && int(e.Start[s.rows])+distance < len(e.Index) {
+	first, end := int(e.Start[0]), int(e.Start[s.rows])
+	if end+distance >= len(e.Index) || end == first {
+		return e
+	}
+	apart := int(e.Index[end-1]-e.Index[(first+end)/2]) * src.Stride
+	if len(src.Data) > sharedFloats || end-first >= manyEntries*s.rows && max(apart, -apart) > ownFloats {
 		e.Ahead = e.Index[distance:]
 	}
 	return e

@@ -8,8 +8,9 @@ import (
 // panels is the right-hand side of a product, as strips of Set.Panel columns.
 type panels struct {
 	first  kernel.Block
-	gap    int  // floats from one strip to the next
-	paired bool // its cells are pairs; see kernel.Gemm
+	gap    int          // floats from one strip to the next
+	paired bool         // its cells are pairs; see kernel.Gemm
+	copyTo kernel.Block // optional: each strip is read from a copy here
 }
 
 // from drops the strips before the i-th.
@@ -30,6 +31,10 @@ func (b *Backend) multiply(g kernel.Gemm, right panels, next ...[]float32) {
 	for i := range strips {
 		col := i * width
 		g.Dst, g.Init, g.B, g.Cols = dst.At(0, col), init.At(0, col), right.strip(i), min(width, cols-col)
+		if right.copyTo.Data != nil {
+			b.copyRows(right.copyTo, g.B, g.Depth, g.Cols)
+			g.B = right.copyTo
+		}
 		g.Ahead, g.AheadStep = g.A, 0
 		if n := len(next); n > 0 {
 			fetchPart(&g, next[i%n], i/n, ceilDiv(strips-i%n, n))
@@ -40,14 +45,14 @@ func (b *Backend) multiply(g kernel.Gemm, right panels, next ...[]float32) {
 
 // inPlace reads the strips from where they lie.
 func (b *Backend) inPlace(m kernel.Block, paired bool) panels {
-	return panels{m, b.kernels.Panel, paired}
+	return panels{first: m, gap: b.kernels.Panel, paired: paired}
 }
 
 // pack makes each strip contiguous, so that it streams from the cache.
 func (b *Backend) pack(depth, cols int, fill func(strip kernel.Block, col, width int)) panels {
 	width := min(b.kernels.Panel, cols)
 	strips := ceilDiv(cols, width)
-	p := panels{block(b.scratch.Matrix(strips*b.steps(depth), width)), b.steps(depth) * width, b.paired}
+	p := panels{first: block(b.scratch.Matrix(strips*b.steps(depth), width)), gap: b.steps(depth) * width, paired: b.paired}
 	b.team.each(strips, func(_, i int) { fill(p.strip(i), i*width, min(width, cols-i*width)) })
 	return p
 }
@@ -80,11 +85,18 @@ func (b *Backend) transposedPanels(weight backend.Matrix) panels {
 		rows, src := min(width, weight.Rows-first), factor.At(first, 0)
 		b.copyRows(src, w.At(first, 0), rows, w.Stride)
 		src.Half = false
-		whole := rows &^ 7
 		if rows < width {
 			clear(strip.Data[:steps*strip.Stride])
 		}
-		b.kernels.Transpose(kernel.Transpose{Dst: strip, Src: src, Rows: whole, Cols: steps})
-		kernel.Reference.Transpose(kernel.Transpose{Dst: strip.At(0, whole), Src: src.At(whole, 0), Rows: rows - whole, Cols: steps})
+		b.transpose(strip, src, rows, steps)
 	})
+}
+
+// transpose takes any number of rows.
+func (b *Backend) transpose(dst, src kernel.Block, rows, cols int) {
+	whole := rows &^ 7
+	b.kernels.Transpose(kernel.Transpose{Dst: dst, Src: src, Rows: whole, Cols: cols})
+	if whole < rows {
+		kernel.Reference.Transpose(kernel.Transpose{Dst: dst.At(0, whole), Src: src.At(whole, 0), Rows: rows - whole, Cols: cols})
+	}
 }

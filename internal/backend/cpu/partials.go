@@ -33,17 +33,11 @@ func (b *Backend) addUp(p partials) {
 		return
 	}
 	const colsPerTask = 1024
-	ones, zeros := b.oneRow(p.count), b.zeroRow(colsPerTask)
+	all := kernel.Entries{Start: []int32{0, int32(p.count)}, Index: b.numbersTo(p.count), Coef: b.oneRow(p.count)}
 	b.team.each(ceilDiv(len(p.total), colsPerTask), func(_, task int) {
 		col := task * colsPerTask
-		b.sumRows(p.total[col:min(col+colsPerTask, len(p.total))], b.inPlace(p.shares.At(0, col), false), ones, zeros)
+		b.kernels.Gather(kernel.Gather{
+			Dst: kernel.Block{Data: p.total[col:]}, Src: p.shares.At(0, col), Rows: 1, Cols: min(colsPerTask, len(p.total)-col), Entries: all,
+		})
 	})
-}
-
-// sumRows sets dst to the sum, in order, of as many rows of m as there are ones.
-// Its caller supplies the constant rows, since workers must not grow them.
-func (b *Backend) sumRows(dst []float32, m panels, ones, zeros []float32) {
-	b.multiply(kernel.Gemm{
-		Dst: kernel.Block{Data: dst}, Init: kernel.Block{Data: zeros}, A: ones, AStep: 1, Rows: 1, Cols: len(dst), Depth: len(ones),
-	}, m)
 }

@@ -57,6 +57,12 @@ func (b *Backend) partWidth(lanes, inputs int) (best int) {
 	return best
 }
 
+// repaysCopies reports whether the factors of a weight's gradient are best made contiguous in depth. A narrow
+// panel uses one cache line of each row, and rows that lie a power of two apart evict one another.
+func (b *Backend) repaysCopies(inputs, outputs int) bool {
+	return b.kernels.Panel == kernel.Lanes && min(inputs, outputs) >= 128
+}
+
 // ProductBack implements backend.Backend.
 func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bias backend.Matrix, x backend.Sink) {
 	b.scratch.Reset()
@@ -82,6 +88,10 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 
 	partCols := b.partWidth(lanes, inputs)
 	parts := ceilDiv(inputs, partCols)
+	var turned, strip func(span) kernel.Block
+	if b.repaysCopies(min(partCols, inputs), outputs) {
+		turned, strip = b.perWorker(blocking{size: partCols}, backend.Pad(k.size)), b.perWorker(k, b.kernels.Panel)
+	}
 	b.team.each(lanes*parts, func(worker, task int) {
 		lane, col := task/parts, task%parts*partCols
 		cols := min(partCols, inputs-col)
@@ -99,11 +109,17 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 			input := inputColumns(s, inputRows(s).At(0, col), cols)
 			right, depth := b.inPlace(gradColumns(s, g, outputs), b.paired), b.steps(s.rows)
 			if bias.Exists() && col == 0 {
-				b.sumRows(biasSum.share(index), right, ones[:depth], zeros.Data)
+				b.multiply(kernel.Gemm{Dst: kernel.Block{Data: biasSum.share(index)}, Init: zeros, A: ones, AStep: 1, Rows: 1, Cols: outputs, Depth: depth}, right)
 			}
-			b.multiply(kernel.Gemm{
+			product := kernel.Gemm{
 				Dst: sum, Init: sumSoFar, A: input.Data, ARow: 1, AStep: input.Stride, Rows: min(cols, weight.Rows-col), Cols: outputs, Depth: depth,
-			}, right, gradReads.append(next[:0], k.after(s))...)
+			}
+			if turned != nil {
+				left := turned(s)
+				b.transpose(left, input, depth, cols)
+				product.A, product.ARow, product.AStep, right.copyTo = left.Data, left.Stride, 1, strip(s)
+			}
+			b.multiply(product, right, gradReads.append(next[:0], k.after(s))...)
 			sumSoFar = sum
 		}
 	})

@@ -35,10 +35,8 @@ func (b *Backend) shiftSource(x *backend.Shift, k blocking) source {
 
 // adder returns a function that adds a block to one in float32, as a gather through the identity matrix.
 func (b *Backend) adder(k blocking) func(dst, src kernel.Block, rows, cols int) {
-	for len(b.numbers) <= k.size {
-		b.numbers = append(b.numbers, int32(len(b.numbers)))
-	}
-	identity := kernel.Entries{Start: b.numbers, Index: b.numbers, Coef: b.oneRow(k.size)}
+	numbers := b.numbersTo(k.size)
+	identity := kernel.Entries{Start: numbers, Index: numbers, Coef: b.oneRow(k.size)}
 	return func(dst, src kernel.Block, rows, cols int) {
 		b.kernels.Gather(kernel.Gather{Dst: dst, Src: src, Rows: rows, Cols: cols, Keep: 1, Entries: identity})
 	}
