@@ -38,6 +38,7 @@ func TestBadFiles(t *testing.T) {
 		{nodes, "1\n2\n\n4\n5\n6\n", ": too few rows: it has 5, but num-node-list.csv gives 6 nodes; line 3 is blank"},
 		{nodes, strings.Repeat("1,", maxColumns) + "1", ":1: more columns than the limit of 65536"},
 		{nodes, "1\n" + strings.Repeat("1", maxLineBytes+1), ":2: the line is longer than the limit of 16777216 bytes"},
+		{labels, ",\n0,1\nyes,no\n100000,100000\n100000,100000\n", `:3: column 1: "yes" is text`},
 		{labels, "1\n0\n0\n", ": too few rows: it has 3"},
 		{labels, "1,0\n\n0,1\n1,1\n", ": too few rows: it has 3"},
 		{labels, "1\n0\n0\n1\n1\n", ":5: too many rows"},

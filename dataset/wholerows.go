@@ -9,7 +9,7 @@ import (
 // numbers, as many as the row before had. For any other line it reports false, and does not advance.
 func (s *rowScanner) nextWholeRow() bool {
 	const window = 24 // holds two numbers of 8 digits, with their separator and line end
-	if len(s.unread) < window || len(s.values) != s.columns || s.columns != 1 && s.columns != 2 {
+	if !s.begun || len(s.unread) < window || len(s.values) != s.columns || s.columns != 1 && s.columns != 2 {
 		return false
 	}
 	text := (*[window]byte)(s.unread)

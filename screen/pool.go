@@ -32,6 +32,9 @@ func openPool(m *model.Model, opts model.RunOptions, threads int) (*pool, error)
 	if err != nil {
 		return nil, err
 	}
+	if size > 1 { // the caller may now drop its model's weights
+		p.model = new(*m)
+	}
 	p.give(first)
 	return p, nil
 }

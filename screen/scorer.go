@@ -30,7 +30,7 @@ type Scorer struct {
 	workspaces sync.Pool
 }
 
-// Open makes a model ready to score molecules, until Close.
+// Open makes a model ready to score molecules, until Close. The values of its weights must not change before then.
 func Open(m *model.Model, opts model.RunOptions) (*Scorer, error) {
 	f, err := m.Featuriser()
 	if err != nil {

@@ -117,6 +117,21 @@ func TestAScoreDoesNotDependOnItsNeighbours(t *testing.T) {
 	callers.Wait()
 }
 
+func TestALaterPredictorOutlivesTheModelsWeights(t *testing.T) {
+	m := untrained(chem.Default, 0)
+	s := open(t, m, model.RunOptions{Threads: 2})
+	want := s.mustScore(t, "CCO").Values[0]
+	m.Weights = nil
+	busy, err := s.predictors.take(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.predictors.give(busy)
+	if got := s.mustScore(t, "CCO").Values[0]; got != want {
+		t.Errorf("got %g, and before %g", got, want)
+	}
+}
+
 func TestABadRowKeepsItsPlace(t *testing.T) {
 	s := open(t, untrained(chem.Default, 0), model.RunOptions{})
 	p, tally := s.mustRead(t, moltest.File(t, "t.csv", "id,smiles", "a,CCO", "b,c1ccnc1", "c,CCN", "d,C1CC", "e,CCC", "f,"))

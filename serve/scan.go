@@ -34,7 +34,7 @@ func (t *tensor) scan(text []byte, takesNumbers bool) int {
 				return 0
 			} else if len(found.texts) == cap(found.texts) {
 				cells, size := restOfList(text[i:])
-				found.texts = spareTexts.grow(found.texts, cells)
+				found.texts = spareTexts.grow(found.texts, min(cells, size/len(`"",`)+1)) // strings may hold commas
 				texts.Grow(size)
 			}
 			before := texts.Len()

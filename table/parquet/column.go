@@ -31,6 +31,7 @@ type column struct {
 func (c *column) turnPage() (err error) {
 	for c.left == 0 && c.pages != nil {
 		parquet.Release(c.page)
+		c.page = nil // in case the library panics
 		c.page, err = c.pages.ReadPage()
 		switch {
 		case err == io.EOF: //nolint:errorlint // a wrapped one is no end of the column

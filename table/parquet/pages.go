@@ -23,6 +23,8 @@ import (
 
 const maxPageValues = 1 << 26
 
+var errManyValues = errors.New("it has too many values")
+
 func checkPages(f *parquet.File) error {
 	var values atomic.Int64
 	for _, group := range f.Metadata().RowGroups {
@@ -40,7 +42,7 @@ func checkPages(f *parquet.File) error {
 	}
 	const leastValueBytes = 4 // in memory, though a run of equal ones takes next to nothing in the file
 	if most := unpack.Limit(f.Size()) / leastValueBytes; values.Load() > most {
-		return fmt.Errorf("its pages claim %d values, and the limit for so small a file is %d", values.Load(), most)
+		return fmt.Errorf("%w: %d, and the limit for so small a file is %d; leave out its constant columns, or save it as CSV", errManyValues, values.Load(), most)
 	}
 	return nil
 }

@@ -36,7 +36,9 @@ func open(file *io.SectionReader, _ table.Options) (contents table.Contents, err
 	if err == nil {
 		err = checkPages(f)
 	}
-	if err != nil {
+	if errors.Is(err, errManyValues) {
+		return contents, err
+	} else if err != nil {
 		return contents, fmt.Errorf("the Parquet file is damaged or cut off: %w", err)
 	}
 	s := &source{groups: f.RowGroups()}
