@@ -58,6 +58,7 @@ func TestBadFiles(t *testing.T) {
 		{"split/scaffold/split_dict.pt", "x", ": this split is a PyTorch pickle"},
 		{edges + ".gz", "x", ": edge.csv is there too"},
 
+		{"T_A.txt", "", ": the file lists no edges"},
 		{"T_A.txt", "1, 6\n", ":1: column 2: there is no node 6: T_graph_indicator.txt gives 5 nodes"},
 		{"T_A.txt", "0, 1\n", ":1: column 1: there is no node 0"},
 		{"T_A.txt", "1, 2\n3, 4\n", ":2: the edge joins node 3 of graph 1 to node 4 of graph 2"},

@@ -58,6 +58,8 @@ func (p *parsed) parseTU(w *cache.Writer, part func(suffix string) file, directe
 		func() (err error) {
 			if ends, err = readTUEdges(edgeFile, graphOf, nodes); err != nil {
 				return err
+			} else if len(ends) == 0 && nodes.n > graphs.n { // no count says so, as OGB's does, and a failed export leaves the same
+				return listsNo(edgeFile.path(), "edges")
 			}
 			edges := count{len(ends), "edges", edgeFile.name}
 			return concurrently(
