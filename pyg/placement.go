@@ -30,17 +30,9 @@ func (k link) toTheirs(theirs []float32, w nn.Weights) {
 	}
 }
 
-// transpose takes src of any rows × cols. The vector kernel does its whole squares, and the reference the rims.
+// transpose shares the columns of src, which is rows × cols, among the cores.
 func transpose(dst, src kernel.Block, rows, cols int) {
-	const side, strip = 8, 64
-	vector := kernel.Usable()[0]
-	part := func(set *kernel.Set, top, bottom, left, right int) {
-		if top < bottom && left < right {
-			set.Transpose(kernel.Transpose{Dst: dst.At(left, top), Src: src.At(top, left), Rows: bottom - top, Cols: right - left})
-		}
-	}
-	wholeRows, wholeCols := rows-rows%side, cols-cols%side
-	parallel.Spans(wholeCols, strip, func(left, right int) { part(vector, 0, wholeRows, left, right) })
-	part(&kernel.Reference, 0, wholeRows, wholeCols, cols)
-	part(&kernel.Reference, wholeRows, rows, 0, cols)
+	const strip = 64
+	set := kernel.Usable()[0]
+	parallel.Spans(cols, strip, func(left, right int) { set.TransposeAny(dst.At(left, 0), src.At(0, left), rows, right-left) })
 }

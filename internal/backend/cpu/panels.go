@@ -88,15 +88,6 @@ func (b *Backend) transposedPanels(weight backend.Matrix) panels {
 		if rows < width {
 			clear(strip.Data[:steps*strip.Stride])
 		}
-		b.transpose(strip, src, rows, steps)
+		b.kernels.TransposeAny(strip, src, rows, steps)
 	})
-}
-
-// transpose takes any number of rows.
-func (b *Backend) transpose(dst, src kernel.Block, rows, cols int) {
-	whole := rows &^ 7
-	b.kernels.Transpose(kernel.Transpose{Dst: dst, Src: src, Rows: whole, Cols: cols})
-	if whole < rows {
-		kernel.Reference.Transpose(kernel.Transpose{Dst: dst.At(0, whole), Src: src.At(whole, 0), Rows: rows - whole, Cols: cols})
-	}
 }

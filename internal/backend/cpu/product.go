@@ -116,7 +116,7 @@ func (b *Backend) ProductBack(p *backend.Product, grad backend.Rows, weight, bia
 			}
 			if turned != nil {
 				left := turned(s)
-				b.transpose(left, input, depth, cols)
+				b.kernels.TransposeAny(left, input, depth, cols)
 				product.A, product.ARow, product.AStep, right.copyTo = left.Data, left.Stride, 1, strip(s)
 			}
 			b.multiply(product, right, gradReads.append(next[:0], k.after(s))...)

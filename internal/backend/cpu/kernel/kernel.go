@@ -32,5 +32,18 @@ type Set struct {
 	PairRows  func(PairRows)
 }
 
+// TransposeAny is Transpose for any size. The set does the whole squares, and the reference the rims.
+func (s *Set) TransposeAny(dst, src Block, rows, cols int) {
+	part := func(set *Set, top, bottom, left, right int) {
+		if top < bottom && left < right {
+			set.Transpose(Transpose{Dst: dst.At(left, top), Src: src.At(top, left), Rows: bottom - top, Cols: right - left})
+		}
+	}
+	wholeRows, wholeCols := rows&^7, cols&^7
+	part(s, 0, wholeRows, 0, wholeCols)
+	part(&Reference, 0, wholeRows, wholeCols, cols)
+	part(&Reference, wholeRows, rows, 0, cols)
+}
+
 // Usable returns the sets that this processor runs, the fastest first.
 func Usable() []*Set { return append(vectorSets(), &Reference) }
