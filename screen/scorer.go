@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/graphfold/graphfold/chem"
 	"github.com/graphfold/graphfold/graph"
+	"github.com/graphfold/graphfold/internal/parallel"
 	"github.com/graphfold/graphfold/model"
 	"github.com/graphfold/graphfold/molecules"
 )
@@ -59,20 +59,14 @@ func (s *Scorer) Score(ctx context.Context, smiles []string, descriptors []float
 	if len(smiles) <= molecules.ChunkRows {
 		return s.scoreChunk(ctx, smiles, descriptors)
 	}
-	chunks := slices.Collect(slices.Chunk(smiles, molecules.ChunkRows))
-	parts, errs := make([]*model.Predictions, len(chunks)), make([]error, len(chunks))
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(s.parsers, len(chunks)) {
-		workers.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(chunks); i = int(taken.Add(1)) - 1 {
-				if parts[i], errs[i] = s.scoreChunk(ctx, chunks[i], descriptors[i*molecules.ChunkRows*len(names):]); errs[i] != nil {
-					return
-				}
-			}
-		})
-	}
-	workers.Wait()
+	chunks := (len(smiles) + molecules.ChunkRows - 1) / molecules.ChunkRows
+	parts, errs := make([]*model.Predictions, chunks), make([]error, chunks)
+	parallel.SpansOn(s.parsers, len(smiles), molecules.ChunkRows, func(first, end int) {
+		i := first / molecules.ChunkRows
+		if errs[i] = ctx.Err(); errs[i] == nil {
+			parts[i], errs[i] = s.scoreChunk(ctx, smiles[first:end], descriptors[first*len(names):])
+		}
+	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
