@@ -114,17 +114,25 @@ func (c *textColumn) Numbers() []float64 {
 		return c.numbers
 	}
 	numbers := slices.Grow(c.numbers, len(b.Lines))[:len(b.Lines)]
-	shortDecimals(numbers, b.text, b.starts[c.index:], len(b.views))
-	for row, x := range numbers {
-		if !c.points {
+	if c.points {
+		c.readDecimals(numbers)
+	} else {
+		for row := range numbers {
 			numbers[row] = math.NaN()
-		} else if math.IsNaN(x) {
+		}
+	}
+	c.numbers = numbers
+	return numbers
+}
+
+func (c *textColumn) readDecimals(numbers []float64) {
+	shortDecimals(numbers, c.block.text, c.block.starts[c.index:], len(c.block.views))
+	for row, x := range numbers {
+		if math.IsNaN(x) {
 			cell := c.Cell(row)
 			if x, length := Decimal(cell); length == len(cell) && length > 0 {
 				numbers[row] = x
 			}
 		}
 	}
-	c.numbers = numbers
-	return numbers
 }
